@@ -71,6 +71,8 @@ $(BUILD)/tests/results-e2e: $(call e2e,results)
 $(BUILD)/tests/engines-e2e $(BUILD)/tests/matrix-e2e $(BUILD)/tests/results-e2e:
 	$(call link,json-c criterion)
 
+-include $(wildcard */rules.mk tests/*/rules.mk)
+
 clean:
 	rm -rf $(BUILD)
 

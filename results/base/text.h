@@ -1,0 +1,30 @@
+/* Numbers and names as people read them. */
+#ifndef RESULTS_BASE_TEXT_H
+#define RESULTS_BASE_TEXT_H
+
+#include "results/base/arena.h"
+
+enum unit {
+	UNIT_NS,
+	UNIT_COUNT,
+	UNIT_PER_SECOND,
+	UNIT_BYTES,
+	UNIT_BYTES_PER_SECOND,
+	UNIT_FACTOR,
+	UNIT_SHARE, /* 0 to 1, shown as a percentage */
+};
+
+/* Returned by value, so that `format_value(...).text` can be an argument of printf. */
+struct figure {
+	char text[40];
+};
+
+/* Three significant digits: "1.23 s", "45.6k/s", "78.9 MB". NAN gives "-". */
+struct figure format_value(double value, enum unit unit);
+/* "0.98x", "12.3x". NAN gives "-". */
+struct figure format_ratio(double ratio);
+
+/* A copy in valid UTF-8, with control characters and stray bytes spelled as \xNN. */
+const char *clean_text(struct arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,121 @@
+/* The table that every renderer gets. NAN is "not measured" or "does not apply". */
+#ifndef RESULTS_COMPARE_COMPARISON_H
+#define RESULTS_COMPARE_COMPARISON_H
+
+#include "results/model/dataset.h"
+#include "results/stats/stats.h"
+
+/* The command line's choices; NULL takes the default. */
+struct request {
+	const char *rows; /* axes, with commas between */
+	const char *columns;
+	const char *metric;
+	const char *baseline;
+	bool gate;
+	double fail_slower; /* percent */
+};
+
+enum cell_status {
+	CELL_ABSENT,	 /* a hole in the grid that nobody planned to fill */
+	CELL_OK,	 /* has values; series->failed may still count some failed repeats */
+	CELL_UNMEASURED, /* ran well, but without this metric */
+	CELL_MISSING,
+	CELL_SKIPPED,
+	CELL_FAILED, /* in every repeat */
+};
+
+enum verdict {
+	VERDICT_NONE, /* not compared */
+	VERDICT_BASELINE,
+	VERDICT_TOO_FEW, /* so few repeats could not have shown a difference: "?" */
+	VERDICT_SAME,	 /* no significant difference: "~" */
+	VERDICT_BETTER,
+	VERDICT_WORSE,
+};
+
+enum gate {
+	GATE_OFF,
+	GATE_PASS,
+	GATE_UNDECIDED,
+	GATE_FAIL
+};
+
+struct cell {
+	struct point point;
+	const struct series *series; /* never NULL; empty for an absent or missing cell */
+	enum cell_status status;
+	const char *reason; /* why it is skipped or missing, or a repeat failed; else NULL */
+	struct summary summary;
+	const struct cell *baseline; /* NULL if it has none; itself if it is one */
+	double ratio;		     /* of the medians; NAN if the baseline's is not above 0 */
+	double p, adjusted_p;
+	enum verdict verdict;
+	bool noisy, too_short;
+	size_t outliers;
+	enum gate gate;
+	const char *gate_reason;
+};
+
+/* A row or a column. */
+struct heading {
+	struct point point; /* only the axes of this side count */
+	const char *title;  /* its values, with spaces between */
+	bool part;	    /* one host's part of the total before it: shown, never tested */
+	/* Geometric means along it; NAN where it lacks a cell that its peers have. */
+	double geomean, geomean_ratio;
+};
+
+struct comparison {
+	struct arena *arena; /* renderers may use it too */
+	const struct dataset *data;
+	struct request request;
+	enum metric_id metric;
+
+	/* Axes that vary and were not named are added to the rows, so nothing is ever pooled. */
+	size_t row_axes[MAX_AXES], row_axis_count;
+	size_t column_axis;
+	struct heading *rows, *columns;
+	size_t row_count, column_count;
+	struct cell *cells; /* row by row */
+
+	/* A cell's baseline is the cell with these axes set to these values. */
+	bool baseline_axes[MAX_AXES];
+	struct point baseline_point;
+	const char *baseline; /* in words, "fs=ext4 mode=defaults"; NULL if there is none */
+	/* Baselines are a column, so the columns have the geometric means; else the rows do. */
+	bool across_columns;
+	size_t test_count; /* the family of Holm's correction */
+
+	struct sentences findings;
+	struct sentences notes;	   /* noise, outliers, short runs, too few repeats */
+	struct sentences warnings; /* failed and skipped cells, what differs between inputs */
+	enum gate gate;
+	struct sentences gate_reasons; /* the outcome, then each cell that did not pass */
+};
+
+/*
+ * For another metric or other axes of the same data, copy comparison->request, change it and call
+ * this again. Returns NULL and sets *error, which the caller frees, for a request that cannot be
+ * met, such as a metric that nothing measured.
+ */
+struct comparison *comparison_new(const struct dataset *data, const struct request *request,
+				  char **error);
+void comparison_free(struct comparison *table);
+
+static inline const struct cell *cell_at(const struct comparison *table, size_t row, size_t column)
+{
+	return &table->cells[row * table->column_count + column];
+}
+
+/* Any other metric of a cell, without tests: work and settle, percentiles, time by call. */
+struct summary cell_summary(const struct comparison *table, const struct cell *cell,
+			    enum metric_id metric);
+bool dataset_measures(const struct dataset *data, enum metric_id metric);
+/* "ext4 sync, extract" */
+const char *cell_name(const struct comparison *table, const struct cell *cell);
+/* "ok", "skipped"; "better", "too few repeats"; "pass" */
+const char *status_name(enum cell_status status);
+const char *verdict_name(enum verdict verdict);
+const char *gate_name(enum gate gate);
+
+#endif

@@ -1,0 +1,123 @@
+/*
+ * All that was read, whatever it came from. NAN is "not measured". Names and reasons have been
+ * through clean_text(); the strings inside a manifest have not.
+ */
+#ifndef RESULTS_MODEL_DATASET_H
+#define RESULTS_MODEL_DATASET_H
+
+#include <stdint.h>
+
+#include "results/base/index.h"
+#include "results/model/metric.h"
+
+struct json_object;
+
+enum {
+	MAX_AXES = 24
+};
+
+/* The axes that every dataset has. Those of a matrix, or fio options, come after them. */
+enum {
+	AXIS_LABEL,
+	AXIS_PHASE, /* a phase of a result folder, or a job of plain fio output */
+	AXIS_DIRECTION,
+	AXIS_HOST, /* has a value only for one host's part of a phase */
+	FIRST_USER_AXIS,
+};
+
+struct axis {
+	const char *name;
+	/* values[0] is "", for "does not apply"; the rest are in the order first met. */
+	const char **values;
+	size_t value_count;
+	struct index index;
+};
+
+/* For each axis, a place in its values. */
+struct point {
+	uint32_t at[MAX_AXES];
+};
+
+/* Counts of entries after a crash. */
+struct crash {
+	unsigned int checks;		       /* how many crashes are summed here; 0 if none */
+	unsigned int consistent, inconsistent; /* the rest had no checker */
+	double finished, whole, empty, partial, missing, fsynced_lost;
+	const char *phase;
+};
+
+struct seek_point {
+	double microseconds, sector;
+	bool write;
+};
+
+/* One repeat. */
+struct observation {
+	double values[METRIC_COUNT];
+};
+
+/* One thing that was measured, or should have been, with all its repeats. */
+struct series {
+	struct point point;
+	struct observation **observations; /* only those that succeeded */
+	size_t count;
+	size_t planned; /* by the matrix; 0 for plain fio output */
+	size_t failed;
+	const char *failure; /* the first one's reason */
+	const char *skipped; /* NULL, or why */
+	const char *cache;   /* "cold", "warm" or NULL */
+	const char *options; /* the fio options that shape the load, for plain fio output */
+	bool mixed_options;  /* they differ between the repeats */
+	struct crash crash;  /* of the whole configuration, so the same in each of its phases */
+	struct seek_point *seek_points; /* of the first repeat that has any */
+	size_t seek_point_count;
+};
+
+/* One PATH. */
+struct input {
+	const char *label;
+	const char *path;
+	struct json_object *manifest; /* NULL unless it is a result folder */
+	const char *fio_version;      /* of its first file; may be NULL */
+	size_t file_count;
+};
+
+struct dataset {
+	struct arena arena;
+	struct axis axes[MAX_AXES];
+	size_t axis_count;
+	struct input **inputs;
+	size_t input_count;
+	struct series **series;
+	size_t series_count;
+	struct index series_index;
+	bool has_tree_jobs, has_other_jobs, has_folders;
+	struct sentences warnings;
+	struct index warning_index;
+};
+
+struct dataset *dataset_new(void);
+void dataset_free(struct dataset *data);
+
+/* These two return -1 if there is no such axis, or no room for it. */
+int dataset_find_axis(const struct dataset *data, const char *name);
+int dataset_add_axis(struct dataset *data, const char *name);
+/* The value's place on the axis; added if it is new. */
+uint32_t dataset_value(struct dataset *data, size_t axis, const char *value);
+/* Added if it is new. */
+struct series *dataset_series(struct dataset *data, const struct point *point);
+/* NULL if there is none. */
+const struct series *dataset_find_series(const struct dataset *data, const struct point *point);
+/* Says each distinct sentence once. */
+void dataset_warn(struct dataset *data, const char *format, ...) FORMAT_AT(2);
+
+void series_add(struct dataset *data, struct series *series, const struct observation *repeat);
+void series_fail(struct dataset *data, struct series *series, const char *reason);
+
+static inline const char *point_value(const struct dataset *data, const struct point *point,
+				      size_t axis)
+{
+	return data->axes[axis].values[point->at[axis]];
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* Output formats. The caller checks the stream for errors when it closes it. */
+#ifndef RESULTS_RENDER_RENDER_H
+#define RESULTS_RENDER_RENDER_H
+
+#include <stdio.h>
+
+#include "results/compare/comparison.h"
+
+struct format {
+	const char *name;
+	void (*render)(FILE *out, const struct comparison *table);
+};
+
+/* Ends with a row of NULLs. */
+extern const struct format formats[];
+
+void render_text(FILE *out, const struct comparison *table);
+void render_markdown(FILE *out, const struct comparison *table);
+void render_csv(FILE *out, const struct comparison *table);
+void render_json(FILE *out, const struct comparison *table);
+void render_junit(FILE *out, const struct comparison *table);
+void render_benchstat(FILE *out, const struct comparison *table);
+void render_pts(FILE *out, const struct comparison *table);
+void render_html(FILE *out, const struct comparison *table);
+
+/* Cleans the text and escapes it for XML or HTML, in an element or a quoted attribute. */
+void put_xml(FILE *out, const char *text);
+
+#endif

@@ -1,10 +1,16 @@
 # Every C file is found by its folder, so a new one needs no line here.
+# docs/install.md lists the targets and variables.
 
 VERSION := $(shell cat VERSION)
 BUILD ?= build
-PREFIX ?= /usr/local
 FIO ?= fio
-FIO_SRC ?= $(BUILD)/fio-src
+FIO_SRC ?=
+# Scripts and tests run in other folders; the shell leaves the tilde of FIO=~/x to make.
+absolute = $(if $(findstring /,$(1)),$(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(1))"),$(1))
+override FIO := $(call absolute,$(FIO))
+override FIO_SRC := $(call absolute,$(FIO_SRC))
+export FIO FIO_SRC
+FIO_HEADERS := $(BUILD)/fio
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -13,65 +19,79 @@ RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih smartcols
 REPORT_PACKAGES := json-c smartcols
 libs = $(shell pkg-config --libs $(1)) -lm -pthread
 
-OUR_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(RUNNER_PACKAGES)))
+OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(RUNNER_PACKAGES) 2>/dev/null))
 OUR_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) $(WERROR) $(SANITIZE)
-ADAPTER_FLAGS = -std=gnu11 -isystem $(FIO_SRC) -include config-host.h
+ADAPTER_FLAGS = -std=gnu11 -isystem $(FIO_HEADERS) -isystem $(FIO_HEADERS)/include \
+	-include config-host.h -DBUILT_FOR_FIO='"$(shell cat $(FIO_HEADERS)/version)"'
 TEST_FLAGS = -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(BUILD))"'
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 WORKLOADS := extract copy read delete spool command
+ENTRIES := $(WORKLOADS:%=$(BUILD)/obj/engines/adapter/entry-%.o)
 ADAPTER := $(call objects,$(filter-out %/entry.c,$(call sources,engines/adapter)))
 TREE := $(call objects,$(filter-out engines/adapter/%,$(call sources,engines)))
 RUNNER := $(call objects,$(filter-out %/main.c,$(call sources,plugins/matrix)))
 REPORT := $(call objects,$(filter-out %/main.c,$(call sources,results)))
-SUPPORT := $(call objects,$(call sources,tests/support))
 ENGINES := $(WORKLOADS:%=$(BUILD)/lib/libfiotree-%.so)
 PROGRAMS := $(BUILD)/bin/fiotree-run $(BUILD)/bin/fiotree-report
 
-# tests/AREA/*.c are unit tests; tests/AREA/e2e/*.c run the built product.
-unit = $(call objects,$(wildcard tests/$(1)/*.c)) $(SUPPORT)
-e2e = $(call objects,$(wildcard tests/$(1)/e2e/*.c)) $(SUPPORT)
-link = mkdir -p $(@D) && $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libs,$(1))
+# Starts a recipe: makes the target's folder, and prints one short line unless V=1.
+step = @mkdir -p $(@D) && $(if $(V),set -x,printf '  %-4s %s\n' $(1) $@) &&
+compile = $(call step,CC)$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(EXTRA) \
+	-MMD -MP -c -o $@ $<
+link = $(call step,LD)$(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libs,$(1))
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+MAKEFLAGS += --no-print-directory
 
-.PHONY: all engines clean
-.SECONDARY:
-all: $(PROGRAMS) engines
+.PHONY: all engines clean packages setup demo FORCE
+.DELETE_ON_ERROR:
+all: engines $(PROGRAMS)
 engines: $(ENGINES)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c -o $@ $<
-$(BUILD)/obj/engines/adapter/entry-%.o: engines/adapter/entry.c
-	@mkdir -p $(@D)
-	$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(EXTRA) -DWORKLOAD=$* -MMD -MP -c -o $@ $<
-$(BUILD)/obj/engines/adapter/%.o: EXTRA = $(ADAPTER_FLAGS)
-$(BUILD)/obj/tests/%.o: EXTRA = $(TEST_FLAGS)
+packages:
+	@packaging/setup --check build
+setup:
+	@packaging/setup demo
+demo: setup
+	@$(MAKE) $(PARALLEL) all
+	@packaging/demo $(BUILD)
+
+$(FIO_HEADERS)/stamp: FORCE | packages
+	@packaging/fio-headers $(@D)
+
+# Objects follow their flags. Those built with -Werror also serve a build without it.
+FLAGS_STAMP := $(BUILD)/obj/flags
+$(FLAGS_STAMP): export FLAGS = $(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(SANITIZE) $(CFLAGS) \
+	$(LDFLAGS) $(TEST_FLAGS)
+$(FLAGS_STAMP): FORCE | packages
+	@mkdir -p $(@D) && echo "$$FLAGS" | cmp -s - $@ $(if $(WERROR),&& test ! -e $@.lax) || \
+		{ echo "$$FLAGS" >$@ && rm -f $@.lax; }
+mark_lax = $(if $(WERROR),,@touch $(FLAGS_STAMP).lax)
+
+$(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
+	$(compile)
+	$(mark_lax)
+$(ENTRIES): $(BUILD)/obj/engines/adapter/entry-%.o: engines/adapter/entry.c $(FLAGS_STAMP)
+	$(compile) -DWORKLOAD=$*
+	$(mark_lax)
+$(ENTRIES) $(ADAPTER): $(FIO_HEADERS)/stamp
+$(BUILD)/obj/engines/adapter/%.o: private EXTRA = $(ADAPTER_FLAGS)
+$(BUILD)/obj/tests/%.o: private EXTRA = $(TEST_FLAGS)
 
 $(BUILD)/obj/libtree.a: $(TREE)
-	rm -f $@ && $(AR) rcs $@ $^
-$(BUILD)/lib/libfiotree-%.so: $(BUILD)/obj/engines/adapter/entry-%.o $(ADAPTER) $(BUILD)/obj/libtree.a
+	$(call step,AR)rm -f $@ && $(AR) rcs $@ $^
+$(ENGINES): $(BUILD)/lib/libfiotree-%.so: $(BUILD)/obj/engines/adapter/entry-%.o $(ADAPTER) \
+		$(BUILD)/obj/libtree.a
 	$(call link,$(ENGINE_PACKAGES)) -shared -ldl
 $(BUILD)/bin/fiotree-run: $(BUILD)/obj/plugins/matrix/main.o $(RUNNER) $(BUILD)/obj/libtree.a
 	$(call link,$(RUNNER_PACKAGES))
 $(BUILD)/bin/fiotree-report: $(BUILD)/obj/results/main.o $(REPORT)
 	$(call link,$(REPORT_PACKAGES))
 
-$(BUILD)/tests/engines-unit: $(call unit,engines) $(BUILD)/obj/libtree.a
-	$(call link,$(ENGINE_PACKAGES) criterion)
-$(BUILD)/tests/matrix-unit: $(call unit,plugins/matrix) $(RUNNER) $(BUILD)/obj/libtree.a
-	$(call link,$(RUNNER_PACKAGES) criterion)
-$(BUILD)/tests/results-unit: $(call unit,results) $(REPORT)
-	$(call link,$(REPORT_PACKAGES) criterion)
-$(BUILD)/tests/engines-e2e: $(call e2e,engines)
-$(BUILD)/tests/matrix-e2e: $(call e2e,plugins/matrix)
-$(BUILD)/tests/results-e2e: $(call e2e,results)
-$(BUILD)/tests/engines-e2e $(BUILD)/tests/matrix-e2e $(BUILD)/tests/results-e2e:
-	$(call link,json-c criterion)
-
--include $(wildcard */rules.mk tests/*/rules.mk)
+include $(wildcard packaging/*.mk */rules.mk tests/*/rules.mk)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,68 @@
+# make test, and its parts: lint, format and check.
+
+AREAS := engines matrix results
+UNIT_SUITES := $(AREAS:%=tests/%-unit)
+E2E_SUITES := $(AREAS:%=tests/%-e2e) tests/packaging-e2e
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Another release of fio, built in its source tree. The default comes through apt.
+SECOND_FIO_SRC ?= $(BUILD)/second-fio
+SECOND_FIO = $(abspath $(SECOND_FIO_SRC))/fio
+
+# tests/AREA/*.c are unit tests; tests/AREA/e2e/*.c run the built product.
+SUPPORT := $(call objects,$(call sources,tests/support))
+unit = $(call objects,$(wildcard tests/$(1)/*.c)) $(SUPPORT)
+e2e = $(call objects,$(wildcard tests/$(1)/e2e/*.c)) $(SUPPORT)
+
+$(BUILD)/tests/engines-unit: $(call unit,engines) $(BUILD)/obj/libtree.a
+	$(call link,$(ENGINE_PACKAGES) criterion)
+$(BUILD)/tests/matrix-unit: $(call unit,plugins/matrix) $(RUNNER) $(BUILD)/obj/libtree.a
+	$(call link,$(RUNNER_PACKAGES) criterion)
+$(BUILD)/tests/results-unit: $(call unit,results) $(REPORT)
+	$(call link,$(REPORT_PACKAGES) criterion)
+$(BUILD)/tests/engines-e2e: $(call e2e,engines)
+$(BUILD)/tests/matrix-e2e: $(call e2e,plugins/matrix)
+$(BUILD)/tests/results-e2e: $(call e2e,results)
+$(BUILD)/tests/packaging-e2e: $(call e2e,packaging) $(call e2e,plugins/phoronix)
+$(E2E_SUITES:%=$(BUILD)/%):
+	$(call link,json-c criterion)
+
+.PHONY: test check suites lint lint-format lint-shell lint-tidy format
+test:
+	@packaging/setup test
+	@$(MAKE) $(PARALLEL) lint
+	@$(MAKE) check
+
+suites: all $(addprefix $(BUILD)/,$(UNIT_SUITES) $(E2E_SUITES))
+check:
+	@$(MAKE) $(PARALLEL) WERROR=-Werror suites $(SECOND_FIO_SRC)/fio
+	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/asan SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' \
+		$(UNIT_SUITES:%=$(BUILD)/asan/%)
+	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/second FIO_SRC='$(SECOND_FIO_SRC)' \
+		FIO='$(SECOND_FIO)' engines $(BUILD)/second/tests/engines-e2e
+	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%) $(UNIT_SUITES:%=$(BUILD)/asan/%) \
+		$(E2E_SUITES:%=$(BUILD)/%) FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
+
+$(BUILD)/second-fio/fio:
+	@packaging/second-fio $(@D)
+
+CODE_FOLDERS := $(wildcard .ci bench engines jobs packaging plugins results tests)
+C_FILES := $(call sources,$(CODE_FOLDERS))
+HEADERS := $(shell find $(CODE_FOLDERS) -name '*.h')
+SCRIPTS = $(shell grep -rlE '^\#(!/.*[/ ](ba)?sh$$| shellcheck shell=)' $(CODE_FOLDERS))
+
+lint: lint-format lint-shell lint-tidy
+format:
+	@clang-format -i $(C_FILES) $(HEADERS)
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+lint-shell:
+	@shellcheck $(SCRIPTS)
+lint-tidy: $(C_FILES:%.c=$(BUILD)/tidy/%.ok)
+
+$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | packages
+	$(call step,TIDY)clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(OUR_CPPFLAGS) \
+		$(TEST_FLAGS) $(EXTRA)
+	@touch $@
+$(BUILD)/tidy/engines/adapter/%.ok: EXTRA = $(ADAPTER_FLAGS) -DWORKLOAD=extract
+$(patsubst %.c,$(BUILD)/tidy/%.ok,$(call sources,engines/adapter)): $(FIO_HEADERS)/stamp

@@ -16,10 +16,15 @@ enum trace_level {
  * nothing open on the filesystem, which may be unmounted before probe_stop().
  */
 struct probe *probe_new(const char *folder, enum trace_level level);
+/* Call these two in one process. A further start counts from zero again. */
 void probe_start(struct probe *probe);
 void probe_stop(struct probe *probe);
 /* Adds "device", "requests", "seeks" and their notes to a side file's object. Returns 0 or -1. */
 int probe_report(const struct probe *probe, struct json_object *side);
+/*
+ * Freeing the machine's last tracing probe waits about 60 ms for the kernel, and freeing any other
+ * does not. So a program that runs many jobs keeps one probe, never started, until it ends.
+ */
 void probe_free(struct probe *probe);
 
 #endif

@@ -135,11 +135,12 @@ static int add_ext_journal(struct volume *volume, struct fault *fault)
 	return result || !number ? result : add_device(volume, le32toh(number), fault);
 }
 
-static int add_devices(struct volume *volume, int folder, struct fault *fault)
+int volume_find_at(int folder, struct volume *volume, struct fault *fault)
 {
 	struct statfs filesystem;
 	struct stat status;
 
+	volume->count = 0;
 	if (fstat(folder, &status) || fstatfs(folder, &filesystem))
 		return fault_errno(fault, "cannot examine the filesystem");
 	if ((uint32_t)filesystem.f_type == BTRFS_SUPER_MAGIC)
@@ -157,10 +158,9 @@ int volume_find(const char *folder, struct volume *volume, struct fault *fault)
 {
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result;
 
-	volume->count = 0;
 	if (fd < 0)
 		return fault_errno(fault, "cannot open %s", folder);
-	result = add_devices(volume, fd, fault);
+	result = volume_find_at(fd, volume, fault);
 	close(fd);
 	return result;
 }

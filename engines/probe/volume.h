@@ -27,5 +27,6 @@ struct volume {
 
 /* Of the filesystem that holds `folder`, external logs included. Returns 0 or -1. */
 int volume_find(const char *folder, struct volume *volume, struct fault *fault);
+int volume_find_at(int folder, struct volume *volume, struct fault *fault);
 
 #endif

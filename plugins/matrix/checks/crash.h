@@ -2,7 +2,7 @@
  * Cuts a filesystem off and judges what is left. The order of calls:
  *
  *	run the job with number_ios=N and tree_settle=none
- *	crash_shutdown(), unmount
+ *	crash_cut_off(), which also unmounts
  *	crash_recover()
  *	mount, crash_count(), unmount
  */
@@ -20,6 +20,7 @@ struct crash_volume {
 	const char *type;	   /* ext2, ext3, ext4, xfs or btrfs */
 	const char *device;	   /* the block device; of several, any one */
 	const char *mount_options; /* for the other devices that they name; may be NULL */
+	const char *image; /* a path to the file behind a loop device, such as /proc/self/fd/N */
 };
 
 /* Start from all zeros. */
@@ -27,6 +28,7 @@ struct crash_result {
 	bool checked; /* false when the checker is not installed or could not run */
 	bool consistent;
 	char checker[256]; /* its command, or why it did not run */
+	bool unordered;	   /* the filesystem has no journal, so it writes metadata in any order */
 	bool counted;
 	uint64_t finished; /* = whole + empty + partial + missing */
 	uint64_t whole;
@@ -41,11 +43,12 @@ struct crash_result {
 const char *crash_unsupported(const char *type);
 
 /*
- * Stops the filesystem at once, without flushing its log. Refuses unless `mount_point` is the
- * root of a mount of the filesystem on `volume->device`. Returns 0; 1 when this kernel cannot do
- * it for the type, with the reason in `fault` (skip the cell); or -1.
+ * Stops the filesystem at once, without flushing its log, and unmounts it. Refuses unless
+ * `mount_point` is the root of a mount of the filesystem on `volume->device`. Returns 0; 1 when it
+ * cannot be done on this kernel or device, with the reason in `fault` and the mount untouched (skip
+ * the cell); or -1. An ext filesystem with no journal needs `volume->image`, or a partition.
  */
-int crash_shutdown(const char *mount_point, const struct crash_volume *volume, struct fault *fault);
+int crash_cut_off(const char *mount_point, const struct crash_volume *volume, struct fault *fault);
 
 /*
  * On the unmounted volume: has the kernel replay the log, and runs the checker. An inconsistent

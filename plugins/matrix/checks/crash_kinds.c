@@ -1,0 +1,33 @@
+#include "plugins/matrix/checks/crash_kinds.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <string.h>
+
+#include "plugins/matrix/checks/crash.h"
+
+static const char unsupported[] = "the crash check needs ext2, ext3, ext4, xfs or btrfs";
+
+static const struct crash_kind kinds[] = {
+	{ "ext2", EXT2_SUPER_MAGIC, { "e2fsck", "-fn" }, { "e2fsck", "-fy" }, 4 },
+	{ "ext3", EXT3_SUPER_MAGIC, { "e2fsck", "-fn" }, { "e2fsck", "-fy" }, 4 },
+	{ "ext4", EXT4_SUPER_MAGIC, { "e2fsck", "-fn" }, { "e2fsck", "-fy" }, 4 },
+	{ "xfs", XFS_SUPER_MAGIC, { "xfs_repair", "-n" }, { NULL }, 1 },
+	{ "btrfs", BTRFS_SUPER_MAGIC, { "btrfs", "check", "--readonly" }, { NULL }, 1 },
+};
+
+const struct crash_kind *crash_kind(const char *type, struct fault *fault)
+{
+	for (size_t i = 0; type && i < sizeof(kinds) / sizeof(*kinds); i++)
+		if (!strcmp(kinds[i].type, type))
+			return &kinds[i];
+	fault_set(fault, ENOTSUP, "%s", unsupported);
+	return NULL;
+}
+
+const char *crash_unsupported(const char *type)
+{
+	struct fault fault = { 0 };
+
+	return crash_kind(type, &fault) ? NULL : unsupported;
+}

@@ -14,7 +14,7 @@ FIO_HEADERS := $(BUILD)/fio
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-ENGINE_PACKAGES := libarchive json-c
+ENGINE_PACKAGES := libarchive json-c zlib
 RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih smartcols
 REPORT_PACKAGES := json-c smartcols
 libs = $(shell pkg-config --libs $(1)) -lm -pthread

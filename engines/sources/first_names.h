@@ -1,0 +1,19 @@
+/* Remembers the first path of each inode that has several, until its last one has been seen. */
+#ifndef ENGINES_SOURCES_FIRST_NAMES_H
+#define ENGINES_SOURCES_FIRST_NAMES_H
+
+#include <sys/stat.h>
+
+#include "engines/base/buffer.h"
+
+/* Zeroed is empty. */
+struct first_names {
+	void *tree;
+};
+
+/* 0 if `path` is the inode's first; 1 if not, with that one in `first`; -1 with errno. */
+int first_names_note(struct first_names *names, const struct stat *status, const char *path,
+		     struct buffer *first);
+void first_names_free(struct first_names *names);
+
+#endif

@@ -1,0 +1,241 @@
+#include "engines/job/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "engines/job/side_file.h"
+#include "engines/os/os.h"
+
+static int meet(struct job *job, enum meeting meeting)
+{
+	return team_meet(job->team, meeting, &job->task.interruption, &job->fault);
+}
+
+static bool is_first(const struct job *job)
+{
+	return job->config.job_index == 0;
+}
+
+static int add_suffix(struct job *job, struct buffer *name, const char *base, bool shared)
+{
+	const struct config *config = &job->config;
+	bool several = config->jobs > 1 || job->on_server || config->tree.host;
+
+	if (!base)
+		return 0;
+	if (!several || (shared && !job->on_server && !config->tree.host))
+		return buffer_printf(name, "%s", base);
+	return buffer_printf(name, "%s.%s.%u", base, job->host, shared ? 0 : config->job_index);
+}
+
+static int choose_names(struct job *job)
+{
+	const struct tree_options *tree = &job->config.tree;
+	unsigned keep;
+
+	if (tree->host)
+		snprintf(job->host, sizeof(job->host), "%s", tree->host);
+	else if (gethostname(job->host, sizeof(job->host) - 1))
+		return fault_errno(&job->fault, "cannot get the host name");
+	if (add_suffix(job, &job->tree_name, tree->name, tree->shared) ||
+	    add_suffix(job, &job->from_name, tree->from, tree->shared) ||
+	    add_suffix(job, &job->side_path, tree->stats, false))
+		return fault_errno(&job->fault, "cannot name the tree");
+	job->task.tree_name = job->tree_name.bytes;
+	job->task.from_name = job->from_name.bytes;
+	if (tree->shared && job->config.jobs > 1 && !job->workload->can_share)
+		return fault_set(&job->fault, EINVAL,
+				 "tree_shared: several %s jobs cannot share one tree",
+				 job->workload->name);
+	return root_check_name("tree_name", tree->name, &job->fault) ||
+	       (tree->from && root_check_name("tree_from", tree->from, &job->fault)) ||
+	       (tree->host && root_check_name("tree_host", tree->host, &job->fault)) ||
+	       (tree->preserve && keep_parse(tree->preserve, &keep, &job->fault));
+}
+
+static int open_directory(struct job *job)
+{
+	const char *path = job->config.directory;
+	int mount_point = os_is_mount_point(path);
+	struct stat status;
+
+	job->task.directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (job->task.directory < 0 || mount_point < 0 || fstat(job->task.directory, &status))
+		return fault_errno(&job->fault, "cannot use the directory %s", path);
+	if (!mount_point && (job->team->was_mount_point || status.st_dev != job->team->device))
+		return fault_set(&job->fault, ENODEV,
+				 "the filesystem of %s is no longer mounted (an earlier job with "
+				 "tree_settle=umount?)",
+				 path);
+	if (job->config.tree.settle == SETTLE_UMOUNT && !mount_point)
+		return fault_set(&job->fault, EINVAL,
+				 "tree_settle=umount needs a mount point, and %s is none", path);
+	return 0;
+}
+
+static int open_task(struct job *job)
+{
+	bool waits = job->config.tree.shared && !is_first(job);
+
+	if (waits) {
+		if (meet(job, MEET_FIRST_OPEN))
+			return -1;
+		job->task.shared_tree_is_new = job->team->tree_is_new;
+	}
+	if (task_open(&job->task, job->workload))
+		return -1;
+	if (!job->config.tree.shared || waits)
+		return 0;
+	job->team->tree_is_new = job->task.root.is_new;
+	return meet(job, MEET_FIRST_OPEN);
+}
+
+/* Earlier dirty data, ours or not, would otherwise be charged to this job's settle step. */
+static int clear_the_way(struct job *job)
+{
+	if (os_sync_filesystem(job->task.directory) ||
+	    space_before(&job->space, job->task.directory))
+		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
+	if (!job->task.calls)
+		return 0;
+	job->probe = probe_new(job->config.directory, job->config.tree.trace);
+	if (!job->probe)
+		return fault_errno(&job->fault, "cannot watch the device");
+	probe_start(job->probe);
+	return 0;
+}
+
+void job_open(struct job *job)
+{
+	bool reports = job->config.tree.stats || job->on_server;
+
+	job->task.config = &job->config;
+	job->task.fault = &job->fault;
+	job->task.calls = reports ? &job->calls : NULL;
+	job->task.directory = job->side_file = -1;
+	if (job->fault.code || choose_names(job) || side_file_open(job) || open_directory(job) ||
+	    side_file_check_place(job) || open_task(job) || meet(job, MEET_ALL_OPEN) ||
+	    (is_first(job) && clear_the_way(job)) || meet(job, MEET_START))
+		job->step = JOB_FAILED;
+}
+
+static int start_clock(struct job *job)
+{
+	job->start_wall_ns = clock_ns(CLOCK_REALTIME);
+	job->start_ns = now_ns();
+	return os_thread_cpu(&job->user_ns, &job->system_ns);
+}
+
+static int stop_clock(struct job *job)
+{
+	uint64_t user_ns, system_ns;
+
+	job->total_ns = now_ns() - job->start_ns;
+	if (os_thread_cpu(&user_ns, &system_ns))
+		return fault_errno(&job->fault, "cannot read the CPU time");
+	job->user_ns = user_ns - job->user_ns + job->task.child_user_ns;
+	job->system_ns = system_ns - job->system_ns + job->task.child_system_ns;
+	return 0;
+}
+
+static int close_directory(struct job *job)
+{
+	int directory = job->task.directory;
+
+	job->task.directory = -1;
+	return directory < 0 ? 0 : close(directory);
+}
+
+/* The others wait until job 0 has settled, so that every job's runtime includes that. */
+static enum job_step end_work(struct job *job)
+{
+	bool settles = is_first(job) && job->config.tree.settle != SETTLE_NONE;
+
+	job->team->freed_bytes += job->task.freed_bytes;
+	if (!settles && close_directory(job))
+		fault_errno(&job->fault, "cannot close %s", job->config.directory);
+	if (job->fault.code || meet(job, MEET_WORK_DONE))
+		return JOB_FAILED;
+	return settles ? JOB_SETTLE : JOB_DONE;
+}
+
+enum job_step job_next_step(struct job *job)
+{
+	if (job->step == JOB_ENTRY && !job->start_ns && start_clock(job))
+		fault_errno(&job->fault, "cannot read the CPU time");
+	if (job->step == JOB_ENTRY && job->task.source && !job->work_ns)
+		source_stage(job->task.source);
+	if (job->fault.code)
+		job->step = JOB_FAILED;
+	if (job->step == JOB_ENTRY && job->work_ns)
+		job->step = end_work(job);
+	if (job->step == JOB_DONE && !job->total_ns && (meet(job, MEET_SETTLED) || stop_clock(job)))
+		job->step = JOB_FAILED;
+	return job->step;
+}
+
+/* Looks one entry ahead, so that readdir and the closing work fall inside an entry's latency. */
+bool job_do_entry(struct job *job, uint64_t *bytes)
+{
+	struct task *task = &job->task;
+	uint64_t bytes_before = task->bytes;
+	int more = 1, type = -1;
+
+	calls_restart(task->calls);
+	if (!job->started)
+		more = job->workload->more(task);
+	job->started = true;
+	if (more > 0)
+		type = job->workload->perform(task);
+	if (type >= 0) {
+		job->by_type[type]++;
+		more = ++job->entries == job->config.entry_limit ? 0 : job->workload->more(task);
+	}
+	if (!more) {
+		task_release(task, job->workload);
+		job->work_ns = now_ns() - job->start_ns;
+	} else if (more < 0 || type < 0) {
+		fault_set(&job->fault, EIO, "the source ended early");
+	}
+	*bytes = task->bytes - bytes_before;
+	return type >= 0;
+}
+
+bool job_settle(struct job *job)
+{
+	const struct tree_options *tree = &job->config.tree;
+	const char *path = job->config.directory;
+	int directory = job->task.directory;
+	uint64_t from_ns = now_ns();
+
+	if (job->workload->direction == DIRECTION_TRIM &&
+	    space_watch(&job->space, directory, job->team->freed_bytes, tree->reclaim_seconds,
+			&job->task.interruption))
+		fault_errno(&job->fault, "cannot watch the free space of %s", path);
+	/* An unmount alone flushes nothing while another namespace holds the mount. */
+	else if (os_sync_filesystem(directory) || space_after(&job->space, directory) ||
+		 close_directory(job))
+		fault_errno(&job->fault, "cannot sync %s", path);
+	else if (tree->settle == SETTLE_UMOUNT && os_unmount(path))
+		fault_errno(&job->fault, "cannot unmount %s", path);
+	job->settle_ns = now_ns() - from_ns;
+	job->step = JOB_DONE;
+	return !job->fault.code;
+}
+
+void job_close(struct job *job)
+{
+	task_close(&job->task, job->workload);
+	close_directory(job);
+	if (job->side_file >= 0)
+		close(job->side_file);
+	if (job->probe)
+		probe_free(job->probe);
+	space_free(&job->space);
+	buffer_free(&job->tree_name);
+	buffer_free(&job->from_name);
+	buffer_free(&job->side_path);
+}

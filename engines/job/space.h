@@ -1,0 +1,24 @@
+/* How a filesystem's used space changes, and how soon a delete gives it back. */
+#ifndef ENGINES_JOB_SPACE_H
+#define ENGINES_JOB_SPACE_H
+
+#include "engines/workloads/workload.h"
+
+struct space {
+	int64_t used_before, used_after;
+	bool settled; /* `used_after` is known */
+	uint64_t watched_from_ns;
+	struct buffer readings;
+};
+
+/* Both need a filesystem that was just synced. */
+int space_before(struct space *space, int directory);
+int space_after(struct space *space, int directory);
+/* Reads the used space once, and on until `expected` bytes are back or `seconds` have passed. */
+int space_watch(struct space *space, int directory, uint64_t expected, unsigned seconds,
+		const struct interruption *interruption);
+/* From the start of the watch until the space was back; or -1, with the reason. */
+int64_t space_reclaim_ns(const struct space *space, const char **reason);
+void space_free(struct space *space);
+
+#endif

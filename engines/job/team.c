@@ -1,0 +1,70 @@
+#include "engines/job/team.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "engines/os/os.h"
+
+#define CHECK_EVERY_NS 100000000
+
+struct team *team_new(unsigned jobs, const char *directory, struct fault *fault)
+{
+	int mount_point = os_is_mount_point(directory);
+	struct stat status;
+	struct team *team;
+
+	if (mount_point < 0 || stat(directory, &status)) {
+		fault_errno(fault, "cannot use the directory %s", directory);
+		return NULL;
+	}
+	team = mmap(NULL, sizeof(*team), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	for (int i = 0; team != MAP_FAILED && i < MEETINGS; i++)
+		if (sem_init(&team->gate[i], 1, 0))
+			team = MAP_FAILED;
+	if (team == MAP_FAILED) {
+		fault_errno(fault, "cannot set up the jobs");
+		return NULL;
+	}
+	team->jobs = jobs;
+	team->device = status.st_dev;
+	team->was_mount_point = mount_point;
+	return team;
+}
+
+/* A post that fails costs a waiter only its next check. */
+static void open_gate(struct team *team, int meeting)
+{
+	for (unsigned i = 1; i < team->jobs; i++)
+		sem_post(&team->gate[meeting]);
+}
+
+int team_meet(struct team *team, enum meeting meeting, const struct interruption *interruption,
+	      struct fault *fault)
+{
+	if (++team->arrived[meeting] == team->jobs)
+		open_gate(team, meeting);
+	while (team->arrived[meeting] < team->jobs) {
+		uint64_t until_ns = clock_ns(CLOCK_REALTIME) + CHECK_EVERY_NS;
+		struct timespec until = { (time_t)(until_ns / 1000000000),
+					  (long)(until_ns % 1000000000) };
+
+		if (team->failed)
+			return fault_set(fault, ECANCELED, "another job of this numjobs failed");
+		if (sem_timedwait(&team->gate[meeting], &until) &&
+		    interruption->is_wanted(interruption->context) &&
+		    team->arrived[meeting] < team->jobs)
+			return fault_set(fault, EINTR,
+					 "interrupted while waiting for the other jobs");
+	}
+	return 0;
+}
+
+bool team_fail(struct team *team)
+{
+	if (atomic_exchange(&team->failed, true))
+		return false;
+	for (int i = 0; i < MEETINGS; i++)
+		open_gate(team, i);
+	return true;
+}

@@ -1,0 +1,39 @@
+/* The jobs of one numjobs, which meet at fixed points. Works across fork() and threads. */
+#ifndef ENGINES_JOB_TEAM_H
+#define ENGINES_JOB_TEAM_H
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+#include "engines/workloads/workload.h"
+
+enum meeting {
+	MEET_FIRST_OPEN,
+	MEET_ALL_OPEN,
+	MEET_START,
+	MEET_WORK_DONE,
+	MEET_SETTLED,
+	MEETINGS
+};
+
+struct team {
+	unsigned jobs;
+	atomic_bool failed;
+	atomic_uint arrived[MEETINGS];
+	sem_t gate[MEETINGS];
+	/* What the directory was before any job ran. */
+	dev_t device;
+	bool was_mount_point;
+	bool tree_is_new;
+	_Atomic uint64_t freed_bytes;
+};
+
+/* Made before the jobs start; it lasts as long as fio. NULL on failure. */
+struct team *team_new(unsigned jobs, const char *directory, struct fault *fault);
+/* Waits for all the others. Fails if one of them failed, or on an interruption. */
+int team_meet(struct team *team, enum meeting meeting, const struct interruption *interruption,
+	      struct fault *fault);
+/* Ends every wait. True for the first job that fails. */
+bool team_fail(struct team *team);
+
+#endif

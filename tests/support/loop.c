@@ -33,8 +33,9 @@ const char *attach_loop(const char *name, const char *size)
 	char path[32];
 
 	need_root();
-	image = open(sh_ok("truncate -s %s %s.img && echo %s.img", size, name, name),
-		     O_RDWR | O_CLOEXEC);
+	if (size)
+		sh_ok("truncate -s %s %s.img", size, name);
+	image = open(sh_ok("echo %s.img", name), O_RDWR | O_CLOEXEC);
 	control = open("/dev/loop-control", O_RDWR | O_CLOEXEC);
 	cr_assert(image >= 0 && control >= 0);
 	config.fd = (unsigned int)image;

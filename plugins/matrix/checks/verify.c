@@ -1,0 +1,186 @@
+#include "plugins/matrix/checks/verify.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "engines/tree/walk.h"
+#include "plugins/matrix/checks/compare.h"
+#include "plugins/matrix/checks/cursor.h"
+
+#define FNV_START 0xcbf29ce484222325
+#define FNV_PRIME 0x100000001b3
+
+/* An inode of which the disk has more names than the expected tree has given so far. */
+struct shared_inode {
+	ino_t inode;
+	nlink_t names_left;
+	char path[];
+};
+
+struct verification {
+	const char *tree;
+	const struct expected_tree *expected;
+	struct buffer hashes; /* of every expected path: 8 bytes an entry, whatever its depth */
+	void *shared_inodes;
+	struct fault *fault;
+};
+
+static uint64_t hash_more(uint64_t hash, const char *bytes, size_t size)
+{
+	while (size--)
+		hash = (hash ^ (unsigned char)*bytes++) * FNV_PRIME;
+	return hash;
+}
+
+static int by_hash(const void *one, const void *other)
+{
+	const uint64_t *a = one, *b = other;
+
+	return (*a > *b) - (*a < *b);
+}
+
+static int by_inode(const void *one, const void *other)
+{
+	const struct shared_inode *a = one, *b = other;
+
+	return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static int mismatch(const struct verification *self, const char *path, const char *difference,
+		    const char *detail)
+{
+	fault_set(self->fault, EBADMSG, "%s/%s %s%s", self->tree, path, difference, detail);
+	return 1;
+}
+
+static int check_mode(const struct verification *self, const struct finding *finding)
+{
+	const struct entry *entry = finding->entry;
+	mode_t found = finding->status.st_mode & ALLPERMS, wanted = entry->mode & ALLPERMS;
+
+	if (found == wanted || self->expected->ignore_modes || entry->implied ||
+	    entry->type == ENTRY_SYMLINK || entry->type == ENTRY_HARDLINK)
+		return 0;
+	/* A folder gets its mode after its contents, which a job that stops early may not reach. */
+	if (entry->type == ENTRY_FOLDER && self->expected->limit)
+		return 0;
+	fault_set(self->fault, EBADMSG, "%s/%s has mode %04o, not %04o", self->tree, entry->path,
+		  found, wanted);
+	return 1;
+}
+
+static int check_links(struct verification *self, const struct finding *finding)
+{
+	const struct entry *entry = finding->entry;
+	struct shared_inode *fresh, *known, **slot;
+
+	if (entry->type == ENTRY_FOLDER || finding->status.st_nlink < 2)
+		return 0;
+	fresh = malloc(sizeof(*fresh) + entry->path_length + 1);
+	if (!fresh)
+		return fault_set(self->fault, ENOMEM, "out of memory");
+	*fresh = (struct shared_inode){ finding->status.st_ino, finding->status.st_nlink - 1 };
+	memcpy(fresh->path, entry->path, entry->path_length + 1);
+	slot = tsearch(fresh, &self->shared_inodes, by_inode);
+	if (slot && *slot == fresh)
+		return 0;
+	free(fresh);
+	if (!slot)
+		return fault_set(self->fault, ENOMEM, "out of memory");
+	known = *slot;
+	if (entry->type != ENTRY_HARDLINK)
+		return mismatch(self, entry->path, "should not be a hard link to ", known->path);
+	if (!--known->names_left) {
+		tdelete(known, &self->shared_inodes, by_inode);
+		free(known);
+	}
+	return 0;
+}
+
+static int take_finding(const struct finding *finding, void *context)
+{
+	struct verification *self = context;
+	uint64_t hash = hash_more(FNV_START, finding->entry->path, finding->entry->path_length);
+
+	if (finding->likeness != LIKE_WHOLE)
+		return mismatch(self, finding->entry->path, finding->difference, "");
+	if (buffer_add(&self->hashes, &hash, sizeof(hash)))
+		return fault_set(self->fault, ENOMEM, "out of memory");
+	return check_mode(self, finding) ? 1 : check_links(self, finding);
+}
+
+static int check_expected(const struct verification *self, const struct walk *walk)
+{
+	const struct buffer *folder = &walk->folders.path;
+	const char *slash = folder->size ? "/" : "";
+	uint64_t hash = hash_more(FNV_START, folder->bytes, folder->size);
+
+	hash = hash_more(hash_more(hash, slash, strlen(slash)), walk->name, strlen(walk->name));
+	if (self->hashes.size && bsearch(&hash, self->hashes.bytes,
+					 self->hashes.size / sizeof(hash), sizeof(hash), by_hash))
+		return 0;
+	fault_set(self->fault, EBADMSG, "%s/%s%s%s should not be there", self->tree, folder->bytes,
+		  slash, walk->name);
+	return 1;
+}
+
+static int descend_if_folder(struct walk *walk)
+{
+	struct stat status;
+
+	if (walk->type == DT_UNKNOWN) {
+		if (fstatat(folders_fd(&walk->folders), walk->name, &status, AT_SYMLINK_NOFOLLOW))
+			return folders_fail(&walk->folders, "stat", walk->name);
+		walk->type = IFTODT(status.st_mode);
+	}
+	if (walk->type != DT_DIR)
+		return 0;
+	if (walk_descend(walk))
+		return -1;
+	/* Refused for a folder of another owner, whose access time then changes. */
+	fcntl(folders_fd(&walk->folders), F_SETFL, O_NOATIME);
+	return 0;
+}
+
+static int find_extras(struct verification *self)
+{
+	int root = open_unnoticed(AT_FDCWD, self->tree, O_DIRECTORY), result;
+	enum walk_step step;
+	struct walk walk;
+
+	if (root < 0)
+		return fault_errno(self->fault, "cannot open %s", self->tree);
+	if (self->hashes.size)
+		qsort(self->hashes.bytes, self->hashes.size / sizeof(uint64_t), sizeof(uint64_t),
+		      by_hash);
+	result = walk_init(&walk, root, self->tree, ORDER_LISTED, self->fault);
+	while (!result && (step = walk_next(&walk)) != WALK_END) {
+		if (step == WALK_FAILED)
+			result = -1;
+		else if (step == WALK_NAME)
+			result = check_expected(self, &walk) ? 1 : descend_if_folder(&walk);
+	}
+	walk_free(&walk);
+	close(root);
+	return result;
+}
+
+int verify_tree(const char *tree, const struct expected_tree *expected, struct fault *fault)
+{
+	struct verification self = { .tree = tree, .expected = expected, .fault = fault };
+	int result = compare_entries(tree, expected, take_finding, &self, fault);
+
+	if (!result)
+		result = find_extras(&self);
+	if (!result && self.shared_inodes)
+		result = mismatch(&self, (*(struct shared_inode **)self.shared_inodes)->path,
+				  "has a hard link outside the tree", "");
+	tdestroy(self.shared_inodes, free);
+	buffer_free(&self.hashes);
+	return result;
+}

@@ -1,0 +1,193 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugins/matrix/checks/crash.h"
+#include "tests/support/loop.h"
+#include "tests/support/support.h"
+
+SCRATCH_SUITE(check_crash);
+
+#define ENTRIES 24 /* the folder d, 22 files in it, and a symlink */
+
+static const struct expected_tree expected = { .source = "a.tar", .limit = ENTRIES };
+static struct crash_volume volume = { .image = "A.img", .mount_options = "defaults" };
+static struct fault fault;
+
+static void make_archive(void)
+{
+	sh_ok("mkdir -p o/d && for i in {10..31}; do seq $i 3000 >o/d/$i; done && ln -s d o/s &&"
+	      "tar -C o --sort=name -cf a.tar d s");
+}
+
+static void prepare(const char *type, const char *mkfs_options)
+{
+	volume.type = type;
+	if (!volume.device)
+		volume.device = attach_loop("A", "320M");
+	make_archive();
+	sh_ok("mkfs.%s -q %s %s && mkdir m && mount -o %s %s m && mkdir m/t && sync -f m", type,
+	      mkfs_options, volume.device, volume.mount_options, volume.device);
+}
+
+static struct crash_result crash_after(const char *work, const char *claimed_policy)
+{
+	struct crash_result result = { 0 };
+	int state;
+
+	sh_ok("%s", work);
+	state = crash_cut_off("m", &volume, &fault);
+	if (state == 1 && !strcmp(volume.type, "btrfs"))
+		cr_skip_test("%s", fault.text);
+	cr_assert_eq(state, 0, "%s", fault.text);
+	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
+	sh_ok("mount -o %s %s m", volume.mount_options, volume.device);
+	cr_assert_eq(crash_count("m/t", &expected, claimed_policy, &result, &fault), 0, "%s",
+		     fault.text);
+	cr_assert(result.checked, "%s", result.checker);
+	cr_assert_eq(result.finished, ENTRIES);
+	cr_assert_eq(result.missing, ENTRIES - (uint64_t)sh_number("find m/t -mindepth 1 | wc -l"));
+	return result;
+}
+
+/* The first eleven files are fsynced. Claiming that all were shows that a loss is caught. */
+static struct crash_result assert_only_fsynced_files_survive(void)
+{
+	struct crash_result result = crash_after(
+		"mkdir m/t/d && for i in {10..20}; do cp o/d/$i m/t/d; sync m/t/d/$i; done;"
+		"cp o/d/{21..31} m/t/d",
+		"file");
+
+	cr_assert_eq(result.whole, 12);
+	cr_assert_eq(result.fsynced_lost, 11);
+	assert_contains(result.first_lost, "d/21 ");
+	return result;
+}
+
+Test(check_crash, ext4)
+{
+	prepare("ext4", "");
+	cr_assert(assert_only_fsynced_files_survive().consistent);
+}
+
+Test(check_crash, xfs_with_an_external_log)
+{
+	attach_loop("B", "64M");
+	volume.mount_options = sh_ok("echo noatime,logdev=$B");
+	prepare("xfs", "-l logdev=$B");
+	cr_assert(assert_only_fsynced_files_survive().consistent);
+}
+
+Test(check_crash, btrfs_on_two_devices)
+{
+	attach_loop("B", "320M");
+	volume.mount_options = sh_ok("echo device=$B");
+	prepare("btrfs", "$B");
+	cr_assert(assert_only_fsynced_files_survive().consistent);
+}
+
+Test(check_crash, ext4_without_a_journal_needs_repair)
+{
+	prepare("ext4", "-O ^has_journal");
+	cr_assert_not(assert_only_fsynced_files_survive().consistent);
+	sh_ok("umount m && e2fsck -fn $A");
+}
+
+Test(check_crash, the_unmount_saves_nothing_that_the_cut_should_lose)
+{
+	attach_loop("A", "80M");
+	volume.device = add_partition("P", "A", 1, 3, 64);
+	volume.image = NULL;
+	prepare("ext4", "-O ^has_journal");
+	cr_assert_eq(crash_after("tar -C m/t -xf a.tar", NULL).missing, ENTRIES);
+}
+
+Test(check_crash, dirsync_keeps_names_but_no_data)
+{
+	struct crash_result result;
+
+	volume.mount_options = "dirsync";
+	prepare("ext4", "");
+	result = crash_after("tar -C m/t -xf a.tar", "dir");
+	cr_assert_eq(result.empty, 22);
+	cr_assert_eq(result.whole, 2);
+	cr_assert_eq(result.fsynced_lost, 0);
+}
+
+Test(check_crash, the_checker_finds_planted_damage)
+{
+	struct crash_result result = { 0 };
+
+	prepare("xfs", "");
+	sh_ok("touch m/f && i=$(stat -c %%i m/f) && umount m &&"
+	      "xfs_db -x -c \"inode $i\" -c 'write core.nlinkv2 5' $A");
+	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
+	cr_assert(result.checked && !result.consistent);
+	cr_assert_str_eq(result.checker, "xfs_repair -n");
+}
+
+Test(check_crash, a_missing_checker_is_no_verdict)
+{
+	struct crash_result result = { 0 };
+	struct json_object *json;
+
+	prepare("ext4", "");
+	cr_assert(!crash_cut_off("m", &volume, &fault), "%s", fault.text);
+	cr_assert(!setenv("PATH", "/usr/bin:/bin", 1));
+	skip_unless(sh("command -v e2fsck").status, "needs e2fsck to be in sbin");
+	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
+	json = crash_to_json(&result, "extract");
+	cr_assert(!json_at(json, "/consistent") && !json_at(json, "/whole"));
+	assert_contains(json_object_get_string(json_at(json, "/checker")), "cannot run e2fsck");
+	json_object_put(json);
+}
+
+static void assert_not_cut(const char *mount_point, int state, const char *why)
+{
+	fault = (struct fault){ 0 };
+	cr_assert_eq(crash_cut_off(mount_point, &volume, &fault), state);
+	assert_contains(fault.text, why);
+	sh_ok("echo alive >%s/f && sync %s/f", mount_point, mount_point);
+}
+
+Test(check_crash, cuts_off_nothing_but_the_mount_of_the_given_device)
+{
+	struct crash_result result = { 0 };
+
+	prepare("ext4", "-O ^has_journal");
+	mount_image("other", "mkfs.ext4 -q", "16M", "defaults");
+	assert_not_cut("other", -1, "will not cut off");
+	assert_not_cut("m/t", -1, "will not cut off");
+	volume.image = "other.img";
+	assert_not_cut("m", -1, "not the image of");
+	volume.image = NULL;
+	assert_not_cut("m", 1, "on an image or a partition");
+	fault = (struct fault){ 0 };
+	cr_assert_eq(crash_recover(&volume, &result, &fault), -1);
+	assert_contains(fault.text, "in use");
+	volume.type = "xfs";
+	assert_not_cut("m", -1, "will not cut off");
+	volume.type = "vfat";
+	assert_not_cut("m", 1, crash_unsupported("vfat"));
+	cr_assert_null(crash_unsupported("ext2"));
+}
+
+Test(check_crash, each_policy_is_held_to_its_own_promise)
+{
+	static const struct {
+		const char *policy;
+		bool unordered;
+		uint64_t lost;
+	} cases[] = { { "none", false, 0 }, { "file", false, 4 }, { "dir", false, 2 },
+		      { "all", false, 5 },  { "dir", true, 0 },	  { "all", true, 4 } };
+
+	make_archive();
+	sh_ok("cd o && rm s d/10 && : >d/11 && truncate -s 9 d/12 && sed -i s/2/3/ d/13");
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct crash_result result = { .unordered = cases[i].unordered };
+
+		cr_assert_eq(crash_count("o", &expected, cases[i].policy, &result, &fault), 0);
+		cr_assert(result.whole == 19 && result.empty == 1 && result.partial == 2 &&
+			  result.missing == 2);
+		cr_assert_eq(result.fsynced_lost, cases[i].lost, "%s", cases[i].policy);
+	}
+}

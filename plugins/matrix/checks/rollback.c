@@ -5,15 +5,26 @@
 #include <linux/loop.h>
 #include <stdalign.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "engines/probe/sysfs.h"
 #include "plugins/matrix/checks/exclusive.h"
 
-#define WINDOW_PAGES 65536
 #define LARGEST_PAGE 65536
+
+#ifndef SYS_cachestat
+#define SYS_cachestat 451
+#endif
+
+/* Or -1. mincore(2) will not do: it overlooks pages that were filled one buffer at a time. */
+static int64_t cached_pages(int fd, off_t start, off_t end)
+{
+	uint64_t range[2] = { (uint64_t)start, (uint64_t)(end - start) }, counts[5] = { 0 };
+
+	return syscall(SYS_cachestat, fd, range, counts, 0) ? -1 : (int64_t)counts[0];
+}
 
 /* A disk and its partition have a page cache each. */
 static int open_disk(struct rollback *rollback, const struct block_device *partition,
@@ -53,6 +64,12 @@ int rollback_open(struct rollback *rollback, const struct block_device *device, 
 	rollback->device = open(device->path, O_RDONLY | O_CLOEXEC);
 	if (!rollback->saved || rollback->device < 0)
 		return fault_errno(fault, "cannot prepare to cut off %s", device->path);
+	if (cached_pages(rollback->device, 0, 1) < 0) {
+		fault_errno(
+			fault,
+			"cutting off a filesystem with no journal needs cachestat, of Linux 6.5");
+		return 1;
+	}
 	if (device->disk != device->number)
 		return open_disk(rollback, device, fault);
 	if (image)
@@ -81,32 +98,25 @@ static bool save_page(struct rollback *rollback, off_t offset, size_t length)
 	       fwrite(page, length, 1, rollback->saved);
 }
 
-static bool save_window(struct rollback *rollback, off_t start, off_t device_size)
+/* Halves the range down to the cached pages. */
+static bool save_cached(struct rollback *rollback, off_t start, off_t end)
 {
-	off_t page = sysconf(_SC_PAGESIZE);
-	size_t length = (size_t)page * WINDOW_PAGES;
-	void *mapping = mmap(NULL, length, PROT_READ, MAP_SHARED, rollback->device, start);
-	unsigned char cached[WINDOW_PAGES];
-	bool fine;
+	off_t page = sysconf(_SC_PAGESIZE),
+	      middle = start + (end - start + page - 1) / page / 2 * page;
+	int64_t cached = cached_pages(rollback->device, start, end);
 
-	if (mapping == MAP_FAILED)
-		return false;
-	fine = !mincore(mapping, length, cached);
-	munmap(mapping, length);
-	for (size_t i = 0; fine && i < WINDOW_PAGES && start < device_size; i++, start += page)
-		if (cached[i] & 1)
-			fine = save_page(rollback, start, page_length(start, device_size));
-	return fine;
+	if (cached <= 0)
+		return !cached;
+	if (end - start <= page)
+		return save_page(rollback, start, (size_t)(end - start));
+	return save_cached(rollback, start, middle) && save_cached(rollback, middle, end);
 }
 
 int rollback_save(struct rollback *rollback, struct fault *fault)
 {
 	off_t size = lseek(rollback->device, 0, SEEK_END);
-	bool fine = size > 0;
 
-	for (off_t at = 0; fine && at < size; at += sysconf(_SC_PAGESIZE) * WINDOW_PAGES)
-		fine = save_window(rollback, at, size);
-	if (!fine || fflush(rollback->saved))
+	if (size <= 0 || !save_cached(rollback, 0, size) || fflush(rollback->saved))
 		return fault_errno(fault, "cannot save what %s held at the cut", rollback->path);
 	return 0;
 }

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,22 +10,16 @@
 #include "engines/tree/walk.h"
 #include "plugins/matrix/checks/compare.h"
 #include "plugins/matrix/checks/cursor.h"
+#include "plugins/matrix/checks/links.h"
 
 #define FNV_START 0xcbf29ce484222325
 #define FNV_PRIME 0x100000001b3
-
-/* An inode of which the disk has more names than the expected tree has given so far. */
-struct shared_inode {
-	ino_t inode;
-	nlink_t names_left;
-	char path[];
-};
 
 struct verification {
 	const char *tree;
 	const struct expected_tree *expected;
 	struct buffer hashes; /* of every expected path: 8 bytes an entry, whatever its depth */
-	void *shared_inodes;
+	struct links links;
 	struct fault *fault;
 };
 
@@ -42,13 +35,6 @@ static int by_hash(const void *one, const void *other)
 	const uint64_t *a = one, *b = other;
 
 	return (*a > *b) - (*a < *b);
-}
-
-static int by_inode(const void *one, const void *other)
-{
-	const struct shared_inode *a = one, *b = other;
-
-	return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
 static int mismatch(const struct verification *self, const char *path, const char *difference,
@@ -77,28 +63,13 @@ static int check_mode(const struct verification *self, const struct finding *fin
 static int check_links(struct verification *self, const struct finding *finding)
 {
 	const struct entry *entry = finding->entry;
-	struct shared_inode *fresh, *known, **slot;
+	int met = links_meet(&self->links, &finding->status, entry->path);
 
-	if (entry->type == ENTRY_FOLDER || finding->status.st_nlink < 2)
-		return 0;
-	fresh = malloc(sizeof(*fresh) + entry->path_length + 1);
-	if (!fresh)
+	if (met < 0)
 		return fault_set(self->fault, ENOMEM, "out of memory");
-	*fresh = (struct shared_inode){ finding->status.st_ino, finding->status.st_nlink - 1 };
-	memcpy(fresh->path, entry->path, entry->path_length + 1);
-	slot = tsearch(fresh, &self->shared_inodes, by_inode);
-	if (slot && *slot == fresh)
-		return 0;
-	free(fresh);
-	if (!slot)
-		return fault_set(self->fault, ENOMEM, "out of memory");
-	known = *slot;
-	if (entry->type != ENTRY_HARDLINK)
-		return mismatch(self, entry->path, "should not be a hard link to ", known->path);
-	if (!--known->names_left) {
-		tdelete(known, &self->shared_inodes, by_inode);
-		free(known);
-	}
+	if (met && entry->type != ENTRY_HARDLINK)
+		return mismatch(self, entry->path, "should not be a hard link to ",
+				self->links.earlier);
 	return 0;
 }
 
@@ -177,10 +148,10 @@ int verify_tree(const char *tree, const struct expected_tree *expected, struct f
 
 	if (!result)
 		result = find_extras(&self);
-	if (!result && self.shared_inodes)
-		result = mismatch(&self, (*(struct shared_inode **)self.shared_inodes)->path,
+	if (!result && links_any_unmet(&self.links))
+		result = mismatch(&self, links_any_unmet(&self.links),
 				  "has a hard link outside the tree", "");
-	tdestroy(self.shared_inodes, free);
+	links_free(&self.links);
 	buffer_free(&self.hashes);
 	return result;
 }

@@ -1,5 +1,5 @@
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plugins/matrix/checks/crash.h"
 #include "tests/support/loop.h"
@@ -36,8 +36,7 @@ static struct crash_result crash_after(const char *work, const char *claimed_pol
 
 	sh_ok("%s", work);
 	state = crash_cut_off("m", &volume, &fault);
-	if (state == 1 && !strcmp(volume.type, "btrfs"))
-		cr_skip_test("%s", fault.text);
+	skip_unless(state != 1, fault.text);
 	cr_assert_eq(state, 0, "%s", fault.text);
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
 	sh_ok("mount -o %s %s m", volume.mount_options, volume.device);
@@ -153,14 +152,10 @@ Test(check_crash, cuts_off_nothing_but_the_mount_of_the_given_device)
 {
 	struct crash_result result = { 0 };
 
-	prepare("ext4", "-O ^has_journal");
+	prepare("ext4", "");
 	mount_image("other", "mkfs.ext4 -q", "16M", "defaults");
 	assert_not_cut("other", -1, "will not cut off");
 	assert_not_cut("m/t", -1, "will not cut off");
-	volume.image = "other.img";
-	assert_not_cut("m", -1, "not the image of");
-	volume.image = NULL;
-	assert_not_cut("m", 1, "on an image or a partition");
 	fault = (struct fault){ 0 };
 	cr_assert_eq(crash_recover(&volume, &result, &fault), -1);
 	assert_contains(fault.text, "in use");
@@ -169,6 +164,16 @@ Test(check_crash, cuts_off_nothing_but_the_mount_of_the_given_device)
 	volume.type = "vfat";
 	assert_not_cut("m", 1, crash_unsupported("vfat"));
 	cr_assert_null(crash_unsupported("ext2"));
+}
+
+Test(check_crash, without_a_journal_the_cut_needs_the_right_image)
+{
+	prepare("ext4", "-O ^has_journal");
+	volume.image = NULL;
+	assert_not_cut("m", 1, "with no journal");
+	skip_unless(fault.code == ENOTSUP, fault.text);
+	volume.image = "a.tar";
+	assert_not_cut("m", -1, "not the image of");
 }
 
 Test(check_crash, each_policy_is_held_to_its_own_promise)

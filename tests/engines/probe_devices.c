@@ -182,7 +182,7 @@ Test(probe, write_kinds_equal_what_perf_records)
 /* Reads `count` blocks straight from the device, hopping between CPUs every `stay` reads. */
 static void read_blocks(int first, int step, int count, int stay)
 {
-	int fd = open(getenv("A"), O_RDONLY | O_DIRECT | O_CLOEXEC), cpu = 0;
+	int fd = open(sh_ok("echo $A"), O_RDONLY | O_DIRECT | O_CLOEXEC), cpu = 0;
 	void *block = aligned_alloc(4096, 4096);
 	cpu_set_t allowed, one;
 

@@ -1,0 +1,188 @@
+#include "plugins/matrix/base/pool.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct block {
+	struct block *older;
+	max_align_t bytes[];
+};
+
+static struct block *newest;
+
+void *or_die(void *pointer)
+{
+	if (!pointer) {
+		fputs("fiotree-run: out of memory\n", stderr);
+		exit(1);
+	}
+	return pointer;
+}
+
+void *pool_alloc(size_t size)
+{
+	struct block *block = or_die(calloc(1, sizeof(*block) + size));
+
+	block->older = newest;
+	newest = block;
+	return block->bytes;
+}
+
+char *pool_printf(const char *format, ...)
+{
+	va_list values;
+	size_t size;
+	char *text;
+
+	va_start(values, format);
+	size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+	va_end(values);
+	text = pool_alloc(size);
+	va_start(values, format);
+	vsnprintf(text, size, format, values);
+	va_end(values);
+	return text;
+}
+
+void *pool_grow(void *array, size_t count, size_t item_size)
+{
+	void *grown;
+
+	/* It doubles whenever the count reaches a power of two. */
+	if (array && count & (count - 1))
+		return array;
+	grown = pool_alloc((2 * count + 2) * item_size);
+	if (array)
+		memcpy(grown, array, count * item_size);
+	return grown;
+}
+
+void *pool_mark(void)
+{
+	return newest;
+}
+
+void pool_release(void *mark)
+{
+	while (newest != mark) {
+		struct block *block = newest;
+
+		newest = block->older;
+		free(block);
+	}
+}
+
+void words_add(struct words *words, const char *word)
+{
+	words->item = pool_grow(words->item, words->count, sizeof(*words->item));
+	words->item[words->count++] = word;
+}
+
+void words_add_all(struct words *words, const struct words *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		words_add(words, more->item[i]);
+}
+
+bool words_have(const struct words *words, const char *word)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (!strcmp(words->item[i], word))
+			return true;
+	return false;
+}
+
+char *words_join(const struct words *words, const char *separator)
+{
+	size_t size = 1;
+	char *text, *end;
+
+	for (size_t i = 0; i < words->count; i++)
+		size += strlen(words->item[i]) + strlen(separator);
+	end = text = pool_alloc(size);
+	for (size_t i = 0; i < words->count; i++)
+		end = stpcpy(stpcpy(end, i ? separator : ""), words->item[i]);
+	return text;
+}
+
+struct words words_split(const char *text, const char *separators)
+{
+	char *rest = pool_printf("%s", text), *word;
+	struct words words = { 0 };
+
+	while ((word = strsep(&rest, separators)))
+		if (*word)
+			words_add(&words, word);
+	return words;
+}
+
+bool words_split_quoted(const char *text, struct words *words)
+{
+	char *out = pool_alloc(strlen(text) + 1), quote = 0;
+
+	while (*(text += strspn(text, " \t"))) {
+		words_add(words, out);
+		for (; *text && (quote || !isblank((unsigned char)*text)); text++) {
+			if (*text == quote)
+				quote = 0;
+			else if (!quote && (*text == '"' || *text == '\''))
+				quote = *text;
+			else
+				*out++ = *text;
+		}
+		out++;
+	}
+	return !quote;
+}
+
+struct words words_tighten(const struct words *words, const char *marks)
+{
+	struct words tight = { 0 };
+
+	for (size_t i = 0; i < words->count; i++) {
+		const char *word = words->item[i];
+		const char *before = tight.count ? tight.item[tight.count - 1] : "";
+
+		if (tight.count && *before &&
+		    (strspn(word, marks) || strchr(marks, before[strlen(before) - 1])))
+			tight.item[tight.count - 1] = pool_printf("%s%s", before, word);
+		else if (*word)
+			words_add(&tight, word);
+	}
+	return tight;
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool is_one_of(const char *word, const char *list)
+{
+	struct words words = words_split(list, " ");
+
+	return words_have(&words, word);
+}
+
+char *lower_case(const char *text)
+{
+	char *lower = pool_printf("%s", text);
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
+char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}

@@ -1,0 +1,185 @@
+#include "plugins/matrix/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "plugins/matrix/base/files.h"
+
+static const char usage[] =
+	"Usage:\n"
+	" fiotree-run MATRIX [options]\n"
+	" fiotree-run --fs TYPES [--mode OPTIONS]... [options]\n"
+	" fiotree-run --directory DIR [options]\n"
+	"\n"
+	"Run tree workloads under fio across filesystems, mkfs options and mount modes.\n"
+	"MATRIX is a matrix file, or the name of a shipped one.\n"
+	"\n"
+	"Options:\n"
+	"     --fs TYPES        filesystems to compare on loop images: ext4,xfs\n"
+	"     --mode OPTIONS    mount options to compare: sync,noatime; may be repeated\n"
+	"     --directory DIR   work in a new folder below DIR, without mkfs, mount or root\n"
+	"     --source SOURCE   an archive, or gen:PROFILE[,entries=N][,seed=N]\n"
+	"     --repeats N       samples of each cell (default 10)\n"
+	"     --scale FACTOR    multiply generated trees, spool files and image sizes\n"
+	"     --set KEY=VALUE   replace a key of [matrix]; may be repeated\n"
+	" -o, --output DIR      the result folder (default fiotree-results/NAME-TIME)\n"
+	" -n, --dry-run         check the matrix and show what would run\n"
+	"     --resume          run the samples that the result folder still lacks\n"
+	"     --erase DEVICE    allow the matrix to destroy all data on DEVICE; may be repeated\n"
+	" -h, --help            show this help\n"
+	" -V, --version         show the version\n"
+	"\n"
+	"FIO names the fio program. Exit status: 0 fine, 1 a cell failed, 2 bad usage or input.\n";
+
+static const struct option flags[] = {
+	{ "fs", required_argument, NULL, 'f' },	       { "mode", required_argument, NULL, 'm' },
+	{ "directory", required_argument, NULL, 'k' }, { "source", required_argument, NULL, 'k' },
+	{ "repeats", required_argument, NULL, 'k' },   { "scale", required_argument, NULL, 'k' },
+	{ "set", required_argument, NULL, 's' },       { "output", required_argument, NULL, 'o' },
+	{ "dry-run", no_argument, NULL, 'n' },	       { "resume", no_argument, NULL, 'r' },
+	{ "erase", required_argument, NULL, 'e' },     { "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },	       { NULL, 0, NULL, 0 },
+};
+
+static int add_values(struct words *values, const char *flag, const char *text,
+		      const char *separators, struct fault *fault)
+{
+	struct words given = words_split(text, separators);
+
+	if (!given.count || strpbrk(text, "[];#\"'\r\n"))
+		return fault_set(fault, EINVAL, "%s cannot take \"%s\"; use a matrix file for that",
+				 flag, text);
+	words_add_all(values, &given);
+	return 0;
+}
+
+static int take_flag(int letter, const char *name, struct options *options, struct fault *fault)
+{
+	switch (letter) {
+	case 'f':
+		return add_values(&options->filesystems, "--fs", optarg, ", ", fault);
+	case 'm':
+		return add_values(&options->modes, "--mode", optarg, "", fault);
+	case 'k':
+		words_add(&options->overrides, pool_printf("%s=%s", name, optarg));
+		return 0;
+	case 's':
+		words_add(&options->overrides, optarg);
+		return 0;
+	case 'e':
+		words_add(&options->erase, optarg);
+		return 0;
+	case 'o':
+		options->output = optarg;
+		return *optarg ? 0 : fault_set(fault, EINVAL, "--output needs a folder");
+	case 'n':
+		options->dry_run = true;
+		return 0;
+	case 'r':
+		options->resume = true;
+		return 0;
+	default:
+		fputs(letter == 'h' ? usage : "fiotree-run " FIOTREE_VERSION "\n", stdout);
+		return 1;
+	}
+}
+
+int options_parse(int argc, char **argv, struct options *options, struct fault *fault)
+{
+	int letter, index = 0, status;
+
+	while ((letter = getopt_long(argc, argv, ":o:nhV", flags, &index)) != -1) {
+		if (letter == '?' || letter == ':')
+			return fault_set(fault, EINVAL, "%s %s; see fiotree-run --help",
+					 letter == '?' ? "unknown option" : "no value after",
+					 letter == '?' && optopt &&
+							 !starts_with(argv[optind - 1], "--")
+						 ? pool_printf("-%c", optopt)
+						 : argv[optind - 1]);
+		status = take_flag(letter, flags[index].name, options, fault);
+		if (status)
+			return status;
+	}
+	if (argc - optind > 1)
+		return fault_set(fault, EINVAL, "one matrix at a time: %s or %s", argv[optind],
+				 argv[optind + 1]);
+	options->matrix = argv[optind];
+	if (options->matrix && (options->filesystems.count || options->modes.count))
+		return fault_set(fault, EINVAL,
+				 "--fs and --mode stand in for a matrix file such as %s",
+				 options->matrix);
+	if (!options->matrix && !options->filesystems.count && !options->modes.count &&
+	    !options->overrides.count)
+		return fault_set(fault, EINVAL,
+				 "name a matrix, --fs or --directory; see fiotree-run --help");
+	return 0;
+}
+
+static const char *text_of_flags(const struct options *options)
+{
+	const bool names_type = options->filesystems.count;
+	const char *text = "[matrix]\n";
+	bool is_directory = false;
+
+	for (size_t i = 0; i < options->overrides.count; i++)
+		is_directory |= starts_with(options->overrides.item[i], "directory=");
+	if (!names_type && !is_directory)
+		text = "[matrix]\ntype = ext4\n";
+	for (size_t i = 0; i < options->filesystems.count; i++)
+		text = pool_printf("%s[fs %s]\ntype = %s\n", text, options->filesystems.item[i],
+				   options->filesystems.item[i]);
+	for (size_t i = 0; i < options->modes.count; i++)
+		text = pool_printf("%s[mode %s]\nmount = %s\n", text, options->modes.item[i],
+				   options->modes.item[i]);
+	return text;
+}
+
+static bool can_be_matrix(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && !S_ISDIR(status.st_mode);
+}
+
+static const char *find_matrix(const char *name, const struct places *places, struct fault *fault)
+{
+	const char *folder = pool_printf("%s/matrices", places->jobs);
+	const char *shipped = pool_printf("%s/%s%s", folder, name, strchr(name, '.') ? "" : ".ini");
+	struct words files = folder_list(folder, "*.ini"), names = { 0 };
+
+	if (strchr(name, '/') || can_be_matrix(name))
+		return name;
+	if (can_be_matrix(shipped))
+		return shipped;
+	for (size_t i = 0; i < files.count; i++)
+		words_add(&names, path_stem(files.item[i]));
+	fault_set(fault, ENOENT, "there is no matrix file %s; the shipped ones are: %s", name,
+		  words_join(&names, " "));
+	return NULL;
+}
+
+int options_load_matrix(const struct options *options, const struct places *places,
+			struct matrix *matrix, struct fault *fault)
+{
+	*matrix = (struct matrix){ .name = "matrix",
+				   .path = "the command line",
+				   .folder = places->current,
+				   .text = text_of_flags(options) };
+	if (options->matrix) {
+		matrix->path = find_matrix(options->matrix, places, fault);
+		if (!matrix->path)
+			return -1;
+		matrix->name = path_stem(matrix->path);
+		matrix->folder = path_folder(path_from(places->current, matrix->path));
+		matrix->text = file_read(matrix->path, MATRIX_MAX_BYTES, fault);
+	}
+	if (!matrix->text || matrix_parse(matrix, fault))
+		return -1;
+	for (size_t i = 0; i < options->overrides.count; i++)
+		if (matrix_override(matrix, options->overrides.item[i], places->current, fault))
+			return -1;
+	return 0;
+}

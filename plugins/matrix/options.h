@@ -1,0 +1,24 @@
+/* The command line, and the matrix that it names or describes. */
+#ifndef PLUGINS_MATRIX_OPTIONS_H
+#define PLUGINS_MATRIX_OPTIONS_H
+
+#include "plugins/matrix/base/places.h"
+#include "plugins/matrix/plan/matrix.h"
+
+struct options {
+	const char *matrix;
+	const char *output;
+	struct words filesystems;
+	struct words modes;
+	struct words overrides; /* KEY=VALUE */
+	struct words erase;
+	bool dry_run;
+	bool resume;
+};
+
+/* 0; 1 when it has printed the help or the version; or -1. */
+int options_parse(int argc, char **argv, struct options *options, struct fault *fault);
+int options_load_matrix(const struct options *options, const struct places *places,
+			struct matrix *matrix, struct fault *fault);
+
+#endif

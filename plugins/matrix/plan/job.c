@@ -1,0 +1,257 @@
+#include "plugins/matrix/plan/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "plugins/matrix/base/files.h"
+
+#define ENGINE_PREFIX "libfiotree-"
+/* fio cuts a longer line in two, and takes the rest for another option. */
+#define LINE_LIMIT 8000
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+const char *options_find(const struct words *options, const char *name, const char *otherwise)
+{
+	const size_t length = strlen(name);
+
+	for (size_t i = options->count; i--;) {
+		const char *option = options->item[i];
+
+		if (!strncmp(option, name, length) && (!option[length] || option[length] == '='))
+			return option + length + (option[length] == '=');
+	}
+	return otherwise;
+}
+
+bool job_can_hold_path(const char *path)
+{
+	for (const char *at = path; *at; at++)
+		if ((unsigned char)*at < 0x80 && !strchr(NAME_CHARACTERS "/.+@", *at))
+			return false;
+	return true;
+}
+
+const char *job_path_alias(const char *path, struct fault *fault)
+{
+	int fd;
+
+	if (job_can_hold_path(path))
+		return path;
+	fd = open(path, O_PATH | O_CLOEXEC);
+	if (fd >= 0)
+		return path_of_descriptor(fd);
+	fault_errno(fault, "cannot open %s", path);
+	return NULL;
+}
+
+static bool climbs(const char *path)
+{
+	struct words components = words_split(path, "/");
+
+	return words_have(&components, "..");
+}
+
+static bool is_on_target(const char *path)
+{
+	const char *rest = path + strlen(JOB_PLACE);
+
+	return starts_with(path, JOB_PLACE) && (!*rest || *rest == '/') && !strstr(rest, "${") &&
+	       !climbs(rest);
+}
+
+static bool is_relative(const char *path)
+{
+	return *path != '/' && strcmp(path, "-") != 0 && !strstr(path, "${") && !climbs(path);
+}
+
+/* fio parts several paths with colons. */
+static bool all_paths(const char *list, bool (*is_fine)(const char *path))
+{
+	struct words paths = words_split(list, ":");
+
+	for (size_t i = 0; i < paths.count; i++)
+		if (!is_fine(paths.item[i]))
+			return false;
+	return paths.count;
+}
+
+static int check_option(const char *name, const char *value, const char *where, struct fault *fault)
+{
+	bool stays = true;
+
+	if (!*name || name[strspn(name, NAME_CHARACTERS)])
+		return fault_set(fault, EINVAL, "%s: \"%s\" is not the name of a fio option", where,
+				 name);
+	if (!strcmp(name, "tree_stats"))
+		return fault_set(fault, EINVAL, "%s: fiotree-run sets tree_stats itself", where);
+	if (is_one_of(name, "directory opendir"))
+		stays = all_paths(value, is_on_target);
+	else if (is_one_of(name, "filename filename_format"))
+		stays = all_paths(value, is_on_target) || all_paths(value, is_relative);
+	else if (is_one_of(name, "name write_iolog write_bw_log write_lat_log write_iops_log "
+				 "write_hist_log"))
+		stays = is_relative(value);
+	else if (is_one_of(name, "read_iolog replay_redirect merge_blktrace_file"))
+		stays = false;
+	if (!stays)
+		return fault_set(fault, EINVAL, "%s: %s=%s can point outside the target, %s", where,
+				 name, value, JOB_PLACE);
+	return 0;
+}
+
+int job_check_added(const char *option, const char *where, struct fault *fault)
+{
+	char *value = pool_printf("%s", option);
+	const char *name = strsep(&value, "=");
+
+	if (strpbrk(option, ";#\r\n") || strlen(option) > LINE_LIMIT)
+		return fault_set(
+			fault, EINVAL,
+			"%s: a fio option cannot hold ; or # or a line break, or over %d bytes",
+			where, LINE_LIMIT);
+	if (starts_with(name, "include") ||
+	    is_one_of(name, "directory opendir filename filename_format ioengine"))
+		return fault_set(
+			fault, EINVAL,
+			"%s: %s cannot be set here: each phase keeps its engine, and stays on the target",
+			where, name);
+	return check_option(name, value ? value : "", where, fault);
+}
+
+static const char *engine_of(const struct words *options)
+{
+	const char *path = options_find(options, "ioengine", "");
+	const char *name = strstr(path, ENGINE_PREFIX);
+
+	return name && !strchr(name, '/') ? path_stem(name + strlen(ENGINE_PREFIX)) : NULL;
+}
+
+static bool names_its_place(const struct words *options)
+{
+	const char *files =
+		options_find(options, "filename", options_find(options, "filename_format", NULL));
+
+	return options_find(options, "directory", NULL) ||
+	       (files ? all_paths(files, is_on_target) : !!options_find(options, "opendir", NULL));
+}
+
+static int finish_sections(struct job *job, struct fault *fault)
+{
+	for (size_t i = 0; i < job->section_count; i++) {
+		struct job_section *section = &job->sections[i];
+
+		section->engine = engine_of(&section->options);
+		if (!section->engine && !names_its_place(&section->options) &&
+		    !is_one_of(options_find(&section->options, "ioengine", ""), "null cpuio exec"))
+			return fault_set(
+				fault, EINVAL,
+				"%s: job %zu would work outside the target; give it directory=%s",
+				job->path, i + 1, JOB_PLACE);
+	}
+	if (!job->section_count)
+		return fault_set(fault, EINVAL, "%s has no job section", job->path);
+	if (job->section_count == 1 &&
+	    !strcmp(options_find(&job->sections->options, "directory", JOB_PLACE), JOB_PLACE))
+		job->engine = job->sections->engine;
+	return 0;
+}
+
+struct job_reader {
+	struct job *job;
+	struct job_section global;
+	struct job_section *current;
+	const char *where;
+};
+
+static int read_header(struct job_reader *reader, char *line, struct fault *fault)
+{
+	struct job *job = reader->job;
+
+	line[strlen(line) - 1] = '\0';
+	if (starts_with(line, "[global")) {
+		reader->current = &reader->global;
+		return 0;
+	}
+	if (job->section_count == JOB_MAX_SECTIONS)
+		return fault_set(fault, E2BIG, "%s: more than the limit of %d jobs", reader->where,
+				 JOB_MAX_SECTIONS);
+	job->sections = pool_grow(job->sections, job->section_count, sizeof(*job->sections));
+	reader->current = &job->sections[job->section_count++];
+	words_add_all(&reader->current->options, &reader->global.options);
+	/* fio names a job's files after the job. */
+	return check_option("name", *line ? line + 1 : line, reader->where, fault);
+}
+
+static int read_option(struct job_reader *reader, char *value, struct fault *fault)
+{
+	const char *name = trim(strsep(&value, "="));
+
+	if (!reader->current)
+		return fault_set(fault, EINVAL, "%s: an option stands before any [section]",
+				 reader->where);
+	if (starts_with(name, "include"))
+		return fault_set(fault, EINVAL,
+				 "%s: include is refused, as the results must hold the whole job",
+				 reader->where);
+	value = value ? trim(value) : pool_alloc(1);
+	words_add(&reader->current->options, pool_printf("%s=%s", name, value));
+	return check_option(name, value, reader->where, fault);
+}
+
+int job_parse(struct job *job, struct fault *fault)
+{
+	struct job_reader reader = { .job = job };
+	unsigned int number = 0;
+
+	if (starts_with(job->text, "\xef\xbb\xbf"))
+		job->text += 3;
+	for (const char *at = job->text; *at;) {
+		size_t length = strcspn(at, "\n");
+		char *line = trim(pool_printf("%.*s", (int)strcspn(at, ";#\n"), at));
+
+		at += length + (at[length] == '\n');
+		reader.where = pool_printf("%s:%u", job->path, ++number);
+		if (length > LINE_LIMIT)
+			return fault_set(fault, EINVAL, "%s: the line is longer than %d bytes",
+					 reader.where, LINE_LIMIT);
+		if (!*line)
+			continue;
+		if (*line == '[' ? read_header(&reader, line, fault)
+				 : read_option(&reader, line, fault))
+			return -1;
+		reader.current->end = (size_t)(at - job->text);
+	}
+	return finish_sections(job, fault);
+}
+
+static void add_with_place(struct words *pieces, const char *text, const char *place)
+{
+	for (const char *found; (found = strstr(text, JOB_PLACE)); text = found + strlen(JOB_PLACE))
+		words_add(pieces, pool_printf("%.*s%s", (int)(found - text), text, place));
+	words_add(pieces, text);
+}
+
+char *job_compose(const struct job *job, const char *place, const struct words *options)
+{
+	struct words pieces = { 0 };
+	size_t done = 0;
+
+	for (size_t s = 0; s < job->section_count; s++) {
+		const struct job_section *section = &job->sections[s];
+
+		add_with_place(&pieces,
+			       pool_printf("%.*s\n; set by fiotree-run\n",
+					   (int)(section->end - done), job->text + done),
+			       place);
+		done = section->end;
+		if (!names_its_place(&section->options))
+			words_add(&pieces, pool_printf("directory=%s\n", place));
+		for (size_t i = 0; i < options->count; i++)
+			if (section->engine || !starts_with(options->item[i], "tree_"))
+				add_with_place(&pieces, pool_printf("%s\n", options->item[i]),
+					       place);
+	}
+	add_with_place(&pieces, job->text + done, place);
+	return words_join(&pieces, "");
+}

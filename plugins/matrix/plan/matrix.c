@@ -1,0 +1,245 @@
+#include "plugins/matrix/plan/matrix.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct reader {
+	struct matrix *matrix;
+	const char *rest;
+	unsigned int line;
+	const char *where;
+	struct settings *settings; /* of the current section */
+	enum key_flag kind;
+	size_t section_count, setting_count;
+	struct fault *fault;
+};
+
+struct axis *matrix_axis(const struct matrix *matrix, const char *name)
+{
+	for (size_t i = 0; i < matrix->axis_count; i++)
+		if (!strcasecmp(matrix->axes[i].name, name))
+			return &matrix->axes[i];
+	return NULL;
+}
+
+struct section *sections_find(const struct sections *sections, const char *name)
+{
+	struct section *similar = NULL;
+
+	for (size_t i = 0; i < sections->count; i++) {
+		if (!strcmp(sections->item[i].name, name))
+			return &sections->item[i];
+		if (!strcasecmp(sections->item[i].name, name))
+			similar = &sections->item[i];
+	}
+	return similar;
+}
+
+static char *without_quotes(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || !strchr("\"'", *text) || strchr(text + 1, *text) != text + length - 1)
+		return text;
+	text[length - 1] = '\0';
+	return text + 1;
+}
+
+/* A comment starts after a blank, outside quotes. A lone quote is an apostrophe. */
+static char *without_comment(char *text)
+{
+	for (char *at = text; *at; at++) {
+		char *closing = strchr("\"'", *at) ? strchr(at + 1, *at) : NULL;
+
+		if (closing) {
+			at = closing;
+		} else if (strchr(";#", *at) && (at == text || isblank((unsigned char)at[-1]))) {
+			*at = '\0';
+			break;
+		}
+	}
+	return trim(text);
+}
+
+static struct sections *values_of_axis(struct matrix *matrix, const char *name)
+{
+	struct axis *axis = matrix_axis(matrix, name);
+
+	if (!axis) {
+		matrix->axes = pool_grow(matrix->axes, matrix->axis_count, sizeof(*axis));
+		axis = &matrix->axes[matrix->axis_count++];
+		axis->name = name;
+	}
+	return &axis->values;
+}
+
+static int open_named_section(struct reader *reader, const char *axis, const char *name)
+{
+	const bool is_phase = !strcasecmp(axis, "phase");
+	struct sections *sections;
+	struct section *section;
+
+	if (!*name || !strcasecmp(axis, "matrix") || strpbrk(axis, "=,"))
+		return fault_set(
+			reader->fault, EINVAL,
+			"%s: a section is [matrix], [phase NAME] or [AXIS VALUE], not [%s%s%s]",
+			reader->where, axis, *name ? " " : "", name);
+	if (++reader->section_count > MATRIX_MAX_SECTIONS)
+		return fault_set(reader->fault, E2BIG,
+				 "%s: more than the limit of %d sections, so too many cells",
+				 reader->where, MATRIX_MAX_SECTIONS);
+	sections = is_phase ? &reader->matrix->phases : values_of_axis(reader->matrix, axis);
+	section = sections_find(sections, name);
+	if (section && !strcmp(section->name, name))
+		return fault_set(reader->fault, EINVAL, "%s: [%s %s] already stands at %s",
+				 reader->where, axis, name, section->where);
+	sections->item = pool_grow(sections->item, sections->count, sizeof(*section));
+	section = &sections->item[sections->count++];
+	*section = (struct section){ .name = name, .where = reader->where };
+	reader->settings = &section->settings;
+	reader->kind = is_phase ? IN_PHASE : IN_AXIS;
+	return 0;
+}
+
+static int open_section(struct reader *reader, char *header)
+{
+	char *close = strrchr(without_comment(header), ']'), *name;
+	const char *axis;
+
+	if (!close || *without_comment(close + 1))
+		return fault_set(reader->fault, EINVAL, "%s: a section's name must end with ]",
+				 reader->where);
+	*close = '\0';
+	name = trim(header + 1);
+	axis = strsep(&name, " \t");
+	if (name || strcasecmp(axis, "matrix") != 0)
+		return open_named_section(reader, axis, name ? without_quotes(trim(name)) : "");
+	reader->settings = &reader->matrix->settings;
+	reader->kind = IN_MATRIX;
+	return 0;
+}
+
+static char *next_line(struct reader *reader)
+{
+	int length = (int)strcspn(reader->rest, "\r\n");
+	char *line = pool_printf("%.*s", length, reader->rest);
+
+	reader->rest += length;
+	reader->rest += starts_with(reader->rest, "\r\n") ? 2 : *reader->rest != '\0';
+	reader->where = pool_printf("%s:%u", reader->matrix->path, ++reader->line);
+	return trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+}
+
+/* Headers are taken here, because inih would not report an empty section. */
+static char *feed_inih(char *buffer, int size, void *context)
+{
+	struct reader *reader = context;
+	char *line;
+
+	if (!*reader->rest || reader->fault->code)
+		return NULL;
+	line = next_line(reader);
+	for (const char *at = line; *at && !strchr(";#", *line); at++)
+		if (iscntrl((unsigned char)*at) && *at != '\t')
+			fault_set(reader->fault, EINVAL, "%s: the line holds a control character",
+				  reader->where);
+	if (*line == '[') {
+		open_section(reader, line);
+		*line = '\0';
+	}
+	snprintf(buffer, (size_t)size, "%s", line);
+	return buffer;
+}
+
+static int add_setting(struct reader *reader, const char *name, const char *value)
+{
+	const struct key *key = key_find(name);
+	char *text = pool_printf("%s", value);
+	struct setting setting = { .where = reader->where,
+				   .folder = reader->matrix->folder,
+				   .line = reader->line };
+	const struct setting *earlier;
+
+	if (!reader->settings)
+		return fault_set(reader->fault, EINVAL, "%s: \"%s\" stands before any [section]",
+				 reader->where, name);
+	if (++reader->setting_count > MATRIX_MAX_SETTINGS)
+		return fault_set(reader->fault, E2BIG, "%s: more than the limit of %d keys",
+				 reader->where, MATRIX_MAX_SETTINGS);
+	setting.value =
+		without_quotes(key && key->flags & IS_COMMAND ? text : without_comment(text));
+	if (setting_check(&setting, name, reader->kind, reader->fault))
+		return -1;
+	earlier = setting.key->flags & IS_TARGET
+			  ? settings_target(reader->settings)
+			  : settings_find(reader->settings, setting.key->name);
+	if (earlier && !(setting.key->flags & ADDS_UP))
+		return fault_set(reader->fault, EINVAL, "%s: %s conflicts with %s at %s",
+				 reader->where, setting.key->name, earlier->key->name,
+				 earlier->where);
+	settings_add(reader->settings, &setting);
+	return 0;
+}
+
+static int take_from_inih(void *context, __attribute__((unused)) const char *section,
+			  const char *name, const char *value)
+{
+	add_setting(context, name, value);
+	return 1;
+}
+
+int matrix_parse(struct matrix *matrix, struct fault *fault)
+{
+	struct reader reader = { .matrix = matrix, .rest = matrix->text, .fault = fault };
+	int bad_line;
+
+	ini_allow_multiline = false;
+	ini_allow_inline_comments = false;
+	ini_stop_on_first_error = true;
+	ini_use_stack = true;
+	ini_max_line = (int)strlen(matrix->text) + 3;
+	bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
+	if (bad_line)
+		fault_set(fault, EINVAL, "%s:%d: expected KEY = VALUE or a [section]", matrix->path,
+			  bad_line);
+	if (!reader.settings)
+		fault_set(fault, EINVAL, "%s has no sections", matrix->path);
+	return fault->code ? -1 : 0;
+}
+
+static bool is_replaced(const struct setting *old, const struct setting *new)
+{
+	if (old->key == new->key)
+		return old->line || !(old->key->flags & ADDS_UP);
+	if (!(new->key->flags &IS_TARGET))
+		return false;
+	return old->key->flags & IS_TARGET ||
+	       (old->line && old->key == key_find("devices") && new->key != key_find("image"));
+}
+
+int matrix_override(struct matrix *matrix, const char *assignment, const char *folder,
+		    struct fault *fault)
+{
+	char *value = pool_printf("%s", assignment);
+	const char *name = trim(strsep(&value, "="));
+	struct setting setting = { .where = "the command line", .folder = folder };
+	struct settings kept = { 0 };
+
+	if (!value)
+		return fault_set(fault, EINVAL, "--set takes KEY=VALUE, not \"%s\"", assignment);
+	setting.value = trim(value);
+	if (setting_check(&setting, name, IN_MATRIX, fault))
+		return -1;
+	for (size_t i = 0; i < matrix->settings.count; i++)
+		if (!is_replaced(&matrix->settings.item[i], &setting))
+			settings_add(&kept, &matrix->settings.item[i]);
+	settings_add(&kept, &setting);
+	matrix->settings = kept;
+	words_add(&matrix->overrides, pool_printf("%s=%s", setting.key->name, setting.value));
+	return 0;
+}

@@ -1,0 +1,50 @@
+/* A matrix file, as its sections say it. */
+#ifndef PLUGINS_MATRIX_PLAN_MATRIX_H
+#define PLUGINS_MATRIX_PLAN_MATRIX_H
+
+#include "plugins/matrix/plan/keys.h"
+
+#define MATRIX_MAX_BYTES (1 << 20)
+#define MATRIX_MAX_SECTIONS 2000
+#define MATRIX_MAX_SETTINGS 10000
+
+/* [AXIS VALUE] or [phase NAME] */
+struct section {
+	const char *name;
+	const char *where;
+	struct settings settings;
+};
+
+struct sections {
+	struct section *item;
+	size_t count;
+};
+
+struct axis {
+	const char *name;
+	struct sections values;
+};
+
+struct matrix {
+	const char *name;
+	const char *path; /* as messages name it */
+	const char *folder;
+	const char *text;
+	struct words overrides; /* KEY=VALUE, from the command line */
+	struct settings settings;
+	struct sections phases;
+	struct axis *axes;
+	size_t axis_count;
+};
+
+/* Fills in the rest from `path`, `folder` and `text`. */
+int matrix_parse(struct matrix *matrix, struct fault *fault);
+/* Replaces a [matrix] key. `folder` is where a relative path in the value counts from. */
+int matrix_override(struct matrix *matrix, const char *assignment, const char *folder,
+		    struct fault *fault);
+
+/* In any case. NULL when there is none. */
+struct axis *matrix_axis(const struct matrix *matrix, const char *name);
+struct section *sections_find(const struct sections *sections, const char *name);
+
+#endif

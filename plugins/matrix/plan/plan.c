@@ -1,0 +1,59 @@
+#include "plugins/matrix/plan/plan.h"
+
+#include "engines/base/random.h"
+#include "plugins/matrix/plan/values.h"
+
+#define DEFAULT_REPEATS 10
+#define DEFAULT_PRECONDITION_PASSES 2
+
+int plan_make(struct plan *plan, struct fault *fault)
+{
+	const struct settings *settings = &plan->matrix->settings;
+
+	plan->repeats = (unsigned int)settings_whole(settings, "repeats", DEFAULT_REPEATS);
+	parse_decimal(settings_text(settings, "scale", "1"), &plan->scale);
+	plan->precondition_passes = (unsigned int)settings_whole(
+		settings, "precondition",
+		settings_switch(settings, "precondition", false) ? DEFAULT_PRECONDITION_PASSES : 0);
+	if (cells_expand(plan, fault) || phases_resolve(plan, fault))
+		return -1;
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (cell_resolve(plan, &plan->cells[i], fault))
+			return -1;
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (steps_resolve(plan, &plan->cells[i], fault))
+			return -1;
+	return 0;
+}
+
+size_t plan_timed_phases(const struct plan *plan)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < plan->phase_count; i++)
+		count += plan->phases[i].timed;
+	return count;
+}
+
+size_t plan_runnable_cells(const struct plan *plan)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < plan->cell_count; i++)
+		count += !*plan->cells[i].skipped;
+	return count;
+}
+
+void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order)
+{
+	uint64_t state = random_next(&seed) + repeat;
+
+	state = random_next(&state);
+	for (size_t i = 0; i < plan->cell_count; i++) {
+		size_t other = random_below(&state, i + 1);
+
+		order[i] = i;
+		order[i] = order[other];
+		order[other] = i;
+	}
+}

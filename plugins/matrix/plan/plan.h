@@ -1,0 +1,123 @@
+/* Everything that a run will do, worked out before anything is written. */
+#ifndef PLUGINS_MATRIX_PLAN_PLAN_H
+#define PLUGINS_MATRIX_PLAN_PLAN_H
+
+#include "engines/probe/probe.h"
+#include "engines/sources/source.h"
+#include "plugins/matrix/base/places.h"
+#include "plugins/matrix/plan/job.h"
+#include "plugins/matrix/plan/matrix.h"
+
+#define PLAN_MAX_CELLS 1000
+#define PLAN_MAX_COMBINATIONS 100000 /* before `only` and `except` */
+#define PLAN_MAX_PHASES 64
+
+struct phase {
+	const char *name;
+	struct settings settings;
+	struct job job;
+	bool timed;
+	bool remount; /* before it */
+	bool rotate;  /* each host takes the next host's tree */
+};
+
+/* A source of entries, read once for the whole run. */
+struct tree {
+	const char *name;  /* an absolute path or gen:... */
+	const char *alias; /* the same, as a job file can hold it */
+	const char *spec;  /* the same, or the pack that stands for it */
+	struct tree_summary summary;
+	struct tree *next;
+};
+
+/* One phase as one cell runs it. */
+struct step {
+	const struct phase *phase;
+	struct words options;	 /* NAME=VALUE, appended to the job */
+	const struct tree *tree; /* what it writes, where that is known */
+	/* The writer of the tree that it reads, when a job that may change trees ran in between. */
+	const struct step *suspect;
+	uint64_t jobs;
+	double timeout;
+	bool verify;
+};
+
+enum target_kind {
+	TARGET_IMAGE,
+	TARGET_DEVICE,
+	TARGET_EXPORT,
+	TARGET_DIRECTORY
+};
+
+struct cell {
+	const char *id;
+	const char *label;	       /* fs=ext4 mode=sync */
+	const struct section **values; /* one for each axis */
+	struct settings settings;      /* of [matrix] and the values, joined */
+	enum target_kind target;
+	const char *place; /* the directory, the export, or the folder of the images */
+	uint64_t image_bytes;
+	size_t image_count;
+	struct words devices;
+	const char *type; /* may be NULL for a directory */
+	const char *mount_options;
+	struct words hosts;    /* as fio --client takes them */
+	struct words tunables; /* PATH=VALUE; {dev} stands for each device's name */
+	bool discard;	       /* by mkfs */
+	unsigned int age;
+	enum trace_level trace;
+	double timeout;
+	struct step *steps;				 /* one for each phase */
+	const struct step *crash_step;			 /* or NULL */
+	char skipped[sizeof(((struct fault *)0)->text)]; /* empty, or why it cannot be made here */
+};
+
+struct plan {
+	const struct matrix *matrix;
+	const struct places *places;
+	unsigned int repeats;
+	double scale;
+	unsigned int precondition_passes;
+	struct phase *phases;
+	size_t phase_count;
+	struct cell *cells;
+	size_t cell_count;
+	struct tree *trees;
+};
+
+/* From `matrix` and `places`. Reads job files and sources, and writes nothing that has a name. */
+int plan_make(struct plan *plan, struct fault *fault);
+size_t plan_timed_phases(const struct plan *plan);
+size_t plan_runnable_cells(const struct plan *plan);
+/* Shuffles the indexes of all cells into `order`, anew for each round. */
+void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order);
+
+/* The value that the step's job ends up with. */
+const char *step_option(const struct step *step, const char *name, const char *otherwise);
+bool step_shares_tree(const struct step *step);
+bool step_engine_is(const struct step *step, const char *engines);
+/* The name of the tree that it works on, without a suffix. */
+const char *step_tree_name(const struct step *step);
+
+/* The stages of plan_make(), in order. */
+int phases_resolve(struct plan *plan, struct fault *fault);
+int cells_expand(struct plan *plan, struct fault *fault);
+int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault);
+int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault);
+/* Scales a generated source, and decodes an archive. `folder` is where a relative path starts. */
+const struct tree *tree_get(struct plan *plan, const char *source, const char *folder,
+			    const char *where, struct fault *fault);
+/* Takes an absolute path or gen:..., as it is. */
+const struct tree *tree_read(struct plan *plan, const char *name, const char *where,
+			     struct fault *fault);
+uint64_t plan_scaled(const struct plan *plan, uint64_t count);
+
+/* The most that the cell's trees take at one time. */
+struct need {
+	uint64_t bytes;
+	uint64_t bytes_in_4k_blocks;
+	uint64_t inodes;
+};
+struct need cell_need(const struct plan *plan, const struct cell *cell);
+
+#endif

@@ -1,0 +1,128 @@
+/* The sources of a run, each scaled, decoded and counted once, and the room that they need. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "engines/sources/recipe.h"
+#include "plugins/matrix/base/files.h"
+#include "plugins/matrix/plan/plan.h"
+
+uint64_t plan_scaled(const struct plan *plan, uint64_t count)
+{
+	uint64_t scaled = (uint64_t)((double)count * plan->scale + 0.5);
+
+	return scaled ? scaled : 1;
+}
+
+static const char *first_directory(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (plan->cells[i].target == TARGET_DIRECTORY)
+			return plan->cells[i].place;
+	return NULL;
+}
+
+static int open_archive(const struct plan *plan, struct tree *tree, struct fault *fault)
+{
+	int pack = pack_create(tree->name, first_directory(plan), fault);
+
+	if (pack < 0)
+		return -1;
+	tree->spec = path_of_descriptor(pack);
+	tree->alias = job_path_alias(tree->name, fault);
+	return tree->alias ? 0 : -1;
+}
+
+const struct tree *tree_read(struct plan *plan, const char *name, const char *where,
+			     struct fault *fault)
+{
+	struct fault cause = { 0 };
+	struct tree *tree;
+
+	for (tree = plan->trees; tree; tree = tree->next)
+		if (!strcmp(tree->name, name))
+			return tree;
+	tree = pool_alloc(sizeof(*tree));
+	*tree = (struct tree){ .name = name, .alias = name, .spec = name, .next = plan->trees };
+	if ((*name == '/' && open_archive(plan, tree, &cause)) ||
+	    source_summarize(tree->spec, &tree->summary, &cause)) {
+		fault_set(fault, cause.code, "%s: %s", where, cause.text);
+		return NULL;
+	}
+	if (!tree->summary.entries) {
+		fault_set(fault, EINVAL, "%s: %s holds no entries", where, name);
+		return NULL;
+	}
+	return plan->trees = tree;
+}
+
+static const struct tree *get_generated(struct plan *plan, const char *source, const char *where,
+					struct fault *fault)
+{
+	struct words parts = words_split(source, ", \t"), kept = { 0 };
+	struct fault ignored = { 0 };
+	struct recipe recipe;
+
+	source = words_join(&parts, ",");
+	if (plan->scale == 1 || !recipe_parse(source, &recipe, &ignored))
+		return tree_read(plan, source, where, fault);
+	for (size_t i = 0; i < parts.count; i++)
+		if (!starts_with(parts.item[i], "entries="))
+			words_add(&kept, parts.item[i]);
+	words_add(&kept, pool_printf("entries=%" PRIu64, plan_scaled(plan, recipe.entries)));
+	return tree_read(plan, words_join(&kept, ","), where, fault);
+}
+
+const struct tree *tree_get(struct plan *plan, const char *source, const char *folder,
+			    const char *where, struct fault *fault)
+{
+	if (starts_with(source, "gen:"))
+		return get_generated(plan, source, where, fault);
+	return tree_read(plan, path_from(folder, source), where, fault);
+}
+
+/* Whether what the step wrote is still there after `last`, and not counted twice. */
+static bool outlasts(const struct step *step, const struct step *last)
+{
+	for (const struct step *later = step + 1; later <= last; later++)
+		if (!strcmp(step_tree_name(later), step_tree_name(step)) &&
+		    !step_engine_is(later, "read"))
+			return false;
+	return true;
+}
+
+static void add_need(struct need *need, const struct cell *cell, const struct step *step)
+{
+	const struct tree_summary *tree = &step->tree->summary;
+	const uint64_t copies = (step_shares_tree(step) ? 1 : step->jobs) *
+				(cell->hosts.count ? cell->hosts.count : 1);
+
+	if (step_option(step, "number_ios", NULL))
+		return;
+	need->inodes += copies * (tree->entries - tree->by_type[ENTRY_HARDLINK]);
+	if (!strcmp(step_option(step, "tree_data", ""), "none"))
+		return;
+	need->bytes += copies * tree->bytes;
+	need->bytes_in_4k_blocks += copies * tree->bytes_in_4k_blocks;
+}
+
+struct need cell_need(const struct plan *plan, const struct cell *cell)
+{
+	struct need most = { 0 };
+
+	for (const struct step *last = cell->steps; last < cell->steps + plan->phase_count;
+	     last++) {
+		struct need now = { 0 };
+
+		for (const struct step *step = cell->steps; step <= last; step++)
+			if (step->tree && outlasts(step, last))
+				add_need(&now, cell, step);
+		if (now.inodes > most.inodes)
+			most.inodes = now.inodes;
+		if (now.bytes > most.bytes) {
+			most.bytes = now.bytes;
+			most.bytes_in_4k_blocks = now.bytes_in_4k_blocks;
+		}
+	}
+	return most;
+}

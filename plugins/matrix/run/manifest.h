@@ -1,0 +1,17 @@
+/* manifest.json: what was run, where, and in what order. */
+#ifndef PLUGINS_MATRIX_RUN_MANIFEST_H
+#define PLUGINS_MATRIX_RUN_MANIFEST_H
+
+#include "plugins/matrix/run/run.h"
+#include "plugins/matrix/target/volume.h"
+
+/* Describes a new run, with a new seed unless the matrix has one. */
+int manifest_start(struct run *run, struct fault *fault);
+/* Takes over the stored one, unless anything that the figures depend on has changed. */
+int manifest_resume(struct run *run, struct fault *fault);
+
+/* The first time for a cell, notes what its mounted volume is like. Returns whether it did. */
+bool manifest_note_volume(struct run *run, const struct volume *volume, const char *effective);
+void manifest_note_skipped(struct run *run, const struct cell *cell);
+
+#endif

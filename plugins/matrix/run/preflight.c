@@ -1,0 +1,134 @@
+/* What can be found wrong before the first byte is written. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plugins/matrix/base/process.h"
+#include "plugins/matrix/checks/crash.h"
+#include "plugins/matrix/plan/values.h"
+#include "plugins/matrix/run/fio.h"
+#include "plugins/matrix/run/room.h"
+#include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/mounts.h"
+
+static const char *missing_tunable(const struct cell *cell)
+{
+	for (size_t i = 0; i < cell->tunables.count; i++) {
+		const char *tunable = cell->tunables.item[i];
+		const char *path = pool_printf("%.*s", (int)strcspn(tunable, "="), tunable);
+
+		if (!strstr(path, "{dev}") && access(path, R_OK | W_OK))
+			return pool_printf("cannot change %s: %s", path, strerror(errno));
+	}
+	return NULL;
+}
+
+/* NULL, or why this machine cannot make the cell. */
+static const char *obstacle(const struct cell *cell, const struct fault *isolation)
+{
+	const struct words wrap = fio_wrap(cell);
+
+	if (cell->target != TARGET_DIRECTORY && isolation->code)
+		return isolation->text;
+	if (cell->target <= TARGET_DEVICE && !program_find(pool_printf("mkfs.%s", cell->type)))
+		return pool_printf("mkfs.%s is not installed", cell->type);
+	if (wrap.count && !program_find(wrap.item[0]))
+		return pool_printf("%s, the wrap command, is not installed", wrap.item[0]);
+	if (cell->crash_step && crash_unsupported(cell->type))
+		return crash_unsupported(cell->type);
+	return missing_tunable(cell);
+}
+
+static int check_folder(const char *path, const char *what, struct fault *fault)
+{
+	if (access(pool_printf("%s/.", path), W_OK | X_OK))
+		return fault_errno(fault, "cannot write to the %s %s", what, path);
+	return 0;
+}
+
+static int check_directory(struct run *run, const struct cell *cell, struct fault *fault)
+{
+	const char **alias = &run->directories[cell - run->plan.cells];
+	struct mount_facts facts;
+
+	/* Its setup may make it or mount it. */
+	if (settings_find(&cell->settings, "setup")) {
+		*alias = cell->place;
+		if (job_can_hold_path(cell->place))
+			return 0;
+		return fault_set(fault, EINVAL,
+				 "with setup, a path may hold no blank or : ; # $: %s",
+				 cell->place);
+	}
+	if (check_folder(cell->place, "directory", fault) ||
+	    mount_describe(cell->place, &facts, fault) ||
+	    (!run->is_resumed && room_check(&run->plan, cell, cell->place, cell->place, fault)))
+		return -1;
+	if (cell->type && strcmp(cell->type, facts.type) != 0)
+		return fault_set(fault, EINVAL, "%s: the directory %s is on %s, not on %s",
+				 settings_find(&cell->settings, "type")->where, cell->place,
+				 facts.type, cell->type);
+	if (cell > run->plan.cells && alias[-1] && !strcmp(cell[-1].place, cell->place))
+		*alias = alias[-1];
+	else
+		*alias = job_path_alias(cell->place, fault);
+	return *alias ? 0 : -1;
+}
+
+static int check_volume(struct run *run, const struct cell *cell, struct fault *fault)
+{
+	const struct filesystem *filesystem = filesystem_find(cell->type);
+
+	if (cell->image_count + cell->devices.count > 1 && !filesystem->spans_devices &&
+	    !settings_find(&cell->settings, "setup"))
+		return fault_set(fault, EINVAL,
+				 "%s: %s takes one device; setup can make one out of several",
+				 cell->label, cell->type);
+	if (cell->target <= TARGET_DEVICE && !cell->discard && !filesystem->no_discard)
+		return fault_set(
+			fault, EINVAL,
+			"%s: for %s, put its own flag against discarding in mkfs, and set discard = yes",
+			cell->label, cell->type);
+	if (cell->target == TARGET_IMAGE && (check_folder(cell->place, "image_dir", fault) ||
+					     room_check_images(&run->plan, cell, fault)))
+		return -1;
+	if (guard_must_wait_for_setup(cell))
+		return 0;
+	return guard_admit_cell(&run->guard, cell, pool_alloc(sizeof(struct device_list)), fault);
+}
+
+static bool needs_mounts(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (plan->cells[i].target != TARGET_DIRECTORY)
+			return true;
+	return false;
+}
+
+int preflight(struct run *run, struct fault *fault)
+{
+	struct plan *plan = &run->plan;
+	struct fault isolation = { 0 };
+
+	if (fio_find(run, fault))
+		return -1;
+	if (needs_mounts(plan))
+		mounts_isolate(&isolation);
+	run->directories = pool_alloc(plan->cell_count * sizeof(*run->directories));
+	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
+		const char *reason = obstacle(cell, &isolation);
+
+		if (reason)
+			snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
+		else if (cell->target == TARGET_DIRECTORY ? check_directory(run, cell, fault)
+							  : check_volume(run, cell, fault))
+			return -1;
+	}
+	if (plan->precondition_passes && !run->guard.locked_count && plan_runnable_cells(plan))
+		return fault_set(fault, EINVAL, "%s: precondition needs a device",
+				 settings_find(&plan->matrix->settings, "precondition")->where);
+	return fio_check_jobs(run, fault);
+}

@@ -1,0 +1,23 @@
+/* The result folder, in which everything appears whole or not at all. */
+#ifndef PLUGINS_MATRIX_RUN_RESULTS_H
+#define PLUGINS_MATRIX_RUN_RESULTS_H
+
+#include "plugins/matrix/run/run.h"
+
+/* For --resume: locks the folder, or the latest one of this matrix. Sets `is_resumed`. */
+int results_reopen(struct run *run, const char *output, struct fault *fault);
+/* Makes and locks a new folder; `output` may be NULL. Refuses one that holds anything. */
+int results_create(struct run *run, const char *output, struct fault *fault);
+int results_save_manifest(const struct run *run, struct fault *fault);
+const char *results_manifest_path(const struct run *run);
+
+const char *results_sample_path(const struct run *run, const struct cell *cell,
+				unsigned int repeat);
+/* An empty folder for the next sample's files, or NULL. */
+const char *results_begin_sample(const struct run *run, struct fault *fault);
+int results_commit_sample(const struct run *run, const char *path, struct fault *fault);
+int results_discard_sample(const struct run *run, struct fault *fault);
+/* Fails when the folder could not take a sample's files now. */
+int results_check_room(const struct run *run, struct fault *fault);
+
+#endif

@@ -1,0 +1,49 @@
+#include "plugins/matrix/run/room.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+#include "plugins/matrix/base/files.h"
+#include "plugins/matrix/plan/values.h"
+
+/* Images are sparse, and mkfs and the journal write about this much. */
+#define IMAGE_OVERHEAD_BYTES (64 << 20)
+
+int room_check(const struct plan *plan, const struct cell *cell, const char *folder,
+	       const char *name, struct fault *fault)
+{
+	const struct need need = cell_need(plan, cell);
+	const uint64_t available = free_bytes(folder);
+	struct statvfs space;
+
+	if (statvfs(folder, &space))
+		return fault_errno(fault, "cannot find the free space of %s", name);
+	if (need.bytes > available && !strstr(cell->mount_options, "compress"))
+		return fault_set(fault, ENOSPC,
+				 "not enough space on %s: the trees need %s, and %s is free", name,
+				 format_size(need.bytes_in_4k_blocks), format_size(available));
+	if (space.f_files && need.inodes > space.f_favail)
+		return fault_set(fault, ENOSPC,
+				 "not enough inodes on %s: the trees need %" PRIu64 ", and %" PRIu64
+				 " are free",
+				 name, need.inodes, (uint64_t)space.f_favail);
+	return 0;
+}
+
+int room_check_images(const struct plan *plan, const struct cell *cell, struct fault *fault)
+{
+	const uint64_t whole = cell->image_bytes * cell->image_count;
+	const uint64_t available = free_bytes(cell->place);
+	uint64_t bytes = cell_need(plan, cell).bytes_in_4k_blocks + whole / 100 * cell->age +
+			 IMAGE_OVERHEAD_BYTES;
+
+	bytes = bytes < whole ? bytes : whole;
+	if (bytes <= available)
+		return 0;
+	return fault_set(
+		fault, ENOSPC,
+		"not enough space in %s: the images of %s need %s, and %s is free (image_dir names another folder)",
+		cell->place, cell->label, format_size(bytes), format_size(available));
+}

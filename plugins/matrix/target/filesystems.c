@@ -1,0 +1,123 @@
+#include "plugins/matrix/target/filesystems.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "plugins/matrix/base/files.h"
+
+static uint64_t little_endian(const unsigned char *bytes, int size)
+{
+	uint64_t number = 0;
+
+	while (size--)
+		number = number << 8 | bytes[size];
+	return number;
+}
+
+static uint64_t big_endian(const unsigned char *bytes, int size)
+{
+	uint64_t number = 0;
+
+	while (size--)
+		number = number << 8 | *bytes++;
+	return number;
+}
+
+/* The offsets are those of struct ext4_super_block. */
+static void read_ext(const unsigned char *first_2k, struct json_object *geometry)
+{
+	const unsigned char *super = first_2k + 1024;
+	const uint64_t inodes_per_group = little_endian(super + 0x28, 4);
+
+	if (little_endian(super + 0x38, 2) != 0xef53 || !inodes_per_group)
+		return;
+	json_put_number(geometry, "groups", little_endian(super, 4) / inodes_per_group);
+	json_put_number(geometry, "blocks_per_group", little_endian(super + 0x20, 4));
+	json_put_number(geometry, "cluster_size", 1024ULL << (super[0x1c] & 31));
+	json_put_number(geometry, "inode_size", little_endian(super + 0x58, 2));
+}
+
+/* The offsets are those of struct xfs_dsb. */
+static void read_xfs(const unsigned char *super, struct json_object *geometry)
+{
+	if (memcmp(super, "XFSB", 4) != 0)
+		return;
+	json_put_number(geometry, "groups", big_endian(super + 88, 4));
+	json_put_number(geometry, "blocks_per_group", big_endian(super + 84, 4));
+	json_put_number(geometry, "log_blocks", big_endian(super + 96, 4));
+	json_put_number(geometry, "inode_size", big_endian(super + 104, 2));
+}
+
+static const struct filesystem filesystems[] = {
+	/* Lazy initialization would go on in the background of the first phase. */
+	{ "ext2 ext3 ext4", "-q -F", "nodiscard", "lazy_itable_init=0,lazy_journal_init=0",
+	  64 << 20, false, read_ext },
+	{ "xfs", "-q -f", "-K", NULL, 320 << 20, false, read_xfs },
+	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, true, NULL },
+	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, false, NULL },
+};
+
+const struct filesystem *filesystem_find(const char *type)
+{
+	static const struct filesystem other = { .flags = "", .least_bytes = 512 << 20 };
+
+	for (size_t i = 0; i < COUNT_OF(filesystems); i++)
+		if (is_one_of(type, filesystems[i].types))
+			return &filesystems[i];
+	return &other;
+}
+
+struct words mkfs_command(const char *type, const struct words *arguments, bool discard,
+			  const struct words *devices)
+{
+	const struct filesystem *filesystem = filesystem_find(type);
+	struct words command = words_split(pool_printf("mkfs.%s %s", type, filesystem->flags), " ");
+	struct words extended = { 0 };
+
+	if (filesystem->extended)
+		words_add(&extended, filesystem->extended);
+	if (!discard && filesystem->no_discard)
+		words_add(filesystem->extended ? &extended : &command, filesystem->no_discard);
+	for (size_t i = 0; i < arguments->count; i++) {
+		const char *argument = arguments->item[i];
+
+		if (!filesystem->extended || !starts_with(argument, "-E"))
+			words_add(&command, argument);
+		else if (argument[2])
+			words_add(&extended, argument + 2);
+		else if (i + 1 < arguments->count)
+			words_add(&extended, arguments->item[++i]);
+	}
+	if (extended.count) {
+		words_add(&command, "-E");
+		words_add(&command, words_join(&extended, ","));
+	}
+	words_add_all(&command, devices);
+	return command;
+}
+
+struct json_object *filesystem_geometry(const char *type, const char *folder, const char *device)
+{
+	const struct filesystem *filesystem = filesystem_find(type);
+	struct json_object *geometry;
+	unsigned char first[2048];
+	struct statvfs space;
+	int fd;
+
+	if (statvfs(folder, &space) || !space.f_blocks)
+		return NULL;
+	geometry = json_object_new_object();
+	json_put_number(geometry, "block_size", space.f_frsize);
+	json_put_number(geometry, "blocks", space.f_blocks);
+	if (space.f_files)
+		json_put_number(geometry, "inodes", space.f_files);
+	fd = device && filesystem->read_geometry ? open(device, O_RDONLY | O_CLOEXEC) : -1;
+	if (fd < 0)
+		return geometry;
+	if (read(fd, first, sizeof(first)) == sizeof(first))
+		filesystem->read_geometry(first, geometry);
+	close(fd);
+	return geometry;
+}

@@ -1,0 +1,150 @@
+#include "plugins/matrix/target/mounts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libmount.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plugins/matrix/base/files.h"
+
+#define POINTS STATE_FOLDER "/mnt"
+
+int mounts_isolate(struct fault *fault)
+{
+	/* A slave, so that this namespace does not keep alive what the machine unmounts. */
+	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL))
+		return fault_errno(fault, "mounting needs root: cannot make a mount namespace");
+	if ((mkdir(STATE_FOLDER, 0755) && errno != EEXIST) ||
+	    (mkdir(POINTS, 0755) && errno != EEXIST) ||
+	    mount("fiotree", POINTS, "tmpfs", 0, "mode=755") || mkdir(TARGET_POINT, 0755) ||
+	    mkdir(EXPORT_POINT, 0755) || mount(NULL, POINTS, NULL, MS_REMOUNT | MS_RDONLY, NULL))
+		return fault_errno(fault, "cannot make mount points in %s", POINTS);
+	return 0;
+}
+
+int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
+		     struct fault *fault)
+{
+	struct libmnt_context *context = or_die(mnt_new_context());
+	char reason[512] = "";
+	int status = -EINVAL;
+
+	if (!mnt_context_set_source(context, source) && !mnt_context_set_target(context, point) &&
+	    !mnt_context_set_fstype(context, type) && !mnt_context_set_options(context, options) &&
+	    !mnt_context_disable_mtab(context, 1) && !mnt_context_enable_rwonly_mount(context, 1))
+		status = mnt_context_mount(context);
+	status = mnt_context_get_excode(context, status, reason, sizeof(reason));
+	if (status) {
+		fault_set(fault, EIO, "cannot mount %s as %s with %s: %s", source, type, options,
+			  *reason ? reason : "its mount helper failed");
+		status = mnt_context_get_syscall_errno(context) == ENODEV ? 1 : -1;
+	}
+	mnt_free_context(context);
+	return status;
+}
+
+int mount_bind(const char *folder, const char *point, struct fault *fault)
+{
+	if (mount(folder, point, NULL, MS_BIND, NULL))
+		return fault_errno(fault, "cannot mount %s on %s", folder, point);
+	return 0;
+}
+
+void mount_detach(const char *point)
+{
+	umount2(point, MNT_DETACH);
+}
+
+int unmount(const char *point, struct fault *fault)
+{
+	if (!umount(point) || errno == EINVAL)
+		return 0;
+	fault_errno(fault, "cannot unmount %s", point);
+	mount_detach(point);
+	return -1;
+}
+
+int sync_filesystem(const char *folder, struct fault *fault)
+{
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), status = 0;
+
+	if (fd < 0 || syncfs(fd))
+		status = fault_errno(fault, "cannot sync %s", folder);
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
+int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault)
+{
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	char *path = realpath(folder, NULL);
+	struct libmnt_fs *entry =
+		table && path ? mnt_table_find_mountpoint(table, path, MNT_ITER_BACKWARD) : NULL;
+
+	if (entry) {
+		const char *source = mnt_fs_get_source(entry);
+
+		facts->type = pool_printf("%s", mnt_fs_get_fstype(entry));
+		facts->options = pool_printf("%s", mnt_fs_get_options(entry));
+		facts->all_options =
+			pool_printf("%s,%s", facts->options,
+				    file_peek(pool_printf("/proc/fs/ext4/%s/options",
+							  source ? basename(source) : "")));
+	}
+	free(path);
+	mnt_unref_table(table);
+	return entry ? 0 : fault_set(fault, ENOENT, "cannot find the mount that holds %s", folder);
+}
+
+/* The kernel lists no default, and writes numbers and levels in its own way. */
+static bool is_in_effect(const char *option, const struct words *effective)
+{
+	static const char *const unlisted[][2] = {
+		{ "async", "sync" },	       { "atime", "noatime" },
+		{ "diratime", "nodiratime" },  { "dev", "nodev" },
+		{ "exec", "noexec" },	       { "suid", "nosuid" },
+		{ "strictatime", "relatime" }, { "norelatime", "relatime" },
+		{ "nolazytime", "lazytime" },  { "barrier", "nobarrier" },
+		{ "datacow", "nodatacow" },    { "datasum", "nodatasum" },
+		{ "nodiscard", "discard" },    { "noautodefrag", "autodefrag" },
+	};
+	const char *value = strchr(option, '=');
+	const size_t compared = value && strspn(value + 1, "0123456789")
+					? (size_t)(value + 1 - option)
+					: strlen(option);
+
+	if (is_one_of(option, "defaults auto noauto nofail _netdev loop bind") ||
+	    !strncasecmp(option, "x-", 2) || starts_with(option, "device=") ||
+	    starts_with(option, "journal_path=") || starts_with(option, "journal_dev="))
+		return true;
+	if (is_one_of(option, "barrier=0 barrier=1"))
+		return words_have(effective, "nobarrier") == (option[8] == '0');
+	for (size_t i = 0; i < COUNT_OF(unlisted); i++)
+		if (!strcmp(option, unlisted[i][0]))
+			return !words_have(effective, unlisted[i][1]);
+	for (size_t i = 0; i < effective->count; i++) {
+		const char *shown = effective->item[i];
+
+		if (!strncmp(shown, option, compared) &&
+		    (value || !shown[compared] || shown[compared] == '='))
+			return true;
+	}
+	return false;
+}
+
+struct words options_not_in_effect(const char *requested, const char *effective)
+{
+	struct words asked = words_split(requested, ","), shown = words_split(effective, ",\n");
+	struct words missing = { 0 };
+
+	for (size_t i = 0; i < asked.count; i++)
+		if (!is_in_effect(asked.item[i], &shown))
+			words_add(&missing, asked.item[i]);
+	return missing;
+}

@@ -1,0 +1,35 @@
+/* Mounts that only this run sees, and that go when it does. */
+#ifndef PLUGINS_MATRIX_TARGET_MOUNTS_H
+#define PLUGINS_MATRIX_TARGET_MOUNTS_H
+
+#include "engines/base/fault.h"
+#include "plugins/matrix/base/pool.h"
+
+#define STATE_FOLDER "/run/fiotree"
+/* Both lie on a read-only filesystem, so a job that finds its mount gone can write nothing. */
+#define TARGET_POINT STATE_FOLDER "/mnt/target"
+#define EXPORT_POINT STATE_FOLDER "/mnt/export"
+
+/* Moves this process into a mount namespace of its own, with the two mount points. */
+int mounts_isolate(struct fault *fault);
+/* 0; 1 when the kernel has no such filesystem; or -1. */
+int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
+		     struct fault *fault);
+int mount_bind(const char *folder, const char *point, struct fault *fault);
+/* Succeeds when nothing is mounted there. A busy mount is detached, and is a failure. */
+int unmount(const char *point, struct fault *fault);
+/* Takes the mount out of sight without waiting for it. */
+void mount_detach(const char *point);
+int sync_filesystem(const char *folder, struct fault *fault);
+
+struct mount_facts {
+	const char *type;
+	const char *options;
+	const char *all_options; /* with the defaults, where the filesystem lists them */
+};
+
+/* Of the mount that holds `folder`. */
+int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault);
+struct words options_not_in_effect(const char *requested, const char *effective);
+
+#endif

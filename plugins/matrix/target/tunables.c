@@ -1,0 +1,160 @@
+#include "plugins/matrix/target/tunables.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plugins/matrix/base/files.h"
+#include "plugins/matrix/base/process.h"
+#include "plugins/matrix/target/mounts.h"
+
+#define JOURNAL STATE_FOLDER "/tunables"
+#define RECOVERY_PATIENCE_TENTHS 5
+
+/* Of a choice such as `none [mq-deadline]`, the chosen one. */
+static const char *read_value(const char *path, struct fault *fault)
+{
+	char *text = file_read(path, 4096, fault), *chosen = text ? strchr(text, '[') : NULL;
+
+	if (!text)
+		return NULL;
+	text = chosen ? chosen + 1 : text;
+	text[strcspn(text, "]\n")] = '\0';
+	return text;
+}
+
+/* Writing one of such a pair sets the other to 0, and only the other can bring it back. */
+static const char *twin_of(const char *path)
+{
+	static const char *const pairs[][2] = {
+		{ "/proc/sys/vm/dirty_bytes", "/proc/sys/vm/dirty_ratio" },
+		{ "/proc/sys/vm/dirty_background_bytes", "/proc/sys/vm/dirty_background_ratio" },
+		{ "/proc/sys/vm/overcommit_kbytes", "/proc/sys/vm/overcommit_ratio" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(pairs); i++)
+		for (int side = 0; side < 2; side++)
+			if (!strcmp(path, pairs[i][side]))
+				return pairs[i][!side];
+	return NULL;
+}
+
+static int remember(int journal, const char *path, struct fault *fault)
+{
+	const char *value = read_value(path, fault), *twin = twin_of(path);
+
+	if (value && twin && !strcmp(value, "0"))
+		value = read_value(path = twin, fault);
+	if (!value)
+		return -1;
+	if (dprintf(journal, "%s=%s\n", path, value) < 0)
+		return fault_errno(fault, "cannot write %s", JOURNAL);
+	return 0;
+}
+
+/* Returns how many values it put back. */
+static size_t undo(int journal, struct fault *fault)
+{
+	struct words lines = words_split(file_peek(JOURNAL), "\n");
+
+	for (size_t i = lines.count; i--;) {
+		char *value = pool_printf("%s", lines.item[i]);
+		const char *path = strsep(&value, "=");
+
+		/* The files of a filesystem go with its mount. */
+		if (value && !access(path, F_OK))
+			file_write(path, pool_printf("%s\n", value), fault);
+	}
+	if (ftruncate(journal, 0))
+		fault_errno(fault, "cannot empty %s", JOURNAL);
+	return lines.count;
+}
+
+static int take_turn(int *journal, struct fault *fault)
+{
+	int fd;
+
+	if (mkdir(STATE_FOLDER, 0755) && errno != EEXIST)
+		return fault_errno(fault, "cannot make %s", STATE_FOLDER);
+	fd = open(JOURNAL, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return fault_errno(fault, "cannot open %s", JOURNAL);
+	while (flock(fd, LOCK_EX | LOCK_NB)) {
+		if (errno != EWOULDBLOCK || interrupted) {
+			fault_errno(fault, "cannot lock %s", JOURNAL);
+			close(fd);
+			return -1;
+		}
+		usleep(20000);
+	}
+	*journal = fd;
+	undo(fd, fault);
+	return fault->code ? -1 : 0;
+}
+
+static int change(int journal, const char *assignment, const char *device, struct fault *fault)
+{
+	char *value = pool_printf("%s", assignment);
+	const char *path = strsep(&value, "="), *mark = strstr(path, "{dev}");
+	struct fault cause = { 0 };
+
+	if (mark)
+		path = pool_printf("%.*s%s%s", (int)(mark - path), path, device,
+				   mark + strlen("{dev}"));
+	if (remember(journal, path, fault))
+		return -1;
+	if (file_write(path, value, &cause))
+		return fault_set(fault, EINVAL, "cannot set %s to %s: %s", path, value,
+				 strerror(cause.code));
+	return 0;
+}
+
+int tunables_apply(const struct words *tunables, const struct words *devices, int *journal,
+		   struct fault *fault)
+{
+	*journal = -1;
+	if (tunables->count && take_turn(journal, fault))
+		return -1;
+	for (size_t i = 0; i < tunables->count; i++) {
+		const bool is_per_device = strstr(tunables->item[i], "{dev}");
+
+		for (size_t d = 0; d < (is_per_device ? devices->count : 1); d++)
+			if (change(*journal, tunables->item[i],
+				   is_per_device ? basename(devices->item[d]) : "", fault))
+				return -1;
+	}
+	return 0;
+}
+
+int tunables_restore(int journal, struct fault *fault)
+{
+	struct fault cause = { 0 };
+
+	if (journal < 0)
+		return 0;
+	undo(journal, &cause);
+	close(journal);
+	return cause.code ? fault_set(fault, cause.code, "a tunable is not back: %s", cause.text)
+			  : 0;
+}
+
+void tunables_recover(void)
+{
+	int journal = open(JOURNAL, O_WRONLY | O_NOFOLLOW | O_CLOEXEC), tenth = 0;
+	struct fault fault = { 0 };
+
+	if (journal < 0)
+		return;
+	/* A live run keeps the lock, and a killed one lets go of it in a moment. */
+	while (flock(journal, LOCK_EX | LOCK_NB) && ++tenth < RECOVERY_PATIENCE_TENTHS)
+		usleep(100000);
+	if (tenth < RECOVERY_PATIENCE_TENTHS && undo(journal, &fault))
+		fprintf(stderr, "fiotree-run: %s\n",
+			fault.code ? fault.text
+				   : "put back the tunables that a killed run had changed");
+	close(journal);
+}

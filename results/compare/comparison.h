@@ -65,6 +65,13 @@ struct heading {
 	double geomean, geomean_ratio;
 };
 
+/* The cells that did the same work, one for each configuration. */
+struct workload {
+	const char *name; /* the phase or job, and its direction where that is needed */
+	const struct cell **cells;
+	size_t count;
+};
+
 struct comparison {
 	struct arena *arena; /* renderers may use it too */
 	const struct dataset *data;
@@ -76,7 +83,9 @@ struct comparison {
 	size_t column_axis;
 	struct heading *rows, *columns;
 	size_t row_count, column_count;
-	struct cell *cells; /* row by row */
+	struct cell *cells;	    /* row by row */
+	struct workload *workloads; /* without absent cells and hosts' parts */
+	size_t workload_count;
 
 	/* A cell's baseline is the cell with these axes set to these values. */
 	bool baseline_axes[MAX_AXES];
@@ -102,6 +111,11 @@ struct comparison *comparison_new(const struct dataset *data, const struct reque
 				  char **error);
 void comparison_free(struct comparison *table);
 
+static inline size_t cell_count(const struct comparison *table)
+{
+	return table->row_count * table->column_count;
+}
+
 static inline const struct cell *cell_at(const struct comparison *table, size_t row, size_t column)
 {
 	return &table->cells[row * table->column_count + column];
@@ -111,7 +125,12 @@ static inline const struct cell *cell_at(const struct comparison *table, size_t 
 struct summary cell_summary(const struct comparison *table, const struct cell *cell,
 			    enum metric_id metric);
 bool dataset_measures(const struct dataset *data, enum metric_id metric);
-/* "ext4 sync, extract" */
+/* Are work and settle known, so that the total can be shown in its parts? */
+bool shows_parts(const struct comparison *table);
+bool shows_axis(const struct comparison *table, size_t axis);
+/* "ext4 sync"; "extract"; and both, as "ext4 sync, extract". The first two may be "". */
+const char *configuration_name(const struct comparison *table, const struct cell *cell);
+const char *workload_name(const struct comparison *table, const struct cell *cell);
 const char *cell_name(const struct comparison *table, const struct cell *cell);
 /* "ok", "skipped"; "better", "too few repeats"; "pass" */
 const char *status_name(enum cell_status status);

@@ -21,7 +21,7 @@ enum {
 	AXIS_LABEL,
 	AXIS_PHASE, /* a phase of a result folder, or a job of plain fio output */
 	AXIS_DIRECTION,
-	AXIS_HOST, /* has a value only for one host's part of a phase */
+	AXIS_HOST, /* "all", or one host's part of it */
 	FIRST_USER_AXIS,
 };
 
@@ -56,6 +56,9 @@ struct observation {
 	double values[METRIC_COUNT];
 };
 
+/* With nothing measured. */
+struct observation observation_empty(void);
+
 /* One thing that was measured, or should have been, with all its repeats. */
 struct series {
 	struct point point;
@@ -63,12 +66,14 @@ struct series {
 	size_t count;
 	size_t planned; /* by the matrix; 0 for plain fio output */
 	size_t failed;
-	const char *failure; /* the first one's reason */
-	const char *skipped; /* NULL, or why */
-	const char *cache;   /* "cold", "warm" or NULL */
-	const char *options; /* the fio options that shape the load, for plain fio output */
-	bool mixed_options;  /* they differ between the repeats */
-	struct crash crash;  /* of the whole configuration, so the same in each of its phases */
+	const char *failure;	/* the first one's reason */
+	const char *skipped;	/* NULL, or why */
+	const char *cache;	/* "cold", "warm" or NULL */
+	const char *options;	/* the fio options that shape the load, for plain fio output */
+	bool fixed_time;	/* a time_based job, whose time says nothing */
+	bool worst_percentiles; /* of several jobs: those of the worst stand for all */
+	bool made_up_bytes;	/* one of fio's built-in file engines */
+	struct crash crash;	/* of the whole configuration, so the same in each of its phases */
 	struct seek_point *seek_points; /* of the first repeat that has any */
 	size_t seek_point_count;
 };
@@ -92,6 +97,7 @@ struct dataset {
 	size_t series_count;
 	struct index series_index;
 	bool has_tree_jobs, has_other_jobs, has_folders;
+	const char *unmeasured[METRIC_COUNT]; /* why not, where a side file says */
 	struct sentences warnings;
 	struct index warning_index;
 };
@@ -107,12 +113,15 @@ uint32_t dataset_value(struct dataset *data, size_t axis, const char *value);
 /* Added if it is new. */
 struct series *dataset_series(struct dataset *data, const struct point *point);
 /* NULL if there is none. */
-const struct series *dataset_find_series(const struct dataset *data, const struct point *point);
+struct series *dataset_find_series(const struct dataset *data, const struct point *point);
 /* Says each distinct sentence once. */
 void dataset_warn(struct dataset *data, const char *format, ...) FORMAT_AT(2);
 
 void series_add(struct dataset *data, struct series *series, const struct observation *repeat);
 void series_fail(struct dataset *data, struct series *series, const char *reason);
+
+/* The words that only one of two series' options has, as "bs=4k against bs=8k"; or NULL. */
+const char *options_difference(struct arena *arena, const char *one, const char *other);
 
 static inline const char *point_value(const struct dataset *data, const struct point *point,
 				      size_t axis)

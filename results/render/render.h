@@ -9,6 +9,7 @@
 struct format {
 	const char *name;
 	void (*render)(FILE *out, const struct comparison *table);
+	bool has_warnings; /* if not, they go to standard error */
 };
 
 /* Ends with a row of NULLs. */

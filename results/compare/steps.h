@@ -1,0 +1,32 @@
+/* The steps of comparison_new(), in order. Those that return text return NULL or an error. */
+#ifndef RESULTS_COMPARE_STEPS_H
+#define RESULTS_COMPARE_STEPS_H
+
+#include "results/compare/comparison.h"
+
+const char *parse_baseline(struct comparison *table);
+const char *choose_axes(struct comparison *table);
+void settle_baseline(struct comparison *table);
+const char *build_grid(struct comparison *table);
+void test_cells(struct comparison *table);
+void add_geomeans(struct comparison *table);
+void add_notes(struct comparison *table);
+void add_findings(struct comparison *table);
+const char *apply_gate(struct comparison *table);
+
+bool axis_varies(const struct dataset *data, size_t axis);
+/* "fs, mode, phase" */
+const char *list_axes(const struct comparison *table);
+struct point baseline_of(const struct comparison *table, struct point point);
+
+static inline bool is_part(const struct cell *cell)
+{
+	return cell->point.at[AXIS_HOST] != 0;
+}
+
+static inline bool is_tested(const struct cell *cell)
+{
+	return cell->verdict > VERDICT_BASELINE;
+}
+
+#endif

@@ -1,0 +1,143 @@
+#include "results/model/dataset.h"
+
+#include <json.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct observation observation_empty(void)
+{
+	struct observation empty;
+
+	for (size_t i = 0; i < METRIC_COUNT; i++)
+		empty.values[i] = NAN;
+	return empty;
+}
+
+static int append_axis(struct dataset *data, const char *name)
+{
+	if (data->axis_count == MAX_AXES)
+		return -1;
+	data->axes[data->axis_count].name = clean_text(&data->arena, name);
+	dataset_value(data, data->axis_count, "");
+	return (int)data->axis_count++;
+}
+
+struct dataset *dataset_new(void)
+{
+	static const char *const names[FIRST_USER_AXIS] = { "label", "job", "direction", "host" };
+	struct dataset *data = must(calloc(1, sizeof(*data)));
+
+	for (size_t i = 0; i < FIRST_USER_AXIS; i++)
+		append_axis(data, names[i]);
+	data->axes[AXIS_HOST].values[0] = "all";
+	return data;
+}
+
+void dataset_free(struct dataset *data)
+{
+	if (!data)
+		return;
+	for (size_t i = 0; i < data->input_count; i++)
+		json_object_put(data->inputs[i]->manifest);
+	arena_free(&data->arena);
+	free(data);
+}
+
+int dataset_find_axis(const struct dataset *data, const char *name)
+{
+	for (size_t i = 0; i < data->axis_count; i++)
+		if (!strcmp(data->axes[i].name, name))
+			return (int)i;
+	return !strcmp(name, "phase") || !strcmp(name, "job") ? AXIS_PHASE : -1;
+}
+
+int dataset_add_axis(struct dataset *data, const char *name)
+{
+	int axis = dataset_find_axis(data, name);
+
+	if (axis >= FIRST_USER_AXIS)
+		return axis;
+	/* A matrix may call an axis "host" or "label": ours then gives way. */
+	if (axis >= 0 && !strcmp(data->axes[axis].name, name))
+		data->axes[axis].name = arena_printf(&data->arena, "_%s", name);
+	return append_axis(data, name);
+}
+
+uint32_t dataset_value(struct dataset *data, size_t axis, const char *value)
+{
+	struct axis *on = &data->axes[axis];
+	size_t place = index_add(&data->arena, &on->index, value, strlen(value));
+
+	if (place == on->value_count)
+		ARENA_PUSH(&data->arena, on->values, on->value_count,
+			   clean_text(&data->arena, value));
+	return place;
+}
+
+struct series *dataset_series(struct dataset *data, const struct point *point)
+{
+	size_t place = index_add(&data->arena, &data->series_index, point, sizeof(*point));
+
+	if (place == data->series_count) {
+		struct series *series = arena_alloc(&data->arena, 1, sizeof(*series));
+
+		series->point = *point;
+		ARENA_PUSH(&data->arena, data->series, data->series_count, series);
+	}
+	return data->series[place];
+}
+
+struct series *dataset_find_series(const struct dataset *data, const struct point *point)
+{
+	size_t place = index_find(&data->series_index, point, sizeof(*point));
+
+	return place == INDEX_NONE ? NULL : data->series[place];
+}
+
+void dataset_warn(struct dataset *data, const char *format, ...)
+{
+	struct arena scratch = { 0 };
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = clean_text(&scratch, arena_vprintf(&scratch, format, arguments));
+	va_end(arguments);
+	if (index_is_new(&data->arena, &data->warning_index, text, strlen(text)))
+		say(&data->arena, &data->warnings, "%s", text);
+	arena_free(&scratch);
+}
+
+void series_add(struct dataset *data, struct series *series, const struct observation *repeat)
+{
+	struct observation *copy = arena_alloc(&data->arena, 1, sizeof(*copy));
+
+	*copy = *repeat;
+	ARENA_PUSH(&data->arena, series->observations, series->count, copy);
+}
+
+void series_fail(struct dataset *data, struct series *series, const char *reason)
+{
+	if (!series->failed++)
+		series->failure = clean_text(&data->arena, reason);
+}
+
+static const char *words_not_in(struct arena *arena, const char *words, const char *others)
+{
+	const char *padded = arena_printf(arena, " %s ", others), *found = "";
+	char *rest = arena_printf(arena, "%s", words), *word;
+
+	while ((word = strsep(&rest, " ")))
+		if (!strstr(padded, arena_printf(arena, " %s ", word)))
+			found = join(arena, found, " ", word);
+	return *found ? found : "the default";
+}
+
+const char *options_difference(struct arena *arena, const char *one, const char *other)
+{
+	if (!one || !other || !strcmp(one, other))
+		return NULL;
+	return arena_printf(arena, "%s against %s", words_not_in(arena, one, other),
+			    words_not_in(arena, other, one));
+}

@@ -1,0 +1,159 @@
+#include "results/options.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct option long_options[] = {
+	{ "format", required_argument, NULL, 'f' },
+	{ "rows", required_argument, NULL, 'r' },
+	{ "columns", required_argument, NULL, 'c' },
+	{ "metric", required_argument, NULL, 'm' },
+	{ "baseline", required_argument, NULL, 'b' },
+	{ "fail-slower", required_argument, NULL, 'g' },
+	{ "samples", no_argument, NULL, 's' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{ 0 },
+};
+
+static const char *list_formats(struct arena *arena)
+{
+	const char *names = "";
+
+	for (const struct format *format = formats; format->name; format++)
+		names = join(arena, names, ", ", format->name);
+	return names;
+}
+
+static void print_help(struct arena *arena)
+{
+	int column = 0;
+
+	printf("Usage:\n"
+	       " fiotree-report [options] [LABEL=]PATH...\n"
+	       " fiotree-report --samples [--format json|csv] [LABEL=]PATH...\n"
+	       "\n"
+	       "Compare fio results. A PATH is a result folder, a file of fio's JSON, a folder\n"
+	       "of such files, or - for standard input. The files of one LABEL are repeats.\n"
+	       "\n"
+	       "Options:\n"
+	       "     --format F         %s\n"
+	       "     --rows AXES        axes down the side, with commas between\n"
+	       "     --columns AXIS     the axis across\n"
+	       "     --metric M         what to compare (default: total; iops for other engines)\n"
+	       "     --baseline B       AXIS=VALUE or LABEL to compare with (default: the first)\n"
+	       "     --fail-slower PCT  fail if a cell is significantly more than PCT%% worse\n"
+	       "     --samples          print one record for each job and direction\n"
+	       " -h, --help             print this help\n"
+	       " -V, --version          print the version\n"
+	       "\n"
+	       "Axes: label, phase or job, direction, host, those of the matrix, and for plain\n"
+	       "fio output any job option, such as bs or iodepth.\n"
+	       "\n"
+	       "Metrics:\n",
+	       list_formats(arena));
+	for (size_t id = 0; id < METRIC_COUNT; id++) {
+		if (column + strlen(metrics[id].name) > 77)
+			column = printf("\n") - 1;
+		column += printf(" %s", metrics[id].name);
+	}
+	puts("\n\n"
+	     "Exit status: 0 fine, 1 a cell or the gate failed, 2 bad usage or input,\n"
+	     "3 the gate cannot decide from so few repeats.");
+}
+
+static const char *choose_format(struct arena *arena, struct options *options, const char *name)
+{
+	for (options->format = formats; options->format->name; options->format++)
+		if (!strcmp(options->format->name, name))
+			return NULL;
+	return arena_printf(arena, "unknown format '%s'; there are: %s", name, list_formats(arena));
+}
+
+static const char *set_gate(struct arena *arena, struct request *request, const char *text)
+{
+	char *end;
+
+	request->gate = true;
+	request->fail_slower = strtod(text, &end);
+	if (end > text && (!*end || !strcmp(end, "%")) && isfinite(request->fail_slower) &&
+	    request->fail_slower >= 0)
+		return NULL;
+	return arena_printf(arena,
+			    "--fail-slower needs a percentage of 0 or more, such as 5 or 2.5, "
+			    "not '%s'",
+			    text);
+}
+
+static const char *take_option(struct arena *arena, struct options *options, int option,
+			       const char *word)
+{
+	struct request *request = &options->request;
+
+	switch (option) {
+	case 'f':
+		return choose_format(arena, options, optarg);
+	case 'r':
+		request->rows = join(arena, request->rows, ",", optarg);
+		return NULL;
+	case 'c':
+		request->columns = optarg;
+		return NULL;
+	case 'm':
+		request->metric = optarg;
+		return NULL;
+	case 'b':
+		request->baseline = join(arena, request->baseline, ",", optarg);
+		return *optarg ? NULL : "--baseline is empty";
+	case 'g':
+		return set_gate(arena, request, optarg);
+	case 's':
+		options->samples = true;
+		return NULL;
+	case ':':
+		return arena_printf(arena, "%s needs a value", word);
+	default:
+		if (optopt && strncmp(word, "--", 2) != 0)
+			word = arena_printf(arena, "-%c", optopt);
+		return arena_printf(arena, "unknown option '%s'; see --help", word);
+	}
+}
+
+static const char *check_samples(const struct options *options)
+{
+	const struct request *request = &options->request;
+
+	if (options->format->render != render_json && options->format->render != render_csv)
+		return "--samples prints json or csv";
+	if (request->gate || request->rows || request->columns || request->metric ||
+	    request->baseline)
+		return "--samples compares nothing, so it takes no option but --format";
+	return NULL;
+}
+
+const char *parse_options(struct arena *arena, struct options *options, int argc, char **argv)
+{
+	const char *error = NULL;
+	int option;
+
+	while (!error && (option = getopt_long(argc, argv, ":hV", long_options, NULL)) != -1) {
+		if (option == 'h')
+			print_help(arena);
+		if (option == 'V')
+			puts("fiotree-report " FIOTREE_VERSION);
+		if (option == 'h' || option == 'V')
+			return NULL;
+		error = take_option(arena, options, option, argv[optind - 1]);
+	}
+	if (error)
+		return error;
+	if (optind == argc)
+		return "give a result folder or a file of fio's JSON; see --help";
+	options->paths = argv + optind;
+	options->path_count = argc - optind;
+	if (!options->format)
+		choose_format(arena, options, options->samples ? "json" : "text");
+	return options->samples ? check_samples(options) : NULL;
+}

@@ -1,0 +1,25 @@
+/* fiotree-report's command line. */
+#ifndef RESULTS_OPTIONS_H
+#define RESULTS_OPTIONS_H
+
+#include "results/render/render.h"
+
+enum status {
+	STATUS_FINE,
+	STATUS_FAILED,
+	STATUS_BAD_INPUT,
+	STATUS_UNDECIDED
+};
+
+struct options {
+	struct request request;
+	const struct format *format;
+	bool samples;
+	char **paths;
+	size_t path_count; /* 0 after --help or --version */
+};
+
+/* Returns NULL, or what is wrong. */
+const char *parse_options(struct arena *arena, struct options *options, int argc, char **argv);
+
+#endif

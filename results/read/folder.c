@@ -1,0 +1,274 @@
+/* A result folder: the manifest says what was planned, and the samples what came of it. */
+#include "results/read/folder.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "results/read/file.h"
+
+enum {
+	NEWEST_FORMAT = 1,
+	MAX_PLANNED = 100000
+};
+
+struct folder {
+	struct reader *reader;
+	struct arena arena;
+	const char *manifest_path;
+	struct json_object *phases;
+	struct index cell_ids, samples_seen;
+	struct point *cells;
+};
+
+struct json_object *load_versioned(struct reader *reader, struct arena *scratch, const char *path)
+{
+	const char *error;
+	struct json_object *object = load_object(scratch, path, &error);
+	double format = number_at(object, "format");
+
+	if (object && format == NEWEST_FORMAT)
+		return object;
+	if (!object)
+		read_error(reader, path, "%s", error);
+	else if (format > NEWEST_FORMAT)
+		read_error(reader, path,
+			   "format %g is newer than format %d, the last that "
+			   "fiotree " FIOTREE_VERSION " reads; use a later release",
+			   format, NEWEST_FORMAT);
+	else
+		read_error(reader, path, "not fiotree's: \"format\" is not %d", NEWEST_FORMAT);
+	json_object_put(object);
+	return NULL;
+}
+
+static struct series *series_of(struct folder *folder, struct point cell, size_t phase)
+{
+	struct dataset *data = folder->reader->data;
+
+	cell.at[AXIS_PHASE] =
+		dataset_value(data, AXIS_PHASE, as_string(item_at(folder->phases, phase)));
+	return dataset_series(data, &cell);
+}
+
+/* These return NULL, or what is wrong with the manifest. */
+
+static const char *add_axes(struct dataset *data, struct json_object *axes)
+{
+	for (size_t i = 0; i < item_count(axes); i++) {
+		struct json_object *values = member(item_at(axes, i), "values");
+		const char *name = string_at(item_at(axes, i), "name");
+		int axis = name ? dataset_add_axis(data, name) : -1;
+
+		if (axis < 0)
+			return name ? "more than the limit of 20 axes" : "an axis has no name";
+		for (size_t j = 0; j < item_count(values); j++)
+			if (as_string(item_at(values, j)))
+				dataset_value(data, axis, as_string(item_at(values, j)));
+	}
+	return NULL;
+}
+
+static const char *place_cell(struct dataset *data, struct json_object *axes, struct point *point)
+{
+	if (!json_object_is_type(axes, json_type_object))
+		return "a cell has no \"axes\"";
+	json_object_object_foreach(axes, name, value) {
+		int axis = dataset_add_axis(data, name);
+
+		if (axis < 0 || !as_string(value))
+			return "a cell has too many axes, or a value that is not text";
+		point->at[axis] = dataset_value(data, axis, as_string(value));
+	}
+	return NULL;
+}
+
+static const char *add_cell(struct folder *folder, struct json_object *cell, size_t repeats,
+			    struct index *points)
+{
+	struct dataset *data = folder->reader->data;
+	struct point point = { .at[AXIS_LABEL] = folder->reader->label };
+	const char *id = string_at(cell, "id"),
+		   *problem = place_cell(data, member(cell, "axes"), &point);
+
+	if (problem)
+		return problem;
+	if (!id || !index_is_new(&folder->arena, &folder->cell_ids, id, strlen(id)) ||
+	    !index_is_new(&folder->arena, points, &point, sizeof(point)))
+		return "a cell has no id, or the id or axes of another";
+	folder->cells[folder->cell_ids.count - 1] = point;
+	for (size_t i = 0; i < item_count(folder->phases); i++) {
+		struct series *series = series_of(folder, point, i);
+
+		series->planned += repeats;
+		series->skipped = text_at(&data->arena, cell, "skipped", series->skipped);
+	}
+	return NULL;
+}
+
+static const char *read_plan(struct folder *folder, struct json_object *manifest)
+{
+	struct json_object *cells = member(manifest, "cells");
+	double repeats = number_at(manifest, "repeats");
+	const char *problem = add_axes(folder->reader->data, member(manifest, "axes"));
+	struct index points = { 0 }, names = { 0 };
+
+	folder->phases = member(manifest, "phases");
+	if (!item_count(cells) || !item_count(folder->phases))
+		return "it lists no cells or no phases";
+	if (item_count(cells) * item_count(folder->phases) > MAX_PLANNED)
+		return "cells times phases is more than the limit of 100,000";
+	if (!(repeats >= 1 && repeats < 1e9))
+		return "\"repeats\" is not a count";
+	for (size_t i = 0; i < item_count(folder->phases); i++) {
+		const char *name = as_string(item_at(folder->phases, i));
+
+		if (!name || !index_is_new(&folder->arena, &names, name, strlen(name)))
+			return "a phase has no name, or that of another";
+	}
+	folder->cells = arena_alloc(&folder->arena, item_count(cells), sizeof(*folder->cells));
+	for (size_t i = 0; !problem && i < item_count(cells); i++)
+		problem = add_cell(folder, item_at(cells, i), (size_t)repeats, &points);
+	return problem;
+}
+
+static void add_crash(struct arena *arena, struct crash *sum, struct json_object *crash)
+{
+	struct json_object *consistent = member(crash, "consistent");
+
+	if (!crash)
+		return;
+	if (!sum->checks++)
+		sum->phase = text_at(arena, crash, "phase", "");
+	sum->consistent += consistent && json_object_get_boolean(consistent);
+	sum->inconsistent += consistent && !json_object_get_boolean(consistent);
+	sum->finished += number_at(crash, "finished");
+	sum->whole += number_at(crash, "whole");
+	sum->empty += number_at(crash, "empty");
+	sum->partial += number_at(crash, "partial");
+	sum->missing += number_at(crash, "missing");
+	sum->fsynced_lost += number_at(crash, "fsynced_lost");
+}
+
+static struct json_object *phase_named(struct json_object *phases, struct json_object *name)
+{
+	for (size_t i = 0; i < item_count(phases); i++)
+		if (json_object_equal(member(item_at(phases, i), "name"), name))
+			return item_at(phases, i);
+	return NULL;
+}
+
+static const char *failure_of(struct arena *arena, struct json_object *entry)
+{
+	const char *status = string_at(entry, "status");
+
+	return status && !strcmp(status, "ok") ? NULL
+					       : text_at(arena, entry, "reason", "no reason given");
+}
+
+static void pass_on_warnings(struct dataset *data, struct arena *scratch, const struct point *cell,
+			     struct json_object *warnings)
+{
+	const char *name = "";
+
+	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
+		name = join(scratch, name, " ", point_value(data, cell, axis));
+	if (data->input_count > 1)
+		name = join(scratch, name, " ", point_value(data, cell, AXIS_LABEL));
+	for (size_t i = 0; i < item_count(warnings); i++)
+		if (as_string(item_at(warnings, i)))
+			dataset_warn(data, "%s",
+				     join(scratch, name, ": ", as_string(item_at(warnings, i))));
+}
+
+static void add_sample(struct folder *folder, struct phase_source *source,
+		       struct json_object *sample, const struct point *cell)
+{
+	struct dataset *data = folder->reader->data;
+	struct json_object *phases = member(sample, "phases");
+	const char *failure = failure_of(source->scratch, sample);
+
+	for (size_t i = 0; !failure && i < item_count(phases); i++)
+		failure = failure_of(source->scratch, item_at(phases, i));
+	if (failure)
+		say(&data->arena, &folder->reader->failures, "%s: %s",
+		    clean_text(source->scratch, source->folder), failure);
+	pass_on_warnings(data, source->scratch, cell, member(sample, "warnings"));
+	for (size_t i = 0; i < item_count(folder->phases); i++) {
+		source->phase = phase_named(phases, item_at(folder->phases, i));
+		source->series = series_of(folder, *cell, i);
+		source->failure = failure;
+		add_crash(&data->arena, &source->series->crash, member(sample, "crash"));
+		if (source->phase || failure)
+			read_phase(source);
+	}
+}
+
+static void read_sample(struct folder *folder, const char *path)
+{
+	struct arena scratch = { 0 };
+	const char *file = arena_printf(&scratch, "%s/sample.json", path), *error;
+	struct json_object *sample = load_object(&scratch, file, &error);
+	const char *id = string_at(sample, "cell");
+	size_t cell = id ? index_find(&folder->cell_ids, id, strlen(id)) : INDEX_NONE;
+	struct phase_source source = { folder->reader, &scratch, path,
+				       .repeat = number_at(sample, "repeat") };
+	double key[] = { (double)cell, source.repeat };
+
+	if (!sample)
+		read_error(folder->reader, file, "%s", error);
+	else if (cell == INDEX_NONE || isnan(source.repeat))
+		read_error(folder->reader, file, "it has no repeat, or a cell that is not in %s",
+			   folder->manifest_path);
+	else if (!index_is_new(&folder->arena, &folder->samples_seen, key, sizeof(key)))
+		dataset_warn(folder->reader->data,
+			     "%s is a second copy of a sample, and is left out.", path);
+	else
+		add_sample(folder, &source, sample, &folder->cells[cell]);
+	json_object_put(sample);
+	arena_free(&scratch);
+}
+
+static void read_samples(struct folder *folder, const char *path)
+{
+	struct sentences names = { 0 };
+	struct stat status;
+	const char *error;
+
+	/* A run that was stopped at once has planned cells and nothing else. */
+	if (stat(path, &status) && errno == ENOENT)
+		return;
+	error = list_folder(&folder->arena, path, &names);
+	if (error)
+		read_error(folder->reader, path, "%s", error);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *sample = arena_printf(&folder->arena, "%s/%s", path, names.items[i]);
+
+		if (stat(sample, &status) || S_ISDIR(status.st_mode))
+			read_sample(folder, sample);
+	}
+}
+
+void read_result_folder(struct reader *reader, const char *path)
+{
+	struct folder folder = { .reader = reader };
+	struct dataset *data = reader->data;
+	struct input *input = reader->input;
+
+	folder.manifest_path = arena_printf(&folder.arena, "%s/manifest.json", path);
+	if (first_visit(reader, path))
+		input->manifest = load_versioned(reader, &folder.arena, folder.manifest_path);
+	if (input->manifest) {
+		const char *problem = read_plan(&folder, input->manifest);
+
+		data->has_folders = true;
+		data->axes[AXIS_PHASE].name = "phase";
+		input->fio_version = text_at(&data->arena, input->manifest, "fio", NULL);
+		if (problem)
+			read_error(reader, folder.manifest_path, "%s", problem);
+		else
+			read_samples(&folder, arena_printf(&folder.arena, "%s/samples", path));
+	}
+	arena_free(&folder.arena);
+}

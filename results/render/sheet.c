@@ -1,0 +1,331 @@
+#include "results/render/sheet.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+struct builder {
+	const struct comparison *table;
+	struct arena *arena;
+	struct sheet sheet;
+	bool parts;
+};
+
+/* One unit and one number of decimals for a column's times, so that they line up. */
+struct scale {
+	const char *unit;
+	double ns;
+	int decimals;
+};
+
+static struct strip new_strip(struct builder *builder, const char *title)
+{
+	return (struct strip){ title,
+			       .entries = arena_alloc(builder->arena, builder->sheet.line_count,
+						      sizeof(struct entry)) };
+}
+
+static void add_strip(struct builder *builder, struct block *block, struct strip strip)
+{
+	for (size_t line = 0; line < builder->sheet.line_count; line++)
+		if (strip.entries[line].text && text_width(strip.entries[line].text) > strip.width)
+			strip.width = text_width(strip.entries[line].text);
+	if (!strip.width)
+		return;
+	if (text_width(strip.title) > strip.width)
+		strip.width = text_width(strip.title);
+	ARENA_PUSH(builder->arena, block->strips, block->count, strip);
+}
+
+static void add_block(struct builder *builder, struct block block)
+{
+	if (block.count)
+		ARENA_PUSH(builder->arena, builder->sheet.blocks, builder->sheet.block_count,
+			   block);
+}
+
+static const char *keep(struct builder *builder, struct figure figure)
+{
+	return arena_copy(builder->arena, figure.text, strlen(figure.text));
+}
+
+static struct scale scale_of(const struct comparison *table, size_t column)
+{
+	struct scale scale = { "s", 1e9, 0 };
+	double least = NAN;
+
+	for (size_t row = 0; row < table->row_count; row++)
+		least = fmin(least, cell_at(table, row, column)->summary.median);
+	if (least < 10e6)
+		scale = (struct scale){ "ms", 1e6, 0 };
+	while (scale.decimals < 3 && least / scale.ns * pow(10, scale.decimals) < 100)
+		scale.decimals++;
+	return scale;
+}
+
+static const char *show_value(struct builder *builder, double value, const struct scale *scale)
+{
+	if (builder->parts && !isnan(value))
+		return arena_printf(builder->arena, "%.*f", scale->decimals, value / scale->ns);
+	return keep(builder, format_value(value, metrics[builder->table->metric].unit));
+}
+
+static struct entry value_entry(struct builder *builder, const struct cell *cell,
+				const struct scale *scale)
+{
+	const char *text = show_value(builder, cell->summary.median, scale);
+
+	if (cell->status == CELL_ABSENT)
+		return (struct entry){ 0 };
+	if (cell->status >= CELL_MISSING)
+		return (struct entry){ status_name(cell->status),
+				       cell->status == CELL_FAILED ? TONE_BAD : TONE_DOUBT };
+	if (cell->series->failed)
+		return (struct entry){ arena_printf(builder->arena, "!%s", text), TONE_BAD };
+	return (struct entry){ text, TONE_PLAIN };
+}
+
+static struct entry spread_entry(struct builder *builder, const struct cell *cell)
+{
+	double spread = 100 * summary_spread(&cell->summary);
+
+	if (isnan(spread))
+		return (struct entry){ 0 };
+	return (struct entry){ arena_printf(builder->arena, "±%.0f%%", spread),
+			       cell->noisy ? TONE_DOUBT : TONE_QUIET };
+}
+
+static struct entry ratio_entry(struct builder *builder, const struct cell *cell)
+{
+	const char *ratio = isnan(cell->ratio) ? "" : keep(builder, format_ratio(cell->ratio));
+
+	switch (cell->verdict) {
+	case VERDICT_NONE:
+		return (struct entry){ 0 };
+	case VERDICT_BASELINE:
+		return (struct entry){ "base", TONE_QUIET };
+	case VERDICT_TOO_FEW:
+		return (struct entry){ arena_printf(builder->arena, "?%s", ratio), TONE_PLAIN };
+	case VERDICT_SAME:
+		return (struct entry){ arena_printf(builder->arena, "~%s", ratio), TONE_QUIET };
+	default:
+		return (struct entry){ *ratio ? ratio : verdict_name(cell->verdict),
+				       cell->verdict == VERDICT_BETTER ? TONE_GOOD : TONE_BAD };
+	}
+}
+
+static struct entry p_entry(struct builder *builder, const struct cell *cell)
+{
+	double p = cell->adjusted_p;
+
+	if (isnan(p) || cell->verdict == VERDICT_TOO_FEW)
+		return (struct entry){ 0 };
+	return (struct entry){ p < 0.001 ? "<.001" : arena_printf(builder->arena, "%.3f", p),
+			       TONE_QUIET };
+}
+
+static void add_part(struct builder *builder, struct block *block, size_t column,
+		     enum metric_id metric, const struct scale *scale)
+{
+	const struct comparison *table = builder->table;
+	struct strip strip = new_strip(builder, metrics[metric].name);
+
+	for (size_t row = 0; row < table->row_count; row++) {
+		const struct cell *cell = cell_at(table, row, column);
+
+		if (cell->status == CELL_OK)
+			strip.entries[row].text = show_value(
+				builder, cell_summary(table, cell, metric).median, scale);
+	}
+	add_strip(builder, block, strip);
+}
+
+static void set_means(struct builder *builder, const struct heading *heading, struct entry *value,
+		      struct entry *ratio, const struct scale *scale)
+{
+	if (value && !isnan(heading->geomean))
+		value->text = show_value(builder, heading->geomean, scale);
+	if (!isnan(heading->geomean_ratio))
+		ratio->text = keep(builder, format_ratio(heading->geomean_ratio));
+}
+
+static void add_column(struct builder *builder, size_t column)
+{
+	const struct comparison *table = builder->table;
+	struct scale scale = scale_of(table, column);
+	struct block block = { .title = table->columns[column].title };
+	struct strip value = new_strip(builder, metrics[table->metric].name);
+	struct strip spread = new_strip(builder, ""), ratio = new_strip(builder, "ratio");
+	struct strip p = new_strip(builder, "p");
+	size_t row;
+
+	if (table->metric == METRIC_BANDWIDTH)
+		value.title = metrics[table->metric].title;
+	if (builder->parts) {
+		block.title = arena_printf(builder->arena, "%s (%s)", block.title, scale.unit);
+		add_part(builder, &block, column, METRIC_WORK, &scale);
+		add_part(builder, &block, column, METRIC_SETTLE, &scale);
+	}
+	for (row = 0; row < table->row_count; row++) {
+		const struct cell *cell = cell_at(table, row, column);
+
+		value.entries[row] = value_entry(builder, cell, &scale);
+		spread.entries[row] = spread_entry(builder, cell);
+		ratio.entries[row] = ratio_entry(builder, cell);
+		p.entries[row] = p_entry(builder, cell);
+	}
+	if (builder->sheet.line_count > row)
+		set_means(builder, &table->columns[column], &value.entries[row],
+			  &ratio.entries[row], &scale);
+	p.spare = true;
+	add_strip(builder, &block, value);
+	add_strip(builder, &block, spread);
+	add_strip(builder, &block, ratio);
+	add_strip(builder, &block, p);
+	add_block(builder, block);
+}
+
+static void add_row_means(struct builder *builder)
+{
+	struct block block = { .title = "geomean" };
+	struct strip ratio = new_strip(builder, "ratio");
+
+	for (size_t row = 0; row < builder->table->row_count; row++)
+		set_means(builder, &builder->table->rows[row], NULL, &ratio.entries[row], NULL);
+	add_strip(builder, &block, ratio);
+	add_block(builder, block);
+}
+
+/* Never 0% or 100% by rounding: one lost file matters. */
+static struct entry share_entry(struct builder *builder, double part, double whole)
+{
+	double percent = round(100 * part / whole);
+
+	if (!(whole > 0) || isnan(part))
+		return (struct entry){ "-", TONE_PLAIN };
+	if (part > 0 && part < whole && (percent == 0 || percent == 100))
+		return (struct entry){ percent == 0 ? "<1%" : ">99%", TONE_PLAIN };
+	return (struct entry){ arena_printf(builder->arena, "%.0f%%", percent), TONE_PLAIN };
+}
+
+static void add_crashes(struct builder *builder, size_t column, const char *title)
+{
+	static const char *const titles[] = { "consistent", "whole", "empty", "partial", "lost" };
+	struct strip strips[COUNT_OF(titles)];
+	struct block block = { .title = title };
+
+	for (size_t i = 0; i < COUNT_OF(titles); i++)
+		strips[i] = new_strip(builder, titles[i]);
+	for (size_t row = 0; row < builder->table->row_count; row++) {
+		const struct crash *crash = &cell_at(builder->table, row, column)->series->crash;
+		unsigned int checked = crash->consistent + crash->inconsistent;
+		double counts[] = { crash->whole, crash->empty, crash->partial, crash->missing };
+
+		if (!crash->checks)
+			continue;
+		strips[0].entries[row] =
+			(struct entry){ checked ? arena_printf(builder->arena, "%u/%u",
+							       crash->consistent, checked)
+						: "-",
+					crash->inconsistent ? TONE_BAD : TONE_PLAIN };
+		for (size_t i = 0; i < COUNT_OF(counts); i++)
+			strips[i + 1].entries[row] =
+				share_entry(builder, counts[i], crash->finished);
+	}
+	for (size_t i = 0; i < COUNT_OF(titles); i++)
+		add_strip(builder, &block, strips[i]);
+	add_block(builder, block);
+}
+
+static void add_side(struct builder *builder)
+{
+	const struct comparison *table = builder->table;
+
+	for (size_t i = 0; i < table->row_axis_count; i++) {
+		size_t axis = table->row_axes[i];
+		struct strip strip = new_strip(builder, table->data->axes[axis].name);
+
+		for (size_t row = 0; row < table->row_count; row++)
+			strip.entries[row] =
+				(struct entry){ point_value(table->data, &table->rows[row].point,
+							    axis),
+						table->rows[row].part ? TONE_QUIET : TONE_PLAIN };
+		if (!i && builder->sheet.line_count > table->row_count)
+			strip.entries[table->row_count].text = "geomean";
+		add_strip(builder, &builder->sheet.side, strip);
+	}
+}
+
+static const char *caption_of(const struct comparison *table, bool parts)
+{
+	const struct metric *metric = &metrics[table->metric];
+	size_t fewest = SIZE_MAX, most = 0;
+	const char *repeats = "";
+	char *caption;
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		size_t count = cell->summary.count;
+
+		fewest = count && count < fewest ? count : fewest;
+		most = count > most ? count : most;
+	}
+	if (most == 1)
+		repeats = "; one run each";
+	else if (most)
+		repeats = fewest == most
+				  ? arena_printf(table->arena, "; medians of %zu repeats", most)
+				  : arena_printf(table->arena, "; medians of %zu to %zu repeats",
+						 fewest, most);
+	caption = arena_printf(table->arena, "%s%s%s, %s is better%s",
+			       table->metric >= METRIC_FIRST_CALL ? "time in " : "", metric->title,
+			       parts ? " = work + settle" : "",
+			       metric->higher_is_better ? "higher" : "lower", repeats);
+	caption[0] = (char)toupper(caption[0]);
+	return caption;
+}
+
+static const char *legend_of(const struct comparison *table)
+{
+	bool spread = false, same = false, few = false, failed = false;
+	struct arena *arena = table->arena;
+	const char *legend = "";
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		spread |= !isnan(cell->summary.low);
+		same |= cell->verdict == VERDICT_SAME;
+		few |= cell->verdict == VERDICT_TOO_FEW;
+		failed |= cell->series->failed && cell->series->count;
+	}
+	if (table->baseline)
+		legend = arena_printf(arena, "Ratios are to %s", table->baseline);
+	legend = join(arena, legend, "; ", spread ? "± 95% interval" : NULL);
+	legend = join(arena, legend, "; ", same ? "~ no significant difference" : NULL);
+	legend = join(arena, legend, "; ", few ? "? too few repeats to tell" : NULL);
+	return join(arena, legend, "; ", failed ? "! some repeats failed" : NULL);
+}
+
+struct sheet sheet_of(const struct comparison *table)
+{
+	struct builder builder = { table, table->arena, .parts = shows_parts(table) };
+	bool column_means = false;
+
+	for (size_t column = 0; column < table->column_count; column++)
+		column_means |= !isnan(table->columns[column].geomean);
+	builder.sheet.line_count = table->row_count + column_means;
+	builder.sheet.caption = caption_of(table, builder.parts);
+	builder.sheet.legend = legend_of(table);
+	add_side(&builder);
+	for (size_t column = 0; column < table->column_count; column++) {
+		add_column(&builder, column);
+		if (table->column_axis != AXIS_PHASE && table->data->has_folders)
+			add_crashes(&builder, column,
+				    arena_printf(table->arena, "%s after a crash",
+						 table->columns[column].title));
+	}
+	add_row_means(&builder);
+	if (table->column_axis == AXIS_PHASE)
+		add_crashes(&builder, 0, "after a crash");
+	return builder.sheet;
+}

@@ -187,6 +187,24 @@ static int by_factor(const void *left, const void *right)
 	return (a->factor < b->factor) - (a->factor > b->factor);
 }
 
+/* How far the repeats of one cell lie apart, in the terms of effect_of(). */
+static double noise_of(const struct comparison *table)
+{
+	double sum = 0, count = 0;
+
+	for (size_t i = 0; i < cell_count(table); i++) {
+		const struct summary *summary = &table->cells[i].summary;
+		double low = isnan(summary->low) ? summary->min : summary->low;
+		double high = isnan(summary->high) ? summary->max : summary->high;
+
+		if (low > 0) {
+			sum += log(high / low);
+			count++;
+		}
+	}
+	return count > 0 ? exp(sum / count) : 1;
+}
+
 static void name_main_axis(struct comparison *table)
 {
 	const struct axis *axes = table->data->axes;
@@ -205,17 +223,22 @@ static void name_main_axis(struct comparison *table)
 	if (count < 2)
 		return;
 	qsort(effects, count, sizeof(*effects), by_factor);
+	if (effects[0].factor <= noise_of(table)) {
+		say(table->arena, &table->findings, "No axis moves the %s by more than the noise.",
+		    metrics[table->metric].title);
+		return;
+	}
 	for (size_t i = 1; i < count; i++)
 		others = join(table->arena, others, ", ",
 			      arena_printf(table->arena, "%s by %s", axes[effects[i].axis].name,
 					   format_ratio(effects[i].factor).text));
-	say(table->arena, &table->findings, "%s%s alone moves the %s by %s on average; %s.",
-	    effects[0].factor > 1.05 * effects[1].factor
-		    ? arena_printf(table->arena,
-				   "The axis that matters most is %s: ", axes[effects[0].axis].name)
-		    : "No one axis matters most: ",
-	    axes[effects[0].axis].name, metrics[table->metric].title,
-	    format_ratio(effects[0].factor).text, others);
+	say(table->arena, &table->findings, "%s alone moves the %s by %s on average; %s.",
+	    arena_printf(table->arena,
+			 effects[0].factor > 1.05 * effects[1].factor
+				 ? "The axis that matters most is %s: it"
+				 : "No one axis matters most: %s",
+			 axes[effects[0].axis].name),
+	    metrics[table->metric].title, format_ratio(effects[0].factor).text, others);
 }
 
 static void name_crash_faults(struct comparison *table)

@@ -54,8 +54,10 @@ int dataset_find_axis(const struct dataset *data, const char *name)
 
 int dataset_add_axis(struct dataset *data, const char *name)
 {
-	int axis = dataset_find_axis(data, name);
+	struct arena scratch = { 0 };
+	int axis = dataset_find_axis(data, clean_text(&scratch, name));
 
+	arena_free(&scratch);
 	if (axis >= FIRST_USER_AXIS)
 		return axis;
 	/* A matrix may call an axis "host" or "label": ours then gives way. */

@@ -2,6 +2,7 @@
  * The terminal's table. Columns that do not fit go on in a further band below. It is laid out here
  * because libsmartcols has neither bands nor a heading over several columns.
  */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -69,7 +70,9 @@ static void print_wrapped(const struct page *page, const char *bullet, const cha
 	for (const char *lead = bullet; *text; lead = "") {
 		size_t length = text_fit(text, room), cut = length;
 
-		while (text[length] && cut && text[cut] != ' ')
+		/* Not after a number, which would part it from its unit. */
+		while (text[length] && cut &&
+		       (text[cut] != ' ' || isdigit((unsigned char)text[cut - 1])))
 			cut--;
 		length = cut ? cut : length;
 		fprintf(page->out, "%*s%.*s\n", (int)strlen(bullet), lead, (int)length, text);
@@ -248,12 +251,14 @@ static void put_strips(struct page *page, const struct block *block, size_t line
 static void put_title(struct page *page, const struct block *block)
 {
 	size_t title = text_width(block->title), rest = block_width(page, block) - title;
+	char *rule = arena_alloc(page->arena, rest, sizeof("─")), *end = rule;
 
 	put(page, block->title, title, false, BOLD);
 	page->owed += rest > 0;
+	for (size_t i = 1; i < rest; i++)
+		end = stpcpy(end, "─");
 	if (rest > 1)
-		put(page, memset(arena_alloc(page->arena, rest, 1), '-', rest - 1), rest - 1, false,
-		    colours[TONE_QUIET]);
+		put(page, rule, rest - 1, false, colours[TONE_QUIET]);
 }
 
 static void print_band(struct page *page, size_t first, size_t end)

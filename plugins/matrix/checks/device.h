@@ -35,7 +35,7 @@ struct device_facts {
 int device_resolve(const char *name, struct block_device *device, struct fault *fault);
 /* Whether writing one harms the other: one device, or a disk and its partition. */
 bool device_overlaps(const struct block_device *one, const struct block_device *other);
-/* Whether `inner` is `outer` or one of its partitions: --erase OUTER then covers it. */
+/* Whether `inner` is `outer` or one of its partitions. */
 bool device_contains(const struct block_device *outer, const struct block_device *inner);
 
 /*

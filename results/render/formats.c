@@ -4,5 +4,6 @@ const struct format formats[] = {
 	{ "text", render_text, true },	 { "markdown", render_markdown, true },
 	{ "csv", render_csv, false },	 { "json", render_json, true },
 	{ "junit", render_junit, true }, { "benchstat", render_benchstat, false },
-	{ "pts", render_pts, false },	 { NULL, NULL, false },
+	{ "pts", render_pts, false },	 { "html", render_html, true },
+	{ NULL, NULL, false },
 };

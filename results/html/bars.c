@@ -1,0 +1,182 @@
+/* The compared metric as bars with intervals: for each configuration, and for each host. */
+#include <math.h>
+#include <string.h>
+
+#include "results/html/chart.h"
+#include "results/html/sections.h"
+
+/* Medians do not add up, so the total sets the length and the parts only divide it. */
+static struct drawing draw_result(const struct page *page, const struct chart *chart,
+				  const struct cell *cell)
+{
+	const struct summary *all = &cell->summary;
+	struct drawing drawing = draw_bar(page, chart, cell);
+	double work = median_of(page, cell, METRIC_WORK);
+	double settle = median_of(page, cell, METRIC_SETTLE);
+
+	if (shows_parts(page->table) && settle > 0 && work >= 0) {
+		drawing.spans[0].to = all->median * work / (work + settle);
+		drawing.spans[drawing.count++] =
+			(struct span){ MARK_SECOND, drawing.spans[0].to, all->median };
+	}
+	if (!isnan(all->low))
+		drawing.spans[drawing.count++] =
+			(struct span){ MARK_INTERVAL, all->low, all->high };
+	else if (all->count > 1)
+		drawing.spans[drawing.count++] = (struct span){ MARK_RANGE, all->min, all->max };
+	return drawing;
+}
+
+static double spread_of(const struct page *page, const struct cell *cell)
+{
+	(void)page;
+	return summary_spread(&cell->summary);
+}
+
+static void show_spread(struct page *page, const struct cell *cell)
+{
+	const struct summary *summary = &cell->summary;
+	enum unit unit = metrics[page->table->metric].unit;
+
+	if (!isnan(summary_spread(summary)))
+		put(page, "<span class='soft' title='%s to %s, from %zu repeats'>±%.0f%%</span>",
+		    format_value(summary->low, unit).text, format_value(summary->high, unit).text,
+		    summary->count, 100 * summary_spread(summary));
+}
+
+static double ratio_of(const struct page *page, const struct cell *cell)
+{
+	(void)page;
+	if (cell->verdict == VERDICT_NONE)
+		return NAN;
+	if (cell->verdict == VERDICT_BASELINE)
+		return 1;
+	return isnan(cell->ratio) ? INFINITY : cell->ratio;
+}
+
+static void put_legend(struct page *page)
+{
+	const struct comparison *table = page->table;
+	bool intervals = false, ranges = false;
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		intervals |= !isnan(cell->summary.low);
+		ranges |= isnan(cell->summary.low) && cell->summary.count > 1;
+	}
+	put(page, "<p class='legend'>");
+	if (shows_parts(table) && dataset_measures(table->data, METRIC_SETTLE)) {
+		put_key(page, MARK_FIRST, "work");
+		put_key(page, MARK_SECOND, "settle: the work that was put off");
+	}
+	if (intervals)
+		put_key(page, MARK_INTERVAL, "95% interval of the median");
+	if (ranges)
+		put_key(page, MARK_RANGE, "range of too few repeats for an interval");
+	put(page, "</p>\n");
+}
+
+static void put_panel(struct page *page, const struct panel *panel, bool hosts)
+{
+	enum metric_id metric = page->table->metric;
+	struct column columns[7];
+	struct chart chart = {
+		.columns = columns, .metric = metric, .shows_failures = true, .draw = draw_result
+	};
+	size_t count = 0;
+
+	if (hosts && metric != METRIC_ENTRIES)
+		columns[count++] = (struct column){ .title = "entries", .metric = METRIC_ENTRIES };
+	if (hosts && metric != METRIC_ENTRY_RATE)
+		columns[count++] = (struct column){ .title = "rate", .metric = METRIC_ENTRY_RATE };
+	if (shows_parts(page->table)) {
+		columns[count++] = (struct column){ .title = "work", .metric = METRIC_WORK };
+		columns[count++] = (struct column){ .title = "settle", .metric = METRIC_SETTLE };
+	}
+	columns[count++] = (struct column){ .title = metric == METRIC_TOTAL ? "total" : "median",
+					    .metric = metric,
+					    .class = "main" };
+	columns[count++] =
+		(struct column){ .title = "interval", .value = spread_of, .show = show_spread };
+	if (!hosts)
+		columns[count++] =
+			(struct column){ "ratio", metric, "wide", ratio_of, put_verdict };
+	chart.column_count = count;
+	put_chart(page, &chart, panel, NULL);
+}
+
+void put_bars(struct page *page)
+{
+	const struct comparison *table = page->table;
+	bool same = false, few = false;
+
+	for (size_t i = 0; i < cell_count(table); i++) {
+		same |= table->cells[i].verdict == VERDICT_SAME;
+		few |= table->cells[i].verdict == VERDICT_TOO_FEW;
+	}
+	put(page, "<p class='lead'>%s is better.",
+	    metrics[table->metric].higher_is_better ? "Longer" : "Shorter");
+	if (table->baseline)
+		put_text(page, " Ratios are to <b>", table->baseline, "</b>");
+	if (table->baseline)
+		put(page, "%s%s.", same ? "; ~ marks no significant difference" : "",
+		    few ? "; ? marks too few repeats to tell" : "");
+	put(page, "%s</p>\n", page->panel_count > 1 ? " Each chart has its own scale." : "");
+	put_legend(page);
+	/* However long it is, the first chart is the report. */
+	if (page->panel_count && page->room < page->panels[0].count)
+		page->room = page->panels[0].count;
+	for (size_t i = 0; i < page->panel_count; i++)
+		put_panel(page, &page->panels[i], false);
+}
+
+static bool is_part_of(const struct cell *part, const struct cell *whole)
+{
+	struct point point = part->point;
+
+	point.at[AXIS_HOST] = whole->point.at[AXIS_HOST];
+	return !memcmp(&point, &whole->point, sizeof(point));
+}
+
+/* Each total that has hosts, followed by them. */
+static struct panel hosts_of(struct page *page, const struct panel *panel,
+			     const struct panel *parts)
+{
+	struct panel hosts = { .title = panel->title, .mixed = panel->mixed };
+
+	for (size_t i = 0; i < panel->count; i++) {
+		size_t before = hosts.count;
+
+		for (size_t j = 0; j < parts->count; j++) {
+			if (!is_part_of(parts->cells[j], panel->cells[i]))
+				continue;
+			if (hosts.count == before)
+				ARENA_PUSH(page->arena, hosts.cells, hosts.count, panel->cells[i]);
+			ARENA_PUSH(page->arena, hosts.cells, hosts.count, parts->cells[j]);
+		}
+	}
+	return hosts;
+}
+
+void put_hosts(struct page *page)
+{
+	const struct comparison *table = page->table;
+	struct panel parts = { 0 };
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++)
+		if (cell->status != CELL_ABSENT && is_host_part(table, cell))
+			ARENA_PUSH(page->arena, parts.cells, parts.count, cell);
+	if (!parts.count)
+		return;
+	put(page,
+	    "<p class='lead'>Each host below the total. The hosts run at once, so their entries "
+	    "add up, and a phase lasts as long as its slowest host.</p>\n");
+	put_legend(page);
+	for (size_t i = 0; i < page->panel_count; i++) {
+		struct panel hosts = hosts_of(page, &page->panels[i], &parts);
+
+		if (hosts.count)
+			put_panel(page, &hosts, true);
+	}
+}

@@ -1,0 +1,75 @@
+/* Time by kind of call. Thirteen colours could not be told apart, so each kind has a column. */
+#include <math.h>
+
+#include "results/html/sections.h"
+
+struct kinds {
+	enum metric_id ids[METRIC_LAST_CALL - METRIC_FIRST_CALL + 1];
+	size_t count;
+};
+
+static const enum metric_id cpu_times[] = { METRIC_USER, METRIC_SYSTEM };
+
+static void put_row(struct page *page, const struct panel *panel, const struct kinds *kinds,
+		    const struct cell *cell)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < kinds->count; i++)
+		sum += fmax(median_of(page, cell, kinds->ids[i]), 0);
+	put_text(page, "<tr><th scope='row' class='name'>", row_name(page, panel, cell), "</th>");
+	for (size_t i = 0; i < kinds->count; i++) {
+		double time = median_of(page, cell, kinds->ids[i]);
+
+		open_value(page, NULL, NULL, time);
+		put_figure(page, time, UNIT_NS);
+		if (time >= 0 && sum > 0)
+			put(page,
+			    "<svg class='meter' aria-hidden='true'><rect class='track' width='100%%' "
+			    "height='100%%'/><rect class='first' x='%.2f%%' width='%.2f%%' height='100%%'/></svg>",
+			    100 - 100 * time / sum, 100 * time / sum);
+		put(page, "</td>");
+	}
+	for (size_t i = 0; i < COUNT_OF(cpu_times); i++) {
+		double time = median_of(page, cell, cpu_times[i]);
+
+		open_value(page, "soft", NULL, time);
+		put_figure(page, time, UNIT_NS);
+		put(page, "</td>");
+	}
+	put(page, "</tr>\n");
+}
+
+static void put_panel(struct page *page, const struct panel *panel)
+{
+	struct kinds kinds = { 0 };
+
+	for (enum metric_id id = METRIC_FIRST_CALL; id <= METRIC_LAST_CALL; id++)
+		if (largest_median(page, panel, id) > 0)
+			kinds.ids[kinds.count++] = id;
+	if (!kinds.count)
+		return;
+	if (!ftell(page->out))
+		put(page,
+		    "<p class='lead'>Time inside each kind of system call. A bar is that kind's "
+		    "share of its row. CPU time covers work and settle.</p>\n");
+	open_panel(page, panel->title, NULL, panel->count);
+	put(page, "<div class='scroll'><table><thead><tr>");
+	put_heading(page, "name", SORT_TEXT, "name");
+	for (size_t i = 0; i < kinds.count; i++)
+		put_heading(page, "kind", SORT_NUMBER, metrics[kinds.ids[i]].title);
+	put_heading(page, "kind", SORT_NUMBER, "user CPU");
+	put_heading(page, "kind", SORT_NUMBER, "system CPU");
+	put(page, "</tr></thead><tbody>\n");
+	for (size_t i = 0; i < panel->count; i++)
+		if (panel->cells[i]->series->count)
+			put_row(page, panel, &kinds, panel->cells[i]);
+	put(page, "</tbody></table></div>");
+	close_panel(page);
+}
+
+void put_calls(struct page *page)
+{
+	for (size_t i = 0; i < page->panel_count; i++)
+		put_panel(page, &page->panels[i]);
+}

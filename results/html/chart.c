@@ -1,0 +1,165 @@
+#include "results/html/chart.h"
+
+#include <math.h>
+
+struct layout {
+	const struct chart *chart;
+	const struct panel *panel;
+	struct scale scale;
+	struct drawing *drawings;
+	struct column *columns;
+	size_t column_count, row_count;
+};
+
+struct drawing draw_bar(const struct page *page, const struct chart *chart, const struct cell *cell)
+{
+	return (struct drawing){ { { MARK_FIRST, 0, median_of(page, cell, chart->metric) } }, 1 };
+}
+
+static bool has_row(const struct chart *chart, const struct cell *cell)
+{
+	return chart->shows_failures || cell->series->count;
+}
+
+static double value_of(const struct page *page, const struct column *column,
+		       const struct cell *cell)
+{
+	return column->value ? column->value(page, cell) : median_of(page, cell, column->metric);
+}
+
+static bool has_values(const struct page *page, const struct panel *panel,
+		       const struct column *column)
+{
+	for (size_t i = 0; i < panel->count; i++)
+		if (!isnan(value_of(page, column, panel->cells[i])))
+			return true;
+	return false;
+}
+
+static struct drawing without_unknowns(struct drawing drawing)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < drawing.count; i++)
+		if (isfinite(drawing.spans[i].from) && isfinite(drawing.spans[i].to))
+			drawing.spans[count++] = drawing.spans[i];
+	drawing.count = count;
+	return drawing;
+}
+
+static struct layout lay_out(struct page *page, const struct chart *chart,
+			     const struct panel *panel)
+{
+	struct layout layout = {
+		.chart = chart,
+		.panel = panel,
+		.scale = scale_new(chart->of_shares ? UNIT_SHARE : metrics[chart->metric].unit,
+				   chart->logarithmic),
+		.drawings = arena_alloc(page->arena, panel->count, sizeof(struct drawing)),
+		.columns = arena_alloc(page->arena, chart->column_count, sizeof(struct column)),
+	};
+
+	for (size_t i = 0; i < panel->count; i++) {
+		struct drawing *drawing = &layout.drawings[i];
+
+		layout.row_count += has_row(chart, panel->cells[i]);
+		*drawing = without_unknowns(chart->draw(page, chart, panel->cells[i]));
+		for (size_t j = 0; j < drawing->count; j++) {
+			scale_include(&layout.scale, drawing->spans[j].from);
+			scale_include(&layout.scale, drawing->spans[j].to);
+		}
+	}
+	scale_round(&layout.scale);
+	for (size_t i = 0; i < chart->column_count; i++)
+		if (has_values(page, panel, &chart->columns[i]))
+			layout.columns[layout.column_count++] = chart->columns[i];
+	return layout;
+}
+
+static const char *class_of(const struct column *column)
+{
+	return column->class ? column->class : "detail";
+}
+
+static void put_head(struct page *page, const struct layout *layout)
+{
+	const struct panel *panel = layout->panel;
+	size_t longest = 0;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		const struct cell *cell = panel->cells[i];
+		size_t width = text_width(row_name(page, panel, cell));
+
+		longest = width > longest ? width : longest;
+	}
+	put(page, "<table class='chart'");
+	put_name_width(page, longest);
+	put(page, "><thead><tr>");
+	put_heading(page, "name", SORT_TEXT, "name");
+	put(page, "<th class='plot' aria-label='plot'>");
+	put_ticks(page, &layout->scale);
+	put(page, "</th>");
+	for (size_t i = 0; i < layout->column_count; i++)
+		put_heading(page, class_of(&layout->columns[i]), SORT_NUMBER,
+			    layout->columns[i].title);
+	put(page, "</tr></thead><tbody>\n");
+}
+
+static void put_values(struct page *page, const struct layout *layout, const struct cell *cell)
+{
+	for (size_t i = 0; i < layout->column_count; i++) {
+		const struct column *column = &layout->columns[i];
+		double value = value_of(page, column, cell);
+
+		open_value(page, class_of(column), column->class ? NULL : column->title, value);
+		if (column->show)
+			column->show(page, cell);
+		else if (column->value)
+			put_count(page, value);
+		else
+			put_figure(page, value, metrics[column->metric].unit);
+		put(page, "</td>");
+	}
+}
+
+static void put_row(struct page *page, const struct layout *layout, size_t row)
+{
+	const struct cell *cell = layout->panel->cells[row];
+	const struct drawing *drawing = &layout->drawings[row];
+
+	put_text(page, "<tr><th scope='row' class='name'>", row_name(page, layout->panel, cell),
+		 "");
+	put_failures(page, cell);
+	put(page, "</th>");
+	if (!cell->series->count && !drawing->count) {
+		put(page, "<td class='text' colspan='%zu'>", layout->column_count + 1);
+		put_status(page, cell, true);
+		put(page, "</td></tr>\n");
+		return;
+	}
+	put(page, "<td class='plot'>");
+	open_plot(page, &layout->scale);
+	for (const struct span *span = drawing->spans; span < drawing->spans + drawing->count;
+	     span++)
+		put_mark(page, &layout->scale, span->mark, span->from, span->to);
+	if (!drawing->count)
+		put(page, "<text x='6' y='66%%'>not measured</text>");
+	close_plot(page);
+	put(page, "</td>");
+	put_values(page, layout, cell);
+	put(page, "</tr>\n");
+}
+
+void put_chart(struct page *page, const struct chart *chart, const struct panel *panel,
+	       const char *remark)
+{
+	struct layout layout = lay_out(page, chart, panel);
+
+	open_panel(page, panel->title, remark, layout.row_count);
+	put_head(page, &layout);
+	for (size_t row = 0; row < panel->count; row++)
+		if (has_row(chart, panel->cells[row]))
+			put_row(page, &layout, row);
+	put(page, "</tbody></table>");
+	close_panel(page);
+}

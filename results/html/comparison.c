@@ -1,0 +1,123 @@
+/* The table that the other formats print, with its notes. */
+#include <math.h>
+
+#include "results/html/sections.h"
+
+/* As many as fit on paper. */
+enum {
+	COLUMNS_IN_A_TABLE = 7
+};
+
+struct slice {
+	size_t first, end;
+	bool row_means;
+};
+
+static void put_result(struct page *page, const struct cell *cell)
+{
+	double spread = summary_spread(&cell->summary);
+
+	open_value(page, NULL, NULL, cell->summary.median);
+	if (cell->status != CELL_OK) {
+		put_status(page, cell, false);
+	} else {
+		put_figure(page, cell->summary.median, metrics[page->table->metric].unit);
+		if (!isnan(spread))
+			put(page, " <span class='soft'>±%.0f%%</span>", 100 * spread);
+	}
+	put(page, "<small>");
+	put_verdict(page, cell);
+	put_failures(page, cell);
+	if (cell->gate == GATE_FAIL)
+		put(page, " <span class='tag worse'>fails the gate</span>");
+	put(page, "</small></td>");
+}
+
+static void put_mean(struct page *page, const struct heading *heading)
+{
+	open_value(page, "main", NULL, heading->geomean);
+	put_figure(page, heading->geomean, metrics[page->table->metric].unit);
+	if (!isnan(heading->geomean_ratio))
+		put(page, "<small class='soft'>%s</small>",
+		    format_ratio(heading->geomean_ratio).text);
+	put(page, "</td>");
+}
+
+static bool has_means(const struct heading *headings, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!isnan(headings[i].geomean))
+			return true;
+	return false;
+}
+
+static void put_row(struct page *page, const struct slice *slice, size_t row)
+{
+	const struct comparison *table = page->table;
+
+	put(page, "<tr>");
+	for (size_t i = 0; i < table->row_axis_count; i++)
+		put_text(page, "<th scope='row' class='text'>",
+			 point_value(table->data, &table->rows[row].point, table->row_axes[i]),
+			 "</th>");
+	for (size_t column = slice->first; column < slice->end; column++)
+		put_result(page, cell_at(table, row, column));
+	if (slice->row_means)
+		put_mean(page, &table->rows[row]);
+	put(page, "</tr>\n");
+}
+
+static void put_slice(struct page *page, const struct slice *slice)
+{
+	const struct comparison *table = page->table;
+
+	put(page, "<div class='scroll'><table><thead><tr>");
+	for (size_t i = 0; i < table->row_axis_count; i++)
+		put_heading(page, "text", SORT_TEXT, table->data->axes[table->row_axes[i]].name);
+	for (size_t column = slice->first; column < slice->end; column++)
+		put_heading(page, "free", SORT_NUMBER, table->columns[column].title);
+	if (slice->row_means)
+		put_heading(page, "free", SORT_NUMBER, "geometric mean");
+	put(page, "</tr></thead><tbody>\n");
+	for (size_t row = 0; row < table->row_count; row++)
+		put_row(page, slice, row);
+	put(page, "</tbody>");
+	if (has_means(table->columns, table->column_count)) {
+		put(page, "<tfoot><tr><th class='text' colspan='%zu'>geometric mean</th>",
+		    table->row_axis_count);
+		for (size_t column = slice->first; column < slice->end; column++)
+			put_mean(page, &table->columns[column]);
+		put(page, "</tr></tfoot>");
+	}
+	put(page, "</table></div>\n");
+}
+
+void put_comparison(struct page *page)
+{
+	const struct comparison *table = page->table;
+
+	put(page,
+	    "<p class='lead'>Medians, with their 95%% intervals where there are enough repeats.");
+	if (table->baseline)
+		put_text(page, " Under each is its ratio to <b>", table->baseline, "</b>.");
+	put(page,
+	    "<span class='hint'> A click on a heading sorts any table or chart.</span></p>\n");
+	open_panel(page, metric_heading(page),
+		   metrics[table->metric].higher_is_better ? "higher is better" : "lower is better",
+		   table->row_count);
+	for (size_t first = 0; first < table->column_count; first += COLUMNS_IN_A_TABLE) {
+		struct slice slice = { first, first + COLUMNS_IN_A_TABLE, false };
+
+		if (slice.end >= table->column_count) {
+			slice.end = table->column_count;
+			slice.row_means = has_means(table->rows, table->row_count);
+		}
+		put_slice(page, &slice);
+	}
+	close_panel(page);
+	if (!table->notes.count)
+		return;
+	put(page, "<details open class='short'><summary><h3>Notes</h3></summary>");
+	put_list(page, &table->notes, 0, table->notes.count);
+	close_panel(page);
+}

@@ -1,0 +1,73 @@
+/* What a reader in a hurry needs: the gate's verdict, the findings and the warnings. */
+#include <string.h>
+
+#include "results/html/sections.h"
+
+enum {
+	ITEMS_UNFOLDED = 6
+};
+
+static void put_callout(struct page *page, const char *class, const char *title,
+			const struct sentences *list)
+{
+	size_t shown = list->count > ITEMS_UNFOLDED + 1 ? ITEMS_UNFOLDED : list->count;
+
+	put(page, "<div class='callout %s'><strong>%s</strong>\n", class, title);
+	put_list(page, list, 0, shown);
+	if (shown < list->count) {
+		put(page, "<details><summary>%zu more</summary>", list->count - shown);
+		put_list(page, list, shown, list->count);
+		put(page, "</details>");
+	}
+	put(page, "</div>\n");
+}
+
+/* The workload that a finding starts with, as in "extract: ..."; else "". */
+static const char *subject_of(const struct comparison *table, const char *finding)
+{
+	for (size_t i = 0; i < table->workload_count; i++) {
+		const char *name = table->workloads[i].name;
+
+		if (!strncmp(finding, name, strlen(name)) &&
+		    !strncmp(finding + strlen(name), ": ", 2))
+			return name;
+	}
+	return "";
+}
+
+static void put_sentences(struct page *page)
+{
+	const struct sentences *findings = &page->table->findings;
+	const char *last = NULL;
+
+	put(page, "<dl class='findings'>\n");
+	for (size_t i = 0; i < findings->count; i++) {
+		const char *subject = subject_of(page->table, findings->items[i]);
+		size_t skipped = *subject ? strlen(subject) + 2 : 0;
+
+		if (!last || strcmp(subject, last) != 0)
+			put_text(page, "<dt>", *subject ? subject : "Overall", "</dt>");
+		put_text(page, "<dd>", findings->items[i] + skipped, "</dd>\n");
+		last = subject;
+	}
+	put(page, "</dl>\n");
+}
+
+void put_findings(struct page *page)
+{
+	static const char *const gate_titles[] = {
+		[GATE_PASS] = "✓ The gate passed",
+		[GATE_UNDECIDED] = "? The gate cannot decide",
+		[GATE_FAIL] = "✗ The gate failed",
+	};
+	const struct comparison *table = page->table;
+
+	if (table->gate != GATE_OFF)
+		put_callout(page, gate_name(table->gate), gate_titles[table->gate],
+			    &table->gate_reasons);
+	if (table->findings.count)
+		put_sentences(page);
+	if (table->warnings.count)
+		put_callout(page, "warning", table->warnings.count > 1 ? "Warnings" : "Warning",
+			    &table->warnings);
+}

@@ -1,0 +1,155 @@
+/* Measures that explain a result: latency, the device's writes, and space. */
+#include <math.h>
+
+#include "results/html/chart.h"
+#include "results/html/sections.h"
+
+static bool any_above_zero(const struct page *page, enum metric_id metric)
+{
+	for (size_t i = 0; i < page->panel_count; i++)
+		if (largest_median(page, &page->panels[i], metric) > 0)
+			return true;
+	return false;
+}
+
+static void put_charts(struct page *page, const struct chart *chart)
+{
+	for (size_t i = 0; i < page->panel_count; i++)
+		if (largest_median(page, &page->panels[i], chart->metric) > 0)
+			put_chart(page, chart, &page->panels[i], NULL);
+}
+
+static struct drawing draw_latency(const struct page *page, const struct chart *chart,
+				   const struct cell *cell)
+{
+	double p50 = median_of(page, cell, METRIC_P50), p99 = median_of(page, cell, METRIC_P99);
+	double p999 = median_of(page, cell, METRIC_P999);
+
+	(void)chart;
+	return (struct drawing){ { { MARK_RANGE, fmin(p50, p99), fmax(p99, p999) },
+				   { MARK_RING, p999, p999 },
+				   { MARK_DIAMOND, p99, p99 },
+				   { MARK_DOT, p50, p50 } },
+				 4 };
+}
+
+void put_latency(struct page *page)
+{
+	static const struct column columns[] = {
+		{ .title = "mean", .metric = METRIC_LATENCY },
+		{ .title = "p50", .metric = METRIC_P50 },
+		{ .title = "p99", .metric = METRIC_P99, .class = "main" },
+		{ .title = "p99.9", .metric = METRIC_P999 },
+	};
+	struct chart chart = { .columns = columns,
+			       .column_count = COUNT_OF(columns),
+			       .metric = METRIC_P50,
+			       .logarithmic = true,
+			       .draw = draw_latency };
+	bool worst = false;
+
+	/* A job's own percentile_list may have any one of the three. */
+	while (chart.metric <= METRIC_P999 && !any_above_zero(page, chart.metric))
+		chart.metric++;
+	if (chart.metric > METRIC_P999)
+		return;
+	for (size_t i = 0; i < cell_count(page->table); i++)
+		worst |= page->table->cells[i].series->worst_percentiles;
+	put(page,
+	    "<p class='lead'>The time of one %s, on a logarithmic scale. Each figure is the median "
+	    "of the repeats.%s</p>\n<p class='legend'>",
+	    page->table->data->has_other_jobs ? "I/O" : "entry (a file, folder or link)",
+	    worst ? " Where jobs ran together, a percentile is the worst job's: an upper bound."
+		  : "");
+	put_key(page, MARK_DOT, "p50");
+	put_key(page, MARK_DIAMOND, "p99");
+	put_key(page, MARK_RING, "p99.9");
+	put(page, "</p>\n");
+	put_charts(page, &chart);
+}
+
+static struct drawing draw_writes(const struct page *page, const struct chart *chart,
+				  const struct cell *cell)
+{
+	double sync = median_of(page, cell, METRIC_SYNC_WRITES);
+	double async = median_of(page, cell, METRIC_ASYNC_WRITES);
+	struct drawing drawing = draw_bar(page, chart, cell);
+
+	drawing.spans[0].mark = MARK_WHOLE;
+	if (isnan(sync + async))
+		return drawing;
+	return (struct drawing){ { { MARK_FIRST, 0, sync },
+				   { MARK_SECOND, sync, sync + async },
+				   { MARK_THIN, 0,
+				     median_of(page, cell, METRIC_METADATA_WRITES) } },
+				 3 };
+}
+
+void put_writes(struct page *page)
+{
+	static const struct column columns[] = {
+		{ .title = "writes", .metric = METRIC_WRITES, .class = "main" },
+		{ .title = "sync", .metric = METRIC_SYNC_WRITES },
+		{ .title = "async", .metric = METRIC_ASYNC_WRITES },
+		{ .title = "metadata", .metric = METRIC_METADATA_WRITES },
+		{ .title = "flushes", .metric = METRIC_FLUSHES },
+		{ .title = "bytes", .metric = METRIC_WRITE_BYTES },
+		{ .title = "per payload byte", .metric = METRIC_AMPLIFICATION },
+	};
+	static const struct chart chart = { .columns = columns,
+					    .column_count = COUNT_OF(columns),
+					    .metric = METRIC_WRITES,
+					    .draw = draw_writes };
+	const struct dataset *data = page->table->data;
+
+	if (!any_above_zero(page, METRIC_WRITES))
+		return;
+	put(page,
+	    "<p class='lead'>Write requests that reached the device, during work and settle.");
+	if (dataset_measures(data, METRIC_SYNC_WRITES)) {
+		put(page, "</p>\n<p class='legend'>");
+		put_key(page, MARK_FIRST, "sync: something waits for it");
+		put_key(page, MARK_SECOND, "async");
+		put_key(page, MARK_THIN, "metadata, of either kind");
+	} else if (data->unmeasured[METRIC_SYNC_WRITES]) {
+		put_text(page, " They were not split into sync and async: ",
+			 data->unmeasured[METRIC_SYNC_WRITES], ".");
+	}
+	put(page, "</p>\n");
+	put_charts(page, &chart);
+}
+
+void put_space(struct page *page)
+{
+	static const struct column columns[] = {
+		{ .title = "payload", .metric = METRIC_BYTES },
+		{ .title = "change in used space", .metric = METRIC_SPACE_USED },
+		{ .title = "per payload byte", .metric = METRIC_SPACE_PER_BYTE, .class = "main" },
+		{ .title = "back after", .metric = METRIC_RECLAIM, .class = "main" },
+	};
+	struct chart used = { .columns = columns,
+			      .column_count = 3,
+			      .metric = METRIC_SPACE_PER_BYTE,
+			      .draw = draw_bar };
+	struct chart back = { .columns = columns + 1,
+			      .column_count = 3,
+			      .metric = METRIC_RECLAIM,
+			      .draw = draw_bar };
+
+	if (!any_above_zero(page, used.metric) && !dataset_measures(page->table->data, back.metric))
+		return;
+	put(page,
+	    "<p class='lead'>What a tree takes on the filesystem, and how long after a delete "
+	    "that space is free again.");
+	if (page->table->data->unmeasured[back.metric])
+		put_text(page, " Where that time is missing: ",
+			 page->table->data->unmeasured[back.metric], ".");
+	put(page, "</p>\n");
+	for (const struct panel *panel = page->panels; panel < page->panels + page->panel_count;
+	     panel++) {
+		if (largest_median(page, panel, used.metric) > 0)
+			put_chart(page, &used, panel, metrics[used.metric].title);
+		if (!isnan(largest_median(page, panel, back.metric)))
+			put_chart(page, &back, panel, metrics[back.metric].title);
+	}
+}

@@ -1,0 +1,62 @@
+/* What every section of the page shares: the stream, the panels, and small pieces of markup. */
+#ifndef RESULTS_HTML_PAGE_H
+#define RESULTS_HTML_PAGE_H
+
+#include "results/render/render.h"
+
+/* Cells that may share a scale: as a rule, the configurations of one phase. */
+struct panel {
+	const char *title;
+	const struct cell **cells;
+	size_t count;
+	bool mixed; /* of several workloads, which the rows then name */
+};
+
+struct page {
+	FILE *out;
+	const struct comparison *table;
+	struct arena *arena;
+	struct panel *panels;
+	size_t panel_count;
+	size_t room; /* rows that the section may still show unfolded */
+};
+
+void make_panels(struct page *page);
+const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell);
+double median_of(const struct page *page, const struct cell *cell, enum metric_id metric);
+/* NAN if no cell of the panel measured it. */
+double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric);
+bool is_host_part(const struct comparison *table, const struct cell *cell);
+/* "Total time", "Time in mkdir" */
+const char *metric_heading(const struct page *page);
+
+/* Writes markup. Text that is not the program's own goes through put_text() or put_xml(). */
+void put(struct page *page, const char *format, ...) FORMAT_AT(2);
+void put_text(struct page *page, const char *before, const char *text, const char *after);
+void put_list(struct page *page, const struct sentences *list, size_t first, size_t end);
+/* The width that a column of names needs, as an attribute of its table. */
+void put_name_width(struct page *page, size_t longest);
+
+void open_panel(struct page *page, const char *title, const char *remark, size_t rows);
+void close_panel(struct page *page);
+
+enum sort {
+	SORT_TEXT,
+	SORT_NUMBER
+};
+
+void put_heading(struct page *page, const char *class, enum sort sort, const char *title);
+/* Starts a table cell that sorts by the value. The label stands in for a heading out of sight. */
+void open_value(struct page *page, const char *class, const char *label, double value);
+/* A figure, or a dash for what was not measured. */
+void put_figure(struct page *page, double value, enum unit unit);
+/* In full, where rounding could hide one lost file. */
+void put_count(struct page *page, double count);
+/* "failed", "skipped" or "not measured", with the reason if asked. */
+void put_status(struct page *page, const struct cell *cell, bool with_reason);
+/* Marks a cell whose figures stand on fewer repeats than were run. */
+void put_failures(struct page *page, const struct cell *cell);
+/* The ratio to the baseline, and what the test made of it. */
+void put_verdict(struct page *page, const struct cell *cell);
+
+#endif

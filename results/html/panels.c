@@ -1,0 +1,99 @@
+/* Which cells are drawn together, and in what order. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "results/html/page.h"
+
+double median_of(const struct page *page, const struct cell *cell, enum metric_id metric)
+{
+	return cell_summary(page->table, cell, metric).median;
+}
+
+double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric)
+{
+	double largest = NAN;
+
+	for (size_t i = 0; i < panel->count; i++)
+		largest = fmax(largest, median_of(page, panel->cells[i], metric));
+	return largest;
+}
+
+bool is_host_part(const struct comparison *table, const struct cell *cell)
+{
+	size_t place = cell - table->cells;
+
+	return table->rows[place / table->column_count].part ||
+	       table->columns[place % table->column_count].part;
+}
+
+const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell)
+{
+	const char *name = panel->mixed ? "" : configuration_name(page->table, cell);
+
+	return *name ? name : cell_name(page->table, cell);
+}
+
+struct ranked {
+	double key;
+	const struct cell *cell;
+};
+
+static int by_key(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	if (a->key != b->key)
+		return a->key < b->key ? -1 : 1;
+	return (a->cell > b->cell) - (a->cell < b->cell);
+}
+
+static void put_best_first(struct page *page, struct panel *panel)
+{
+	struct ranked *ranked = arena_alloc(page->arena, panel->count, sizeof(*ranked));
+	double sign = metrics[page->table->metric].higher_is_better ? -1 : 1;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		double median = panel->cells[i]->summary.median;
+
+		ranked[i].key = isnan(median) ? INFINITY : sign * median;
+		ranked[i].cell = panel->cells[i];
+	}
+	qsort(ranked, panel->count, sizeof(*ranked), by_key);
+	for (size_t i = 0; i < panel->count; i++)
+		panel->cells[i] = ranked[i].cell;
+}
+
+/* Before and after are easiest to compare side by side, which ranking would undo. */
+static bool compares_pairs(const struct comparison *table, const struct panel *panel)
+{
+	size_t baselines = 0;
+
+	for (size_t i = 0; i < panel->count; i++)
+		baselines += panel->cells[i]->baseline == panel->cells[i];
+	return table->baseline_axes[AXIS_LABEL] && (baselines > 1 || panel->count == 2);
+}
+
+void make_panels(struct page *page)
+{
+	const struct comparison *table = page->table;
+	bool mixed = table->workload_count > 1;
+
+	/* A chart of one bar compares nothing, so lone cells share a panel. */
+	for (size_t i = 0; i < table->workload_count; i++)
+		mixed &= table->workloads[i].count == 1;
+	page->panel_count = mixed ? 1 : table->workload_count;
+	page->panels = arena_alloc(page->arena, page->panel_count, sizeof(*page->panels));
+	for (size_t i = 0; i < table->workload_count; i++) {
+		const struct workload *workload = &table->workloads[i];
+		struct panel *panel = &page->panels[mixed ? 0 : i];
+
+		panel->mixed = mixed;
+		panel->title = workload->name;
+		if (mixed || !*workload->name)
+			panel->title = table->data->has_folders ? "All phases" : "All jobs";
+		for (size_t j = 0; j < workload->count; j++)
+			ARENA_PUSH(page->arena, panel->cells, panel->count, workload->cells[j]);
+		if (!mixed && !compares_pairs(table, panel))
+			put_best_first(page, panel);
+	}
+}

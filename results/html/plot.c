@@ -1,0 +1,176 @@
+#include "results/html/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+	MOST_STEPS = 5
+};
+
+struct scale scale_new(enum unit unit, bool logarithmic)
+{
+	double start = logarithmic ? NAN : 0;
+
+	return (struct scale){ unit, logarithmic, start, start, 1 };
+}
+
+static double measure(const struct scale *scale, double value)
+{
+	return scale->logarithmic ? log10(value) : value;
+}
+
+void scale_include(struct scale *scale, double value)
+{
+	value = measure(scale, value);
+	if (!isfinite(value))
+		return;
+	scale->low = fmin(scale->low, value);
+	scale->high = fmax(scale->high, value);
+}
+
+static double round_step(const struct scale *scale)
+{
+	double least = (scale->high - scale->low) / MOST_STEPS;
+	double power = pow(10, floor(log10(least)));
+	double step = power * (least <= power	    ? 1
+			       : least <= 2 * power ? 2
+			       : least <= 5 * power ? 5
+						    : 10);
+
+	return scale->unit == UNIT_COUNT ? fmax(step, 1) : step;
+}
+
+/* A linear scale ends at its largest value, so that the bars get all the width. */
+void scale_round(struct scale *scale)
+{
+	if (isnan(scale->low))
+		scale->low = scale->high = 0;
+	if (scale->logarithmic) {
+		scale->low = floor(scale->low);
+		scale->high = ceil(scale->high);
+	}
+	if (scale->high - scale->low < 1e-9)
+		scale->high = scale->low + 1;
+	scale->step = scale->logarithmic ? ceil((scale->high - scale->low) / MOST_STEPS)
+					 : round_step(scale);
+}
+
+static double percent_at(const struct scale *scale, double measured)
+{
+	return 100 * (measured - scale->low) / (scale->high - scale->low);
+}
+
+/* NAN past the last. */
+static double tick(const struct scale *scale, int number)
+{
+	double first =
+		scale->logarithmic ? scale->low : scale->step * ceil(scale->low / scale->step);
+	double at = first + number * scale->step;
+
+	return number <= MOST_STEPS && at <= scale->high + scale->step / 1000 ? at : NAN;
+}
+
+/* "2 s" for "2.00 s" */
+static void put_tick_label(struct page *page, double value, enum unit unit)
+{
+	struct figure figure = format_value(value, unit);
+	char *suffix;
+	double number = strtod(figure.text, &suffix);
+
+	put(page, "%g%s", number, number == 0 ? "" : suffix);
+}
+
+void put_ticks(struct page *page, const struct scale *scale)
+{
+	put(page, "<svg aria-hidden='true'>");
+	for (int i = 0; !isnan(tick(scale, i)); i++) {
+		double at = tick(scale, i), percent = percent_at(scale, at);
+
+		put(page, "<text x='%.3f%%' y='78%%' text-anchor='%s'>", percent,
+		    percent > 0 ? "middle" : "start");
+		put_tick_label(page, scale->logarithmic ? pow(10, at) : at, scale->unit);
+		put(page, "</text>");
+	}
+	put(page, "</svg>");
+}
+
+void open_plot(struct page *page, const struct scale *scale)
+{
+	put(page, "<svg aria-hidden='true'><g class='grid'>");
+	for (int i = 0; !isnan(tick(scale, i)); i++) {
+		double percent = percent_at(scale, tick(scale, i));
+
+		put(page, "<line x1='%.2f%%' x2='%.2f%%' y2='100%%'/>", percent, percent);
+	}
+	put(page, "</g>");
+}
+
+void close_plot(struct page *page)
+{
+	put(page, "</svg>");
+}
+
+void put_patterns(struct page *page)
+{
+	put(page,
+	    "<svg class='patterns' aria-hidden='true'><pattern id='hatch' width='4' height='4' "
+	    "patternUnits='userSpaceOnUse' patternTransform='rotate(45)'>"
+	    "<rect class='hatch-ground' width='4' height='4'/>"
+	    "<rect class='hatch-line' width='1' height='4'/></pattern></svg>\n");
+}
+
+static void put_line(struct page *page, double x1, double x2, int y1, int y2)
+{
+	put(page, "<line x1='%.3f%%' x2='%.3f%%' y1='%d%%' y2='%d%%'/>", x1, x2, y1, y2);
+}
+
+static const struct look {
+	const char *class;
+	int top, height;   /* of a bar, in percent */
+	const char *shape; /* of a point, as a path round the origin */
+} looks[] = {
+	[MARK_FIRST] = { "first", 19, 62, NULL },
+	[MARK_SECOND] = { "second", 19, 62, NULL },
+	[MARK_WHOLE] = { "whole", 19, 62, NULL },
+	[MARK_TRACK] = { "track", 19, 62, NULL },
+	[MARK_THIN] = { "thin", 43, 14, NULL },
+	[MARK_INTERVAL] = { "interval", 0, 0, NULL },
+	[MARK_RANGE] = { "range", 0, 0, NULL },
+	[MARK_DOT] = { "dot", 0, 0, "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0" },
+	[MARK_DIAMOND] = { "diamond", 0, 0, "M0-5 5 0 0 5-5 0z" },
+	[MARK_RING] = { "ring", 0, 0, "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0" },
+};
+
+void put_mark(struct page *page, const struct scale *scale, enum mark mark, double from, double to)
+{
+	const struct look *look = &looks[mark];
+	double x1 = percent_at(scale, measure(scale, from));
+	double x2 = percent_at(scale, measure(scale, to));
+
+	if (!isfinite(x1) || !isfinite(x2))
+		return;
+	if (look->shape) {
+		put(page, "<svg x='%.3f%%' y='50%%'><path class='%s' d='%s'/></svg>", x1,
+		    look->class, look->shape);
+	} else if (look->height) {
+		put(page, "<rect class='%s' x='%.3f%%' width='%.3f%%' y='%d%%' height='%d%%'/>",
+		    look->class, fmin(x1, x2), fabs(x2 - x1), look->top, look->height);
+	} else {
+		put(page, "<g class='%s'>", look->class);
+		put_line(page, x1, x2, 50, 50);
+		if (mark == MARK_INTERVAL) {
+			put_line(page, x1, x1, 33, 67);
+			put_line(page, x2, x2, 33, 67);
+		}
+		put(page, "</g>");
+	}
+}
+
+void put_key(struct page *page, enum mark mark, const char *meaning)
+{
+	struct scale scale = { .high = 1 };
+
+	put(page, "<span><svg aria-hidden='true'>");
+	put_mark(page, &scale, mark, looks[mark].shape ? 0.5 : 0, 1);
+	put_text(page, "</svg>", meaning, "</span>");
+}

@@ -1,0 +1,44 @@
+/*
+ * SVG marks along one horizontal scale. Places are percentages, so a plot takes any width while
+ * its text and marks keep their size. Nothing is drawn for NAN.
+ */
+#ifndef RESULTS_HTML_PLOT_H
+#define RESULTS_HTML_PLOT_H
+
+#include "results/html/page.h"
+
+struct scale {
+	enum unit unit;
+	bool logarithmic;
+	double low, high; /* of the values, until scale_round(); then the ends, as drawn */
+	double step;	  /* between ticks; on a logarithmic scale all three count decades */
+};
+
+enum mark {
+	MARK_FIRST,
+	MARK_SECOND,
+	MARK_WHOLE, /* a bar whose parts are not known */
+	MARK_TRACK,
+	MARK_THIN,
+	MARK_INTERVAL,
+	MARK_RANGE,
+	MARK_DOT,
+	MARK_DIAMOND,
+	MARK_RING,
+};
+
+struct scale scale_new(enum unit unit, bool logarithmic);
+void scale_include(struct scale *scale, double value);
+void scale_round(struct scale *scale);
+
+/* Once in a page: what the marks refer to. */
+void put_patterns(struct page *page);
+void put_ticks(struct page *page, const struct scale *scale);
+void open_plot(struct page *page, const struct scale *scale);
+void close_plot(struct page *page);
+/* A bar or a line; the point marks stand at `from`. */
+void put_mark(struct page *page, const struct scale *scale, enum mark mark, double from, double to);
+/* One entry of a legend. */
+void put_key(struct page *page, enum mark mark, const char *meaning);
+
+#endif

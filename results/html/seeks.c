@@ -1,0 +1,141 @@
+/* How scattered the requests were: as shares, and as pictures of sector against time. */
+#include <math.h>
+
+#include "results/html/chart.h"
+#include "results/html/sections.h"
+
+/* Points are rounded to this grid, which keeps the file small. */
+enum {
+	PICTURE_WIDTH = 200,
+	PICTURE_HEIGHT = 120,
+	PICTURES_IN_A_PANEL = 24,
+	SECTOR_BYTES = 512,
+};
+
+struct extent {
+	double microseconds, sector;
+};
+
+static struct extent extent_of(const struct series *series)
+{
+	struct extent extent = { 1, 1 };
+
+	for (size_t i = 0; i < series->seek_point_count; i++) {
+		extent.microseconds =
+			fmax(extent.microseconds, series->seek_points[i].microseconds);
+		extent.sector = fmax(extent.sector, series->seek_points[i].sector);
+	}
+	return extent;
+}
+
+static void put_points(struct page *page, const struct series *series, struct extent extent,
+		       bool writes)
+{
+	bool taken[PICTURE_WIDTH + 1][PICTURE_HEIGHT + 1] = { 0 };
+
+	put(page, "<path class='%s' d='", writes ? "writes" : "reads");
+	for (size_t i = 0; i < series->seek_point_count; i++) {
+		const struct seek_point *point = &series->seek_points[i];
+		long x = lround(PICTURE_WIDTH * (point->microseconds / extent.microseconds));
+		long y = lround(PICTURE_HEIGHT * (1 - point->sector / extent.sector));
+
+		if (point->write != writes || taken[x][y])
+			continue;
+		taken[x][y] = true;
+		put(page, "M%ld %ldh0", x, y);
+	}
+	put(page, "'/>");
+}
+
+static void put_picture(struct page *page, const char *name, const struct series *series,
+			double last_sector)
+{
+	struct extent extent = { extent_of(series).microseconds, last_sector };
+
+	put_text(page, "<figure><figcaption>", name, "</figcaption>");
+	put(page,
+	    "<svg role='img' aria-label='sector against time'>"
+	    "<rect class='frame' width='100%%' height='100%%'/>"
+	    "<text x='-6' y='9' text-anchor='end'>%s</text>"
+	    "<text x='-6' y='100%%' text-anchor='end'>0</text>"
+	    "<text y='100%%' dy='1.3em'>0</text>"
+	    "<text x='100%%' y='100%%' dy='1.3em' text-anchor='end'>%s</text>"
+	    "<svg viewBox='0 0 %d %d' preserveAspectRatio='none'>",
+	    format_value(last_sector * SECTOR_BYTES, UNIT_BYTES).text,
+	    format_value(extent.microseconds * 1000, UNIT_NS).text, PICTURE_WIDTH, PICTURE_HEIGHT);
+	put_points(page, series, extent, true);
+	put_points(page, series, extent, false);
+	put(page, "</svg></svg></figure>\n");
+}
+
+static void put_pictures(struct page *page, const struct panel *panel)
+{
+	struct panel traced = { 0 };
+	double last_sector = 0;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		if (!panel->cells[i]->series->seek_point_count)
+			continue;
+		ARENA_PUSH(page->arena, traced.cells, traced.count, panel->cells[i]);
+		last_sector = fmax(last_sector, extent_of(panel->cells[i]->series).sector);
+	}
+	if (!traced.count)
+		return;
+	open_panel(page, panel->title,
+		   traced.count > PICTURES_IN_A_PANEL
+			   ? arena_printf(page->arena,
+					  "sector against time: the first and last %d of %zu",
+					  PICTURES_IN_A_PANEL / 2, traced.count)
+			   : "sector against time",
+		   traced.count);
+	put(page, "<div class='pictures'>\n");
+	for (size_t i = 0; i < traced.count; i++)
+		if (i < PICTURES_IN_A_PANEL / 2 || traced.count - i <= PICTURES_IN_A_PANEL / 2)
+			put_picture(page, row_name(page, panel, traced.cells[i]),
+				    traced.cells[i]->series, last_sector);
+	put(page, "</div>");
+	close_panel(page);
+}
+
+static struct drawing draw_shares(const struct page *page, const struct chart *chart,
+				  const struct cell *cell)
+{
+	double share = median_of(page, cell, chart->metric);
+
+	return (struct drawing){ { { MARK_FIRST, 0, share },
+				   { MARK_TRACK, share, 1 },
+				   { MARK_THIN, 0, median_of(page, cell, METRIC_BACKWARD_SEEKS) } },
+				 3 };
+}
+
+void put_seeks(struct page *page)
+{
+	static const struct column columns[] = {
+		{ .title = "not sequential", .metric = METRIC_SEEKS, .class = "main" },
+		{ .title = "backward", .metric = METRIC_BACKWARD_SEEKS },
+		{ .title = "median distance", .metric = METRIC_SEEK_DISTANCE },
+		{ .title = "mean distance", .metric = METRIC_MEAN_SEEK_DISTANCE },
+	};
+	static const struct chart chart = { .columns = columns,
+					    .column_count = COUNT_OF(columns),
+					    .metric = METRIC_SEEKS,
+					    .draw = draw_shares };
+
+	if (!dataset_measures(page->table->data, METRIC_SEEKS))
+		return;
+	put(page,
+	    "<p class='lead'>Requests that did not start where the one before had ended. They show "
+	    "how the filesystem lays a tree out, even on flash. Each picture samples the requests of "
+	    "one repeat: time across, place on the device upward.</p>\n<p class='legend'>");
+	put_key(page, MARK_FIRST, "not sequential");
+	put_key(page, MARK_THIN, "backward");
+	put(page,
+	    "<span><svg aria-hidden='true'><path class='writes' d='M4 11h0M9 8h0M14 5h0'/></svg>writes</span>"
+	    "<span><svg aria-hidden='true'><path class='reads' d='M4 11h0M9 8h0M14 5h0'/></svg>reads</span></p>\n");
+	for (const struct panel *panel = page->panels; panel < page->panels + page->panel_count;
+	     panel++) {
+		if (!isnan(largest_median(page, panel, METRIC_SEEKS)))
+			put_chart(page, &chart, panel, NULL);
+		put_pictures(page, panel);
+	}
+}

@@ -125,7 +125,7 @@ static int find_place(struct catalog *catalog, const char *path, struct place *p
 {
 	const char *at = path;
 
-	*place = (struct place){ 0 };
+	*place = (struct place){ .name = "" };
 	for (size_t length; (length = next_component(&at)); at += length) {
 		int64_t parent = place->member;
 

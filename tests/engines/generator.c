@@ -20,10 +20,11 @@ static int ascending(const void *left, const void *right)
 
 static void assert_percentile(struct samples *samples, size_t percent, double want, double within)
 {
+	size_t rank = (samples->count - 1) * percent / 100;
 	double got;
 
 	qsort(samples->values, samples->count, sizeof(uint64_t), ascending);
-	got = (double)samples->values[(samples->count - 1) * percent / 100];
+	got = (double)samples->values[rank];
 	cr_assert_float_eq(got, want, want * within + 0.01, "p%zu is %g, not %g", percent, got,
 			   want);
 }

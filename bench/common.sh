@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# What the benchmarks share. Each runs in a private mount namespace, in a tmpfs of its own.
+set -euo pipefail
+export LC_ALL=C
+
+if [[ $EUID != 0 ]]; then
+	echo "$0: needs root, to mount" >&2
+	exit 2
+fi
+if [[ -z ${BENCH_UNSHARED:-} ]]; then
+	BENCH_UNSHARED=1 exec unshare --mount "$0" "$@"
+fi
+
+BUILD=$(realpath "${BUILD:-$(dirname "$0")/../build}")
+PATH=$BUILD/bin:$BUILD/bench:$PATH:/usr/sbin:/sbin
+export LD_LIBRARY_PATH=$BUILD/lib FIO=${FIO:-fio}
+PAIRS=${PAIRS:-7}
+
+scratch=$(mktemp -d)
+trap 'cd /; umount -l "$scratch"; rmdir "$scratch"' EXIT
+mount -t tmpfs -o size=80%,nr_inodes=0 none "$scratch"
+cd "$scratch"
+mkdir t
+
+# Prints the path of the kernel's source as a plain tar, made on first use.
+linux_tar() {
+	local tar=$BUILD/bench/linux.tar
+
+	if [[ ! -s $tar ]]; then
+		xz -dc "${LINUX_SOURCE:-/usr/src/linux-source-6.1.tar.xz}" >"$tar.part"
+		mv "$tar.part" "$tar"
+		sync "$tar"
+	fi
+	echo "$tar"
+}
+
+# Usage: engine NAME [OPTION]...; works in t, leaves fio.json, prints fio's runtime in seconds.
+engine() {
+	"$FIO" --output-format=json --output=fio.json --name=bench --directory=t \
+		--ioengine="libfiotree-$1.so" --group_reporting "${@:2}"
+	jq '.jobs[0] | [.read, .write, .trim | .runtime] | max / 1000' fio.json
+}
+
+seconds() {
+	local start=$EPOCHREALTIME
+
+	"$@" >/dev/null
+	awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
+}
+
+# Usage: rounds FUNCTION WHO...; calls FUNCTION WHO for each, in an order that rotates.
+rounds() {
+	local round i sides=("${@:2}")
+
+	for ((round = 0; round < PAIRS; round++)); do
+		for ((i = 0; i < ${#sides[@]}; i++)); do
+			"$1" "${sides[(round + i) % ${#sides[@]}]}"
+		done
+	done
+}
+
+# The median, lowest and highest of the numbers on standard input, in a printf format.
+spread() {
+	sort -g | awk -v format="$1" '{ v[NR] = $1 }
+		END { printf format, (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[1], v[NR] }'
+}
+
+# Usage: compare TITLE OURS THEIRS; the files hold one figure for each round.
+compare() {
+	printf '%-44s' "$1"
+	spread '%10.5g' <"$2"
+	spread '%10.5g' <"$3"
+	paste "$2" "$3" | awk '{ print $1 / $2 }' | spread '%8.2f  (%.2f to %.2f)\n'
+}
+
+heading() {
+	printf '\n%-44s%10s%10s%8s\n' "$1" "${2:-fiotree}" "${3:-peer}" ratio
+}

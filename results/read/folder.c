@@ -10,7 +10,15 @@
 
 enum {
 	NEWEST_FORMAT = 1,
-	MAX_PLANNED = 100000
+	MAX_PLANNED = 100000,
+	CELLS_IN_A_WARNING = 4
+};
+
+/* One of the runner's, said once however many samples have it. */
+struct warning {
+	const char *text, *names;
+	struct index cells;
+	size_t samples;
 };
 
 struct folder {
@@ -18,8 +26,10 @@ struct folder {
 	struct arena arena;
 	const char *manifest_path;
 	struct json_object *phases;
-	struct index cell_ids, samples_seen;
+	struct index cell_ids, samples_seen, warning_texts;
 	struct point *cells;
+	struct warning *warnings;
+	size_t warning_count;
 };
 
 struct json_object *load_versioned(struct reader *reader, struct arena *scratch, const char *path)
@@ -167,26 +177,50 @@ static const char *failure_of(struct arena *arena, struct json_object *entry)
 					       : text_at(arena, entry, "reason", "no reason given");
 }
 
-static void pass_on_warnings(struct dataset *data, struct arena *scratch, const struct point *cell,
-			     struct json_object *warnings)
+static void collect_warning(struct folder *folder, const struct point *cell, const char *text)
 {
+	const struct dataset *data = folder->reader->data;
+	struct arena *arena = &folder->arena;
+	size_t place = index_add(arena, &folder->warning_texts, text, strlen(text));
+	struct warning *warning;
 	const char *name = "";
 
+	if (place == folder->warning_count)
+		ARENA_PUSH(arena, folder->warnings, folder->warning_count,
+			   ((struct warning){ .text = clean_text(arena, text), .names = "" }));
+	warning = &folder->warnings[place];
+	warning->samples++;
+	if (!index_is_new(arena, &warning->cells, cell, sizeof(*cell)))
+		return;
 	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
-		name = join(scratch, name, " ", point_value(data, cell, axis));
-	if (data->input_count > 1)
-		name = join(scratch, name, " ", point_value(data, cell, AXIS_LABEL));
-	for (size_t i = 0; i < item_count(warnings); i++)
-		if (as_string(item_at(warnings, i)))
-			dataset_warn(data, "%s",
-				     join(scratch, name, ": ", as_string(item_at(warnings, i))));
+		name = join(arena, name, " ", point_value(data, cell, axis));
+	if (warning->cells.count <= CELLS_IN_A_WARNING)
+		warning->names = join(arena, warning->names, "; ", name);
+}
+
+static void pass_on_warnings(struct folder *folder)
+{
+	struct dataset *data = folder->reader->data;
+
+	for (size_t i = 0; i < folder->warning_count; i++) {
+		const struct warning *warning = &folder->warnings[i];
+		const char *where = warning->names;
+
+		if (warning->cells.count > CELLS_IN_A_WARNING)
+			where = arena_printf(&folder->arena, "%zu cells", warning->cells.count);
+		if (data->input_count > 1)
+			where = join(&folder->arena, where, " in ", folder->reader->input->label);
+		dataset_warn(data, "%zu sample%s%s%s: %s", warning->samples,
+			     plural(warning->samples), *where ? " of " : "", where, warning->text);
+	}
 }
 
 static void add_sample(struct folder *folder, struct phase_source *source,
 		       struct json_object *sample, const struct point *cell)
 {
 	struct dataset *data = folder->reader->data;
-	struct json_object *phases = member(sample, "phases");
+	struct json_object *phases = member(sample, "phases"),
+			   *warnings = member(sample, "warnings");
 	const char *failure = failure_of(source->scratch, sample);
 
 	for (size_t i = 0; !failure && i < item_count(phases); i++)
@@ -194,7 +228,9 @@ static void add_sample(struct folder *folder, struct phase_source *source,
 	if (failure)
 		say(&data->arena, &folder->reader->failures, "%s: %s",
 		    clean_text(source->scratch, source->folder), failure);
-	pass_on_warnings(data, source->scratch, cell, member(sample, "warnings"));
+	for (size_t i = 0; i < item_count(warnings); i++)
+		if (as_string(item_at(warnings, i)))
+			collect_warning(folder, cell, as_string(item_at(warnings, i)));
 	for (size_t i = 0; i < item_count(folder->phases); i++) {
 		source->phase = phase_named(phases, item_at(folder->phases, i));
 		source->series = series_of(folder, *cell, i);
@@ -248,6 +284,7 @@ static void read_samples(struct folder *folder, const char *path)
 		if (stat(sample, &status) || S_ISDIR(status.st_mode))
 			read_sample(folder, sample);
 	}
+	pass_on_warnings(folder);
 }
 
 void read_result_folder(struct reader *reader, const char *path)

@@ -15,7 +15,7 @@ enum {
 	PIPE_WIDTH = 160,
 	PROSE_WIDTH = 100,
 	MAX_LISTED = 25,
-	SHORTEST_NAME = 8
+	SHORTEST_NAME = 5
 };
 
 #define BOLD "\033[1m"

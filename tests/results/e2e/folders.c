@@ -1,0 +1,149 @@
+/* Result folders. The fixture is format 1 as fiotree-run wrote it, and is never to be changed. */
+#include "tests/results/e2e/inputs.h"
+
+#define SIDE "r/samples/c001-r01/1-extract.stats.json"
+
+static void copy_fixture(void)
+{
+	scratch_enter();
+	sh_ok("cp -r " FORMAT_1 " r");
+}
+
+TestSuite(folders, .init = copy_fixture, .fini = scratch_leave);
+
+Test(folders, format_1_reads_as_its_side_files_say)
+{
+	cr_expect_str_eq(
+		query(0, "r", "[.rows[].title], [.columns[].title], .baseline"),
+		"[\"ext4 defaults\",\"ext4 dirsync\"]\n[\"extract\",\"delete\"]\nmode=defaults");
+	cr_expect_str_eq(
+		query(0, "r", ".cells[3] | [.median, .work_ns, .settle_ns]"),
+		sh_ok("jq -sc '[map(.work_ns + .settle_ns), map(.work_ns), map(.settle_ns)]"
+		      " | map(add / 2)' r/samples/c002-*/2-delete.stats.json"));
+	cr_expect_str_eq(
+		query(0, "--samples r", "length, (.[0] | [.cell, .phase, .repeat, .total_ios])"),
+		"8\n[{\"fs\":\"ext4\",\"mode\":\"defaults\"},\"extract\",1,200]");
+	cr_expect_str_eq(query(0, "--samples r", ".[0] | [.work_ns, .settle_ns, .device_writes]"),
+			 sh_ok("jq -c '[.work_ns, .settle_ns, .device.writes]' " SIDE));
+}
+
+Test(folders, each_measure_is_a_metric)
+{
+	static const char *const cases[][2] = {
+		{ "writes", ".device.writes" },
+		{ "flushes", ".device.flushes" },
+		{ "system", ".cpu.system_ns" },
+		{ "entries/s", ".entries.total * 1e9 / (.work_ns + .settle_ns)" },
+		{ "MB/s", ".bytes * 1e9 / (.work_ns + .settle_ns)" },
+		{ "amplification", ".device.write_bytes / .bytes" },
+		{ "sync-writes", ".requests.sync_writes" },
+		{ "seeks", ".seeks.nonsequential / .seeks.requests" },
+		{ "backward-seeks", ".seeks.backward / .seeks.requests" },
+		{ "space-per-byte", ".space.used_bytes / .bytes" },
+		{ "call-mkdir", ".calls.mkdir.total_ns" },
+	};
+
+	sh_ok("rm -r r/samples/*-r02");
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
+		sh_ok("fiotree-report --format json --metric %s r | jq -e --slurpfile side " SIDE
+		      " '($side[0] | %s) as $want | (.cells[0].median - $want | fabs) <= $want * 1e-9'",
+		      cases[i][0], cases[i][1]);
+}
+
+Test(folders, the_crash_outcome_stands_beside_the_speed)
+{
+	edit_json("r/samples/c001-*/sample.json",
+		  ".crash += {finished: 500, whole: 100, empty: 399, partial: 0, missing: 1}"
+		  " | .crash.consistent = (.repeat == 1)");
+	sh_ok("COLUMNS=160 fiotree-report r | grep -E '^ext4 +defaults .*base.* 1/2 +20%% +80%% +0%% +<1%%$'");
+	assert_contains(report(0, "r").out, "ext4 defaults was inconsistent after 1 of 2 crashes");
+}
+
+Test(folders, no_phase_of_a_failed_sample_counts)
+{
+	edit_json("r/samples/c002-r01/sample.json",
+		  ".status = \"failed\" | .reason = \"disk full\"");
+	sh_ok("echo torn >r/samples/c002-r01/2-delete.json");
+	cr_expect_str_eq(query(1, "r", "[.cells[].n], .cells[2].reason"), "[2,2,1,1]\ndisk full");
+	cr_expect_str_eq(query(1, "--samples r", "map(select(.status == \"failed\") | .work_ns)"),
+			 "[null]");
+	edit_json(SIDE, ".error = \"stopped early\"");
+	cr_expect_str_eq(query(1, "r", ".cells[0] | [.n, .reason]"), "[1,\"stopped early\"]");
+}
+
+Test(folders, skipped_and_unfinished_cells_are_shown_and_fail_a_gate)
+{
+	sh_ok("mv r/samples/c002-r01 r/samples/.c002-r01 && rm -r r/samples/c002-r02");
+	cr_expect_str_eq(query(0, "r", ".cells[2].status"), "missing");
+	assert_contains(report(1, "--fail-slower 5 r").out, "unfinished: 4 of 8");
+	edit_json("r/manifest.json", ".cells[1].skipped = \"no mkfs.ext4\"");
+	assert_contains(report(0, "r").out, "ext4 dirsync was skipped: no mkfs.ext4");
+	report(1, "--fail-slower 5 " FORMAT_1 " r");
+	sh_ok("rm -r r/samples");
+	assert_contains(report(0, "r").out, "missing");
+}
+
+Test(folders, joined_folders_name_what_else_differs)
+{
+	static const char *const differences[] = { "in kernel", "in fio", "in tree", "in machine",
+						   "in firmware" };
+	const char *text;
+
+	sh_ok("cp -r r new");
+	cr_expect_str_eq(
+		query(3, "--fail-slower 5 r new",
+		      "[.baseline, .comparisons, (.warnings | map(select(test(\"differ\"))))]"),
+		"[\"r\",4,[]]");
+	edit_json("r/manifest.json", ".cells[1].devices[0].firmware = \"A\"");
+	edit_json(
+		"new/manifest.json",
+		".machine += {kernel: \"7.0\", hostname: \"b\"} | .fio = \"fio-3.41\" | .cells |= reverse"
+		" | .cells[0].tree.fingerprint = \"1\" | .cells[0].devices[0].firmware = \"B\"");
+	text = report(0, "before=r after=new").out;
+	for (size_t i = 0; i < sizeof(differences) / sizeof(differences[0]); i++)
+		assert_contains(text, differences[i]);
+}
+
+Test(folders, a_folder_or_sample_met_twice_counts_once)
+{
+	sh_ok("cp -r r/samples/c001-r01 'r/samples/c001-r01 (copy)'");
+	cr_expect_str_eq(query(0, "a=r a=./r/", "[.cells[].n]"), "[2,2,2,2]");
+}
+
+Test(folders, jobs_and_hosts_add_up_to_the_slowest)
+{
+	sh_ok("rm -r r/samples/*-r02 && side() { jq \"$2\" " SIDE " >r/samples/c001-r01/$1; } &&"
+	      " side a0 '. + {host: \"a\", work_ns: 10, settle_ns: 50}' &&"
+	      " side a1 '. + {host: \"a\", work_ns: 30, settle_ns: null, job_index: 1}' &&"
+	      " side b0 '. + {host: \"b\", work_ns: 60, settle_ns: 5}'");
+	edit_json("r/samples/c001-r01/sample.json",
+		  ".phases[0].side_files = [\"a0\", \"a1\", \"b0\"]");
+	cr_expect_str_eq(
+		query(0, "r",
+		      "[.cells[] | select(.column == \"extract\") | .axes.host, .median][:6]"),
+		"[\"all\",80,\"a\",80,\"b\",65]");
+	cr_expect_str_eq(query(0, "--metric entries --columns host r", "[.cells[0,1,2].median]"),
+			 "[600,400,200]");
+	cr_expect_str_eq(query(0, "r", ".comparisons"), "2");
+}
+
+Test(folders, a_newer_format_is_refused_by_name)
+{
+	edit_json(SIDE, ".format = 3");
+	assert_refused("r", "1-extract.stats.json: format 3 is newer");
+	edit_json("r/manifest.json", ".format = 2");
+	assert_refused("r", "r/manifest.json: format 2 is newer");
+}
+
+Test(folders, damage_is_refused_with_the_file)
+{
+	sh_ok("cp -r r a && cp -r r b && cp -r r c && rm " SIDE
+	      " && truncate -s 99 a/manifest.json");
+	edit_json("b/samples/c001-r01/sample.json", ".cell = \"c9\"");
+	edit_json("c/samples/c001-r01/sample.json",
+		  ".phases[0].fio_output = \"../../manifest.json\"");
+	assert_refused("r", "1-extract.stats.json: No such file");
+	assert_refused("a", "a/manifest.json: the JSON that starts on line 1 is cut off");
+	assert_refused("b", "c001-r01/sample.json: it has no repeat, or a cell that is not in");
+	assert_refused("c", "names one elsewhere");
+}

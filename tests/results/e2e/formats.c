@@ -1,0 +1,100 @@
+/* Each output format, read back by another program where there is one. */
+#include <string.h>
+
+#include "tests/results/e2e/inputs.h"
+
+SCRATCH_SUITE(formats);
+
+static void make_odd_runs(void)
+{
+	make_runs("old", 6, 1000);
+	make_runs("new", 6, 900);
+	edit_json("*/*.json", ".jobs[0].jobname = \"=1+1,\\\"a|b\\\" <i>&\\u001b[2J 測試\"");
+}
+
+Test(formats, text_fits_the_terminal_and_loses_no_figure)
+{
+	static const int widths[] = { 50, 64, 80, 100, 160 };
+
+	sh_ok("cp -r " FORMAT_1 " a-rather-long-name-for-a-result-folder && cp -r " FORMAT_1
+	      " 測試");
+	for (size_t i = 0; i < sizeof(widths) / sizeof(widths[0]); i++) {
+		sh_ok("COLUMNS=%d fiotree-report a-* 測試 >table", widths[i]);
+		cr_expect_leq(sh_number("LC_ALL=C.UTF-8 wc -L <table"), widths[i]);
+		cr_expect_eq(sh_number("grep -o '?1.00x' table | wc -l"), 4);
+	}
+}
+
+Test(formats, colour_is_for_terminals_that_want_it)
+{
+	static const char on_a_terminal[] = "script -qec 'fiotree-report old new' /dev/null";
+
+	make_odd_runs();
+	assert_contains(sh_ok("env -u NO_COLOR TERM=xterm %s", on_a_terminal), "\033[31m0.90x");
+	cr_expect(!strchr(sh_ok("NO_COLOR=1 TERM=xterm %s", on_a_terminal), '\033'));
+	cr_expect(!strchr(report(0, "old new").out, '\033'));
+}
+
+Test(formats, names_stay_text)
+{
+	make_odd_runs();
+	assert_contains(report(0, "old new").out, "=1+1,\"a|b\" <i>&\\x1b[2J 測試");
+	assert_contains(report(0, "--format csv old new").out, "\n\"'=1+1,\"\"a|b\"\" <i>&");
+	assert_contains(report(0, "--samples --format csv old").out, ",\"'=1+1,\"\"a|b\"\" <i>&");
+	assert_contains(report(0, "--format markdown old new").out, "\"a\\|b\" &lt;i&gt;&amp;");
+	sh_ok("for format in junit pts; do fiotree-report --format $format old new |"
+	      " xmllint --noout - || exit; done");
+}
+
+Test(formats, every_line_of_markdown_has_the_same_cells)
+{
+	make_odd_runs();
+	cr_expect_str_eq(sh_ok("fiotree-report --format markdown old new | sed 's/\\\\|//g' |"
+			       " awk -F '|' '/^\\|/ { print NF - 2 }' | xargs"),
+			 "6 6 6 6 6");
+}
+
+Test(formats, csv_has_a_line_for_each_cell)
+{
+	make_runs("old", 6, 1000);
+	make_runs("new", 6, 900);
+	cr_expect_str_eq(
+		sh_ok("fiotree-report --format csv old new | cut -d, -f1-3,8,10-12,16,18 | sed -n '1p;3p'"),
+		"job,direction,label,n,median,low,high,p,verdict\n"
+		"plain,read,new,6,902.5,900,905,0.00216450216450216,worse");
+}
+
+Test(formats, junit_fails_what_the_gate_fails)
+{
+	static const char counts[] = "xmllint --xpath 'concat(count(//testcase), count(//failure),"
+				     " //testsuite/@failures, count(//error))' out.xml";
+
+	make_runs("old", 6, 1000);
+	make_runs("new", 6, 900);
+	report(1, "--format junit --fail-slower 5 old new >out.xml");
+	cr_expect_str_eq(sh_ok("%s", counts), "4110");
+	report(3, "--format junit --fail-slower 5 old new/900.json >out.xml");
+	cr_expect_str_eq(sh_ok("%s", counts), "4002");
+}
+
+Test(formats, benchstat_has_a_line_for_each_repeat)
+{
+	make_runs("'a b-2'", 2, 1000);
+	make_runs("c", 1, 900);
+	assert_contains(report(0, "--format benchstat a* c").out,
+			"Unit IO/s better=higher\n"
+			"BenchmarkFio/direction=read/job=plain/label=a_b_2 1 1000 IO/s\n"
+			"BenchmarkFio/direction=read/job=plain/label=a_b_2 1 1001 IO/s\n");
+}
+
+Test(formats, pts_has_a_system_for_each_configuration_and_a_result_for_each_phase)
+{
+	report(0, "--format pts " FORMAT_1 " >composite.xml");
+	cr_expect_str_eq(
+		sh_ok("xmllint --xpath 'concat(count(//System), count(//Result),"
+		      " count(//Entry[Identifier = //System/Identifier]), //Proportion, //Scale)'"
+		      " composite.xml"),
+		"224LIBSeconds");
+	cr_expect_str_eq(sh_ok("xmllint --xpath 'round(//Value * 1e6)' composite.xml"),
+			 query(0, FORMAT_1, ".cells[0].median / 1e3 | round"));
+}

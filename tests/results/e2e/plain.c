@@ -1,0 +1,172 @@
+/* Plain fio output, as people have it. */
+#include "tests/results/e2e/inputs.h"
+
+SCRATCH_SUITE(plain);
+
+Test(plain, samples_hold_the_figures_of_each_kind_of_file)
+{
+	static const char *const cases[][2] = {
+		{ "plain.json", "[[\"read\",128,2000,764],[\"write\",128,2000,612]]" },
+		{ "normal-plus-json.txt", "[[\"read\",128,2000,310],[\"write\",128,2000,362]]" },
+		{ "unified-both.json", "[[\"read\",128,2000,410],[\"write\",128,2000,612]]" },
+		{ "status-interval.json", "[[\"read\",501,500.4995,1288]]" },
+		{ "client-2servers.json", "[[\"read\",256,2000,996],[\"read\",256,2000,860]]" },
+		{ "gtod-reduce.json", "[[\"read\",256,2000,null]]" },
+		{ "3.41-name-raw-tab-and-latin1.json",
+		  "[[\"read\",256,2000,302],[\"read\",256,2000,330]]" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		sh_ok("cp " FIO_FILES "/%s input", cases[i][0]);
+		cr_expect_str_eq(query(0, "--samples input",
+				       "map([.direction, .total_ios, .iops, .clat_p99_ns])"),
+				 cases[i][1]);
+	}
+	cr_expect_str_eq(query(0, "--samples " FIO_FILES "/3.41-lat-percentiles.json",
+			       ".[0].clat_p99_ns > 0"),
+			 "true");
+}
+
+Test(plain, a_file_as_windows_saves_it_reads_the_same_or_names_the_cause)
+{
+	sh_ok("cp " FIO_FILES
+	      "/plain.json . && { printf '\\xef\\xbb\\xbf'; sed 's/$/\\r/' plain.json; } >crlf"
+	      " && iconv -t UTF-16 plain.json >wide.json");
+	cr_expect_str_eq(report(0, "--samples - <crlf").out,
+			 report(0, "--samples - <plain.json").out);
+	assert_refused("wide.json", "wide.json: not text in UTF-8: it may be UTF-16");
+}
+
+Test(plain, jobs_that_ran_together_are_one_repeat)
+{
+	cr_expect_str_eq(query(0, FIO_FILES "/numjobs3-ungrouped.json",
+			       ".metric, (.cells[] | [.n, .median])"),
+			 "iops\n[1,5984.496124]");
+	cr_expect_str_eq(
+		query(0, FIO_FILES "/client-2servers.json", "[.cells[] | .axes.host, .median]"),
+		"[\"all\",4000,\"node1:18333\",2000,\"node2:19333\",2000]");
+}
+
+Test(plain, one_name_after_a_stonewall_is_another_job)
+{
+	sh_ok("$FIO --output-format=json --ioengine=null --size=64k --rate_iops=500"
+	      " --name=a --name=a --stonewall >two.json");
+	cr_expect_str_eq(query(0, "two.json", "[.cells[] | .axes.job, .n]"),
+			 "[\"a\",1,\"a (group 1)\",1]");
+}
+
+Test(plain, runs_appended_to_one_file_are_repeats)
+{
+	sh_ok("for i in 1 2 3; do $FIO --output-format=json --ioengine=null --size=64k"
+	      " --rate_iops=500 --name=a; done >log");
+	cr_expect_str_eq(query(0, "log", "[.cells[].n]"), "[3]");
+}
+
+Test(plain, failed_runs_are_marked_and_left_out)
+{
+	make_runs("runs", 3, 100);
+	edit_json("runs/102.json", ".jobs[0].error = 28");
+	sh_ok("sed -i '1i fio: terminating on signal 2' runs/101.json && cp runs/100.json runs/idle.json");
+	edit_json("runs/idle.json", ".jobs[0] |= (.read = .trim | .write = .trim)");
+	cr_expect_str_eq(query(1, "runs", ".cells[0] | [.n, .failed, .median]"), "[1,3,100]");
+	cr_expect_str_eq(query(1, "--samples " FIO_FILES "/sigint.json", ".[0].status"), "failed");
+	assert_contains(report(1, FIO_FILES "/error-after-io.json").out, "error 84");
+}
+
+Test(plain, the_made_up_bandwidth_of_file_engines_is_never_shown)
+{
+	assert_refused("--metric MB/s " FIO_FILES "/filecreate.json", "make their bytes up");
+	cr_expect_str_eq(query(0, "--metric MB/s " FIO_FILES "/{filecreate,plain}.json",
+			       ".cells[0] | [.status, .median]"),
+			 "[\"unmeasured\",null]");
+}
+
+Test(plain, a_file_given_twice_counts_once_and_a_copy_is_pointed_out)
+{
+	make_runs("runs", 2, 100);
+	sh_ok("ln -s runs/100.json link.json && cp runs/100.json copy.json");
+	cr_expect_str_eq(query(0, "a=runs a=runs/101.json a=link.json", ".cells[0].n"), "2");
+	assert_contains(report(0, "a=runs a=copy.json").out, "Exact copies count as repeats");
+}
+
+Test(plain, files_of_one_name_in_two_folders_are_not_repeats)
+{
+	make_runs("a", 1, 100);
+	make_runs("bs=4k", 1, 100);
+	cr_expect_str_eq(query(0, "a/100.json bs=4k/100.json", "[.columns[].title]"),
+			 "[\"a/100.json\",\"bs=4k/100.json\"]");
+}
+
+Test(plain, job_options_serve_as_axes)
+{
+	make_runs("runs", 4, 100);
+	edit_json("runs/10[23].json", ".jobs[0].\"job options\".bs = \"64k\"");
+	assert_contains(report(0, "runs").out, "differ in their options (bs=4k against bs=64k)");
+	cr_expect_str_eq(query(0, "--columns bs runs", "[.baseline, (.cells[0,1] | .median)]"),
+			 "[\"bs=4k\",100.5,102.5]");
+}
+
+Test(plain, other_files_in_a_folder_are_passed_over_but_not_damaged_results)
+{
+	make_runs("runs", 2, 100);
+	sh_ok("echo '[job]' >runs/job.fio && head -c 99999 /dev/zero >runs/data.0.0"
+	      " && cp " FORMAT_1 "/samples/*1-r01/1-extract.stats.json runs");
+	cr_expect_str_eq(query(0, "runs", ".cells[0].n"), "2");
+	sh_ok("head -c 900 runs/100.json >runs/third.log");
+	assert_refused("runs", "runs/third.log: the JSON that starts on line 1 is cut off");
+}
+
+Test(plain, the_gate_has_three_outcomes)
+{
+	make_runs("old", 6, 1000);
+	make_runs("new", 6, 900);
+	make_runs("few", 2, 500);
+	assert_contains(report(1, "--fail-slower 5 old new").out, "new, plain read: 10.0% worse");
+	assert_contains(report(0, "--fail-slower 15% old new").out, "Gate passed");
+	assert_contains(report(0, "--fail-slower 5 --baseline new old new").out, "Gate passed");
+	assert_contains(report(3, "--fail-slower 5 old few").out, "5 a side are needed");
+	assert_contains(report(1, "--fail-slower 5 --format csv old new").err, "Gate failed");
+}
+
+Test(plain, our_engines_show_total_work_and_settle)
+{
+	sh_ok("$FIO --output-format=json --name=x --ioengine=libfiotree-extract.so --directory=."
+	      " --tree_source=gen:source,entries=500 --output=x.json");
+	cr_expect_str_eq(
+		query(0, "x.json", ".metric, (.cells[0] | .median, .settle_ns, .work_ns > 0)"),
+		sh_ok("jq -r '.jobs[0] | \"total\", .write.runtime * 1e6, .sync.lat_ns.max, true' x.json"));
+}
+
+Test(plain, bad_input_and_usage_name_the_cause)
+{
+	static const char *const cases[][2] = {
+		{ "", "give a result folder" },
+		{ "absent.json", "absent.json: No such file" },
+		{ "a.json huge.json", "huge.json: larger than the limit" },
+		{ "- </dev/null", "standard input: the file is empty" },
+		{ "outer", "name them: outer/*" },
+		{ FIO_FILES "/error-no-io.json", "error-no-io.json: no job did any I/O" },
+		{ FIO_FILES "/client-2servers-status-interval.json", "--status-interval" },
+		{ "--colour a.json", "unknown option '--colour'" },
+		{ "a.json --metric", "--metric needs a value" },
+		{ "--metric speed a.json", "unknown metric 'speed'" },
+		{ "--metric flushes a.json", "flushes was not measured" },
+		{ "--format pdf a.json", "unknown format 'pdf'" },
+		{ "--rows fs a.json", "unknown axis 'fs'" },
+		{ "--rows job --columns job a.json", "named twice" },
+		{ "--baseline b a.json", "the baseline 'b' is not a label (a)" },
+		{ "--baseline job=x a.json", "the values of job are plain" },
+		{ "--fail-slower 2,5 a.json", "needs a percentage" },
+		{ "--fail-slower nan a.json", "needs a percentage" },
+		{ "--fail-slower 5 a.json", "nothing to compare" },
+		{ "--samples --fail-slower 5 a.json", "compares nothing" },
+		{ "a.json >/dev/full", "No space left" },
+	};
+
+	sh_ok("cp " FIO_FILES
+	      "/plain.json a.json && truncate -s 1G huge.json && mkdir -p outer/inner");
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
+		assert_refused(cases[i][0], cases[i][1]);
+	assert_contains(report(0, "--version").out, sh_ok("cat \"$TOP\"/VERSION"));
+	assert_contains(report(0, "--help").out, "--fail-slower PCT");
+}

@@ -1,0 +1,66 @@
+# make install, uninstall, man and deb.
+
+PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+MAN := $(BUILD)/man
+MAN_PAGES := $(addprefix $(MAN)/,fiotree-run.1 fiotree-report.1 fiotree-matrix.5 fiotree-engines.7)
+COMPLETIONS := $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/completions/%)
+PROFILE := plugins/phoronix/fiotree
+
+# Calls $(1) with a folder below PREFIX, a mode and the files.
+define layout
+$(call $(1),bin,755,$(PROGRAMS))
+$(call $(1),lib,644,$(ENGINES))
+$(call $(1),share/fiotree/jobs/matrices,644,$(wildcard jobs/matrices/*.*))
+$(call $(1),share/fiotree/jobs,644,$(wildcard jobs/*.fio))
+$(call $(1),share/fiotree/phoronix/fiotree,644,$(wildcard $(PROFILE)/*.xml))
+$(call $(1),share/fiotree/phoronix/fiotree,755,$(wildcard $(PROFILE)/*.sh))
+$(call $(1),share/doc/fiotree/docs/images,644,$(wildcard docs/images/*))
+$(call $(1),share/doc/fiotree/docs,644,$(wildcard docs/*.md))
+$(call $(1),share/doc/fiotree,644,$(wildcard README.md) LICENSE)
+$(call $(1),share/man/man1,644,$(filter %.1,$(MAN_PAGES)))
+$(call $(1),share/man/man5,644,$(filter %.5,$(MAN_PAGES)))
+$(call $(1),share/man/man7,644,$(filter %.7,$(MAN_PAGES)))
+$(call $(1),share/bash-completion/completions,644,$(COMPLETIONS))
+endef
+put = $(if $(3),@install -D -m $(2) -t "$(ROOT)/$(1)" $(3))
+take = @rm -f $(foreach file,$(notdir $(3)),"$(ROOT)/$(1)/$(file)")
+refresh_loader = @if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig; fi
+
+.PHONY: install uninstall man man-tools deb
+install: all man $(COMPLETIONS)
+	$(call layout,put)
+	$(refresh_loader)
+	@echo "Installed in $(ROOT)"
+	@[ -n "$(DESTDIR)" ] || PATH="$$PATH:/sbin" ldconfig -p | grep -qF " $(ROOT:%/=%)/lib/libfiotree-" || \
+		[ "$(ROOT:%/=%)" = /usr ] || echo "For plain fio, set LD_LIBRARY_PATH=$(ROOT)/lib"
+
+# Files that a user has added to these folders stay.
+uninstall:
+	$(call layout,take)
+	@for folder in "$(ROOT)/share/fiotree" "$(ROOT)/share/doc/fiotree"; do \
+		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
+	$(refresh_loader)
+
+deb: setup
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) $(PARALLEL) install DESTDIR=$(BUILD)/deb PREFIX=/usr
+	@packaging/make-deb $(BUILD)/deb $(VERSION) "$$(cat $(FIO_HEADERS)/version)" $(BUILD)
+
+man: $(MAN_PAGES)
+suites: man $(COMPLETIONS)
+man-tools:
+	@packaging/setup --check install
+$(MAN)/fiotree-run.1: SUMMARY = run tree workloads across filesystems, mkfs options and mount modes
+$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/lab.md
+$(MAN)/fiotree-report.1: SUMMARY = compare results of fio and fiotree-run
+$(MAN)/fiotree-report.1: $(BUILD)/bin/fiotree-report docs/report.md
+$(MAN)/fiotree-matrix.5: SUMMARY = the matrix files of fiotree-run
+$(MAN)/fiotree-matrix.5: docs/matrix.md
+$(MAN)/fiotree-engines.7: SUMMARY = fio engines that extract, copy, read and delete whole trees
+$(MAN)/fiotree-engines.7: docs/engines.md
+$(MAN_PAGES): packaging/man-page packaging/man-page.awk VERSION | man-tools
+	$(call step,MAN)packaging/man-page $(@F) '$(SUMMARY)' $(filter $(PROGRAMS) %.md,$^) >$@
+
+$(COMPLETIONS): packaging/completion.bash
+	$(call step,CP)cp $< $@

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <iconv.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,9 +164,25 @@ void json_put(struct json_object *object, const char *key, struct json_object *v
 		or_die(NULL);
 }
 
+/* JSON must be UTF-8, which file names and old matrix files need not be. */
+struct json_object *json_from_text(const char *text)
+{
+	char *clean = pool_printf("%s", text), *in = clean;
+	size_t left = strlen(text), room = left;
+	iconv_t converter = iconv_open("UTF-8", "UTF-8");
+	char *out = pool_alloc(room);
+
+	if ((intptr_t)converter == -1)
+		or_die(NULL);
+	while (iconv(converter, &in, &left, &out, &room) == (size_t)-1)
+		*in = '?';
+	iconv_close(converter);
+	return or_die(json_object_new_string(clean));
+}
+
 void json_put_text(struct json_object *object, const char *key, const char *text)
 {
-	json_put(object, key, text ? or_die(json_object_new_string(text)) : NULL);
+	json_put(object, key, text ? json_from_text(text) : NULL);
 }
 
 void json_put_number(struct json_object *object, const char *key, uint64_t number)
@@ -184,7 +201,7 @@ struct json_object *json_from_words(const struct words *words)
 	struct json_object *array = or_die(json_object_new_array());
 
 	for (size_t i = 0; i < words->count; i++)
-		json_append(array, json_object_new_string(words->item[i]));
+		json_append(array, json_from_text(words->item[i]));
 	return array;
 }
 

@@ -35,6 +35,7 @@ void json_put(struct json_object *object, const char *key, struct json_object *v
 void json_put_text(struct json_object *object, const char *key, const char *text);
 void json_put_number(struct json_object *object, const char *key, uint64_t number);
 void json_append(struct json_object *array, struct json_object *value);
+struct json_object *json_from_text(const char *text);
 struct json_object *json_from_words(const struct words *words);
 /* The value at a JSON pointer; NULL, "" or 0 where there is none. */
 struct json_object *json_find(struct json_object *root, const char *pointer);

@@ -155,6 +155,19 @@ struct words words_tighten(const struct words *words, const char *marks)
 	return tight;
 }
 
+const char *options_find(const struct words *options, const char *name, const char *otherwise)
+{
+	const size_t length = strlen(name);
+
+	for (size_t i = options->count; i--;) {
+		const char *option = options->item[i];
+
+		if (!strncmp(option, name, length) && (!option[length] || option[length] == '='))
+			return option + length + (option[length] == '=');
+	}
+	return otherwise;
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

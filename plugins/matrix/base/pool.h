@@ -27,6 +27,8 @@ struct words {
 void words_add(struct words *words, const char *word);
 void words_add_all(struct words *words, const struct words *more);
 bool words_have(const struct words *words, const char *word);
+/* The value of the last NAME=VALUE or NAME among them, or `otherwise`. */
+const char *options_find(const struct words *options, const char *name, const char *otherwise);
 char *words_join(const struct words *words, const char *separator);
 /* The non-empty pieces between any of the separators. */
 struct words words_split(const char *text, const char *separators);

@@ -11,19 +11,6 @@
 #define LINE_LIMIT 8000
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-const char *options_find(const struct words *options, const char *name, const char *otherwise)
-{
-	const size_t length = strlen(name);
-
-	for (size_t i = options->count; i--;) {
-		const char *option = options->item[i];
-
-		if (!strncmp(option, name, length) && (!option[length] || option[length] == '='))
-			return option + length + (option[length] == '=');
-	}
-	return otherwise;
-}
-
 bool job_can_hold_path(const char *path)
 {
 	for (const char *at = path; *at; at++)

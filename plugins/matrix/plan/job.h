@@ -28,8 +28,6 @@ struct job {
 int job_parse(struct job *job, struct fault *fault);
 /* The same check for one NAME=VALUE that a matrix adds to jobs. */
 int job_check_added(const char *option, const char *where, struct fault *fault);
-/* The value of the last such option, or `otherwise`. */
-const char *options_find(const struct words *options, const char *name, const char *otherwise);
 /* Whether fio and a shell would read the path as it is. */
 bool job_can_hold_path(const char *path);
 /* The path itself, or else another name for it that is good while this process lives. */

@@ -176,6 +176,21 @@ static int resolve_prepared(struct plan *plan, const struct cell *cell, struct s
 	return 0;
 }
 
+/* Taking another tree than the matrix names would give figures under a false label. */
+static int refuse_unreachable_source(const struct cell *cell, const struct job *job,
+				     struct fault *fault)
+{
+	const struct setting *source = settings_find(&cell->settings, "source");
+
+	for (size_t i = 0; source && i < job->section_count; i++)
+		if (job->sections[i].engine && !strcmp(job->sections[i].engine, "extract"))
+			return fault_set(
+				fault, EINVAL,
+				"%s: source cannot reach the extract job in %s; give each job a file and a phase of its own",
+				source->where, job->path);
+	return 0;
+}
+
 static int resolve_tree(struct plan *plan, const struct cell *cell, struct step *step,
 			struct fault *fault)
 {
@@ -197,7 +212,7 @@ static int resolve_tree(struct plan *plan, const struct cell *cell, struct step 
 		return resolve_copy(plan, cell, step, fault);
 	if (step_engine_is(step, "read"))
 		note_suspect(step, writer_of(cell, step, step_tree_name(step)));
-	return 0;
+	return refuse_unreachable_source(cell, &step->phase->job, fault);
 }
 
 static int resolve_step(struct plan *plan, const struct cell *cell, struct step *step,

@@ -21,9 +21,15 @@ static void add_device(struct json_object *list, const char *name)
 	struct device_facts facts = { 0 };
 	struct fault ignored = { 0 };
 	struct block_device device;
+	struct json_object *entry;
+	const char *backing;
 
-	if (!device_resolve(name, &device, &ignored) && !device_describe(&device, &facts, &ignored))
-		json_append(list, device_to_json(&device, &facts));
+	if (device_resolve(name, &device, &ignored) || device_describe(&device, &facts, &ignored))
+		return;
+	entry = device_to_json(&device, &facts);
+	backing = file_peek(pool_printf("/sys/class/block/%s/loop/backing_file", device.name));
+	json_put_text(entry, "backing_file", *backing ? backing : NULL);
+	json_append(list, entry);
 }
 
 /* Real devices only: a loop device is another one in each sample. */
@@ -66,6 +72,18 @@ static void add_trees(struct json_object *entry, const struct plan *plan, const 
 	json_put(entry, "fingerprints", all);
 }
 
+/* What a directory lies on, unless its setup decides that anew for each sample. */
+static const char *filesystem_of(const struct cell *cell)
+{
+	struct fault ignored = { 0 };
+	struct mount_facts facts;
+
+	if (cell->target != TARGET_DIRECTORY || settings_find(&cell->settings, "setup") ||
+	    mount_describe(cell->place, &facts, &ignored))
+		return NULL;
+	return pool_printf("%s on %s", facts.type, facts.source);
+}
+
 static struct json_object *describe_cell(struct run *run, const struct cell *cell)
 {
 	static const char *const targets[] = { "image", "device", "export", "directory" };
@@ -79,6 +97,7 @@ static struct json_object *describe_cell(struct run *run, const struct cell *cel
 	json_put_text(entry, "skipped", *cell->skipped ? cell->skipped : NULL);
 	json_put_text(entry, "target", targets[cell->target]);
 	json_put_text(entry, "place", cell->place);
+	json_put_text(entry, "filesystem", filesystem_of(cell));
 	json_put_text(entry, "type", cell->type);
 	json_put(entry, "mkfs", NULL);
 	json_put(entry, "geometry", NULL);
@@ -118,7 +137,7 @@ static struct json_object *describe_matrix(const struct plan *plan)
 		if (!starts_with(plan->matrix->overrides.item[i], "repeats="))
 			words_add(&overrides, plan->matrix->overrides.item[i]);
 	for (size_t i = 0; i < plan->phase_count; i++)
-		json_append(jobs, json_object_new_string(plan->phases[i].job.text));
+		json_append(jobs, json_from_text(plan->phases[i].job.text));
 	json_put_text(matrix, "name", plan->matrix->name);
 	json_put_text(matrix, "text", plan->matrix->text);
 	json_put(matrix, "overrides", json_from_words(&overrides));
@@ -199,8 +218,9 @@ static int compare(const struct run *run, struct json_object *stored, const char
 static int compare_cell(const struct run *run, struct json_object *stored, size_t index,
 			struct fault *fault)
 {
-	static const char *const of_disk[] = { "model",	     "serial",	  "firmware",
-					       "size_bytes", "scheduler", "write_cache" };
+	static const char *const of_disk[] = { "model",	      "serial",	   "firmware",
+					       "size_bytes",  "scheduler", "write_cache",
+					       "backing_file" };
 	const struct cell *cell = &run->plan.cells[index];
 	const char *at = pool_printf("/cells/%zu", index);
 	const size_t disks = json_length(json_find(run->manifest, pool_printf("%s/devices", at)));
@@ -214,6 +234,7 @@ static int compare_cell(const struct run *run, struct json_object *stored, size_
 				 cell->label, cell->skipped);
 	compare(run, stored, pool_printf("%s/fingerprints", at), "the source tree", fault);
 	compare(run, stored, pool_printf("%s/place", at), "the target", fault);
+	compare(run, stored, pool_printf("%s/filesystem", at), "the directory's disk", fault);
 	for (size_t d = 0; d < disks; d++) {
 		const char *disk = pool_printf("%s/devices/%zu", at, d);
 

@@ -37,6 +37,11 @@ static struct words options_of(const struct sample *sample, const struct attempt
 	return options;
 }
 
+const char *phase_tree_host(const struct sample *sample, const struct step *step, size_t host)
+{
+	return pool_printf("host%zu", (host + step->phase->rotate) % sample->cell->hosts.count + 1);
+}
+
 static int add_job_file(const struct sample *sample, struct attempt *attempt, const char *name,
 			const struct words *options, struct command *command, struct fault *fault)
 {
@@ -58,10 +63,9 @@ static int add_job_files(const struct sample *sample, struct attempt *attempt,
 		return add_job_file(sample, attempt, pool_printf("%s.fio", attempt->stem), &options,
 				    command, fault);
 	for (size_t i = 0; i < hosts->count; i++) {
-		const size_t owner = (i + attempt->step->phase->rotate) % hosts->count;
-
 		options = options_of(sample, attempt);
-		words_add(&options, pool_printf("tree_host=host%zu", owner + 1));
+		words_add(&options,
+			  pool_printf("tree_host=%s", phase_tree_host(sample, attempt->step, i)));
 		words_add(&command->argv, pool_printf("--client=%s", hosts->item[i]));
 		if (add_job_file(sample, attempt,
 				 pool_printf("%s.host%zu.fio", attempt->stem, i + 1), &options,
@@ -168,6 +172,8 @@ static int run_foreign(struct sample *sample, struct attempt *attempt, struct co
 
 	if (call_in_child(&settle, fault))
 		return -1;
+	if (!strcmp(step_option(attempt->step, "ioengine", ""), "exec"))
+		sample_warn(sample, "fio's exec engine reports success whatever its program does");
 	settling.unmounts = !strcmp(attempt->settle, "umount");
 	probe = or_die(probe_new(settling.folder, sample->cell->trace));
 	side = new_side(attempt);

@@ -41,6 +41,8 @@ bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 
 /* Mounts if need be, runs the job, and unmounts if that is how it settles. */
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault);
+/* The label in the names of the trees that a host uses in this step. */
+const char *phase_tree_host(const struct sample *sample, const struct step *step, size_t host);
 /* 0 when the trees are as they should be; 1 when the job leaves nothing to check; or -1. */
 int phase_verify(struct sample *sample, const struct attempt *attempt, struct fault *fault);
 /* What the tree called `tree` should be after a step that extracts, spools or copies. */

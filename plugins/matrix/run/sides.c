@@ -7,18 +7,31 @@
 
 #define TAG "fiotree-stats: "
 
+/* An engine names the host whose tree it used, and the figures belong to the one that ran it. */
+static void save_remote_side(const struct sample *sample, const struct attempt *attempt,
+			     struct json_object *side, struct fault *fault)
+{
+	const struct words *hosts = &sample->cell->hosts;
+
+	for (size_t i = 0; i < hosts->count; i++) {
+		if (strcmp(json_text(side, "/host"), phase_tree_host(sample, attempt->step, i)) !=
+		    0)
+			continue;
+		json_put_text(side, "host", hosts->item[i]);
+		file_write_json(pool_printf("%s/%s.stats.json.host%zu.%" PRId64, sample->files,
+					    attempt->stem, i + 1, json_number(side, "/job_index")),
+				side, fault);
+		return;
+	}
+}
+
 static int save_tagged_lines(const struct sample *sample, const struct attempt *attempt,
 			     const char *output, struct fault *fault)
 {
-	unsigned int count = 0;
-
 	for (const char *at = output; (at = strstr(at, TAG)) && !fault->code; at++) {
 		struct json_object *side = json_tokener_parse(at + strlen(TAG));
 
-		if (side)
-			file_write_json(pool_printf("%s/%s.stats.json.%u", sample->files,
-						    attempt->stem, ++count),
-					side, fault);
+		save_remote_side(sample, attempt, side, fault);
 		json_object_put(side);
 	}
 	return fault->code ? -1 : 0;

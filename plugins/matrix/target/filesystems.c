@@ -51,9 +51,12 @@ static void read_xfs(const unsigned char *super, struct json_object *geometry)
 }
 
 static const struct filesystem filesystems[] = {
-	/* Lazy initialization would go on in the background of the first phase. */
+	/*
+	 * Lazy initialization would go on in the background of the first phase. Below 512 MiB
+	 * mke2fs turns to 1 KiB blocks, which scaling must not bring about.
+	 */
 	{ "ext2 ext3 ext4", "-q -F", "nodiscard", "lazy_itable_init=0,lazy_journal_init=0",
-	  64 << 20, false, read_ext },
+	  512 << 20, false, read_ext },
 	{ "xfs", "-q -f", "-K", NULL, 320 << 20, false, read_xfs },
 	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, true, NULL },
 	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, false, NULL },

@@ -8,7 +8,7 @@
 #include "plugins/matrix/base/process.h"
 #include "plugins/matrix/plan/values.h"
 
-#define PATIENCE_TENTHS 50
+#define PATIENCE_NS 3000000000
 
 const char *guard_describe(const struct block_device *device)
 {
@@ -25,7 +25,9 @@ const char *guard_describe(const struct block_device *device)
 int guard_check_unused(const struct guard *guard, const struct block_device *device,
 		       struct fault *fault)
 {
-	for (int tenth = 0; guard->is_patient && !interrupted && tenth < PATIENCE_TENTHS; tenth++) {
+	const uint64_t deadline = now_ns() + PATIENCE_NS;
+
+	while (guard->is_patient && !interrupted && now_ns() < deadline) {
 		struct fault ignored = { 0 };
 
 		if (!device_check_unused(device, &ignored))

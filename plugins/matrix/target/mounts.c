@@ -90,12 +90,12 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 	if (entry) {
 		const char *source = mnt_fs_get_source(entry);
 
+		facts->source = pool_printf("%s", source ? source : "none");
 		facts->type = pool_printf("%s", mnt_fs_get_fstype(entry));
 		facts->options = pool_printf("%s", mnt_fs_get_options(entry));
-		facts->all_options =
-			pool_printf("%s,%s", facts->options,
-				    file_peek(pool_printf("/proc/fs/ext4/%s/options",
-							  source ? basename(source) : "")));
+		facts->all_options = pool_printf("%s,%s", facts->options,
+						 file_peek(pool_printf("/proc/fs/ext4/%s/options",
+								       basename(facts->source))));
 	}
 	free(path);
 	mnt_unref_table(table);
@@ -127,7 +127,7 @@ static bool is_in_effect(const char *option, const struct words *effective)
 		return words_have(effective, "nobarrier") == (option[8] == '0');
 	for (size_t i = 0; i < COUNT_OF(unlisted); i++)
 		if (!strcmp(option, unlisted[i][0]))
-			return !words_have(effective, unlisted[i][1]);
+			return !options_find(effective, unlisted[i][1], NULL);
 	for (size_t i = 0; i < effective->count; i++) {
 		const char *shown = effective->item[i];
 

@@ -23,6 +23,7 @@ void mount_detach(const char *point);
 int sync_filesystem(const char *folder, struct fault *fault);
 
 struct mount_facts {
+	const char *source;
 	const char *type;
 	const char *options;
 	const char *all_options; /* with the defaults, where the filesystem lists them */

@@ -10,6 +10,8 @@
 #include "plugins/matrix/target/hooks.h"
 #include "plugins/matrix/target/mounts.h"
 
+#define CLEAN_UP_SECONDS 300
+
 bool volume_can_remount(const struct volume *volume)
 {
 	return volume->cell->target != TARGET_DIRECTORY &&
@@ -23,6 +25,14 @@ const char *volume_options(const struct volume *volume, const char *options)
 	return options;
 }
 
+/* A short timeout for phases must not cut the clean-up short. */
+static double clean_up_timeout(const struct volume *volume)
+{
+	const double timeout = volume->cell->timeout;
+
+	return timeout > 0 && timeout < CLEAN_UP_SECONDS ? CLEAN_UP_SECONDS : timeout;
+}
+
 /* Whatever is in it is the run's. Trees can be deeper than any path, and have closed folders. */
 static int remove_own_folder(const struct volume *volume, const char *parent, struct fault *fault)
 {
@@ -33,7 +43,7 @@ static int remove_own_folder(const struct volume *volume, const char *parent, st
 	const char *path = pool_printf("%s/%s", parent, volume->own_name);
 	struct command command = { .argv = words_split("sh -c", " "),
 				   .label = pool_printf("removing %s", path),
-				   .timeout = volume->cell->timeout,
+				   .timeout = clean_up_timeout(volume),
 				   .is_clean_up = true };
 
 	if (access(path, F_OK) && errno == ENOENT)
@@ -92,8 +102,8 @@ static int unmount_in_child(void *point, struct fault *fault)
 
 static int unmount_at(const struct volume *volume, const char *point, struct fault *fault)
 {
-	const struct call call = { unmount_in_child, (void *)point,	    0,
-				   "umount",	     volume->cell->timeout, true };
+	const struct call call = { unmount_in_child,	     (void *)point, 0, "umount",
+				   clean_up_timeout(volume), true };
 
 	if (!call_in_child(&call, fault))
 		return 0;

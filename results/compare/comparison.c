@@ -44,7 +44,8 @@ static const char *add_value(const struct comparison *table, const char *name,
 {
 	if (!cell->point.at[axis] || !shows_axis(table, axis))
 		return name;
-	return join(table->arena, name, " ", point_value(table->data, &cell->point, axis));
+	return join(table->arena, name, " ",
+		    point_word(table->arena, table->data, &cell->point, axis));
 }
 
 const char *configuration_name(const struct comparison *table, const struct cell *cell)

@@ -1,5 +1,6 @@
 #include "results/model/dataset.h"
 
+#include <ctype.h>
 #include <json.h>
 #include <math.h>
 #include <stdlib.h>
@@ -123,6 +124,18 @@ void series_fail(struct dataset *data, struct series *series, const char *reason
 {
 	if (!series->failed++)
 		series->failure = clean_text(&data->arena, reason);
+}
+
+const char *point_word(struct arena *arena, const struct dataset *data, const struct point *point,
+		       size_t axis)
+{
+	const char *value = point_value(data, point, axis);
+	bool vague = isdigit((unsigned char)*value) || !strcmp(value, "on") ||
+		     !strcmp(value, "off") || !strcmp(value, "yes") || !strcmp(value, "no");
+
+	if (axis < FIRST_USER_AXIS || !vague)
+		return value;
+	return arena_printf(arena, "%s=%s", data->axes[axis].name, value);
 }
 
 static const char *words_not_in(struct arena *arena, const char *words, const char *others)

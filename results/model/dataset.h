@@ -123,6 +123,10 @@ void series_fail(struct dataset *data, struct series *series, const char *reason
 /* The words that only one of two series' options has, as "bs=4k against bs=8k"; or NULL. */
 const char *options_difference(struct arena *arena, const char *one, const char *other);
 
+/* The value as a word in a sentence: "ext4", but "threads=2" where "2" alone would say nothing. */
+const char *point_word(struct arena *arena, const struct dataset *data, const struct point *point,
+		       size_t axis);
+
 static inline const char *point_value(const struct dataset *data, const struct point *point,
 				      size_t axis)
 {

@@ -193,7 +193,7 @@ static void collect_warning(struct folder *folder, const struct point *cell, con
 	if (!index_is_new(arena, &warning->cells, cell, sizeof(*cell)))
 		return;
 	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
-		name = join(arena, name, " ", point_value(data, cell, axis));
+		name = join(arena, name, " ", point_word(arena, data, cell, axis));
 	if (warning->cells.count <= CELLS_IN_A_WARNING)
 		warning->names = join(arena, warning->names, "; ", name);
 }

@@ -1,5 +1,6 @@
 /* One phase of one sample: fio's output, with the side files laid over it. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "results/normalize/combine.h"
@@ -77,42 +78,30 @@ static bool load_sides(struct phase *phase)
 	return true;
 }
 
-/* With several jobs, a record gets its own side file's figures if that can be told. */
-static struct observation figures_of(const struct phase *phase, const struct run *run,
-				     size_t record)
-{
-	struct observation own = observation_empty();
-
-	if (run->count > 1 && run->count == phase->side_count && phase->host_count == 1)
-		for (size_t i = 0; i < phase->side_count; i++)
-			if (number_at(phase->sides[i], "job_index") == (double)record) {
-				combine_sides(&own, &phase->sides[i], 1);
-				return own;
-			}
-	return phase->whole;
-}
-
 static void keep_samples(const struct phase *phase, const struct run *run)
 {
 	const struct phase_source *source = phase->source;
 
 	for (size_t i = 0; i < run->count; i++) {
 		struct record record = run->records[i];
-		struct observation figures;
 		struct sample *sample;
 
 		record.failure = source->failure;
 		sample = keep_sample(source->reader, phase->output_path, &record);
 		if (!sample)
 			continue;
-		figures = figures_of(phase, run, i);
 		sample->from_folder = true;
 		sample->point = source->series->point;
 		sample->repeat = source->repeat;
-		sample->work_ns = figures.values[METRIC_WORK];
-		sample->settle_ns = figures.values[METRIC_SETTLE];
-		sample->device_writes = figures.values[METRIC_WRITES];
+		sample->work_ns = phase->whole.values[METRIC_WORK];
+		sample->settle_ns = phase->whole.values[METRIC_SETTLE];
+		sample->device_writes = phase->whole.values[METRIC_WRITES];
 	}
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(((const struct host *)left)->name, ((const struct host *)right)->name);
 }
 
 static void add_hosts(struct phase *phase)
@@ -122,6 +111,7 @@ static void add_hosts(struct phase *phase)
 		arena_alloc(phase->source->scratch, phase->host_count, sizeof(*parts));
 	struct point point = phase->source->series->point;
 
+	qsort(phase->hosts, phase->host_count, sizeof(*phase->hosts), by_name);
 	for (size_t i = 0; i < phase->host_count; i++) {
 		parts[i] = observation_empty();
 		combine_sides(&parts[i], phase->hosts[i].sides, phase->hosts[i].count);

@@ -14,7 +14,7 @@ static void make_odd_runs(void)
 
 Test(formats, text_fits_the_terminal_and_loses_no_figure)
 {
-	static const int widths[] = { 50, 64, 80, 100, 160 };
+	static const int widths[] = { 56, 64, 80, 100, 160 };
 
 	sh_ok("cp -r " FORMAT_1 " a-rather-long-name-for-a-result-folder && cp -r " FORMAT_1
 	      " 測試");

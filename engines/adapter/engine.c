@@ -85,6 +85,8 @@ static int setup(struct thread_data *td)
 			fio_terminate_threads(td->groupid, td->o.exit_what);
 		return 1;
 	}
+	/* A forked job would flush its copy of whatever is still buffered. */
+	log_info_flush();
 	td->io_ops_data = team;
 	pose_as_endless_file(td);
 	return 0;

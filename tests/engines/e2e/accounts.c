@@ -191,3 +191,11 @@ Test(accounts, side_figures_reach_a_client)
 		     50);
 	cr_assert_eq(count_entries("t/fiotree.$(uname -n).0"), 50);
 }
+
+Test(accounts, an_output_file_has_each_line_once)
+{
+	sh_ok("mkdir t; "
+	      "$FIO --output=out --name=job --directory=t --numjobs=2 --ioengine=libfiotree-extract.so " SMALL);
+	cr_assert_eq(sh_number("grep -c ^Starting out"), 1);
+	cr_assert_eq(sh_number("grep -c '500 entries in' out"), 2);
+}

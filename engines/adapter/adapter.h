@@ -28,4 +28,9 @@ static inline enum td_ddir job_direction(void)
 /* Refuses, by name, any of fio's own options that would do nothing or falsify a number. */
 int check_stock_options(struct thread_data *td, struct fault *fault);
 
+/* Takes exec_prerun or exec_postrun away from fio. The caller frees it. */
+char *take_hook(char **option);
+/* Runs it as fio would, if there is one. `when` is "prerun" or "postrun". */
+int run_hook(const char *command, const char *job_name, const char *when, struct fault *fault);
+
 #endif

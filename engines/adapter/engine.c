@@ -12,7 +12,7 @@
 
 struct engine {
 	struct job job;
-	char *directory;
+	char *directory, *prerun, *postrun;
 	bool reported;
 };
 
@@ -127,6 +127,8 @@ static int configure(struct thread_data *td, struct engine *engine)
 	};
 	/* fio would end the job before its settle step. */
 	td->o.number_ios = 0;
+	engine->prerun = take_hook(&td->o.exec_prerun);
+	engine->postrun = take_hook(&td->o.exec_postrun);
 	if (job->config.block_size > LARGEST_BLOCK)
 		fault_set(&job->fault, EINVAL, "the option 'bs' can be 1 GiB at most");
 	/* A forked job leaves fio's session, and would go on after fio is killed. */
@@ -155,7 +157,8 @@ static int init(struct thread_data *td)
 				    .on_server = is_backend,
 				    .task.interruption = { should_stop, td } };
 	pose_as_endless_file(td);
-	configure(td, engine);
+	if (!configure(td, engine))
+		run_hook(engine->prerun, td->o.name, "prerun", &engine->job.fault);
 	job_open(&engine->job);
 	return 0;
 }
@@ -221,6 +224,7 @@ static void summarize(const struct job *job)
 static void cleanup(struct thread_data *td)
 {
 	struct engine *engine = td->io_ops_data;
+	struct fault postrun_fault = { 0 };
 	struct job *job;
 	char *side;
 
@@ -238,10 +242,15 @@ static void cleanup(struct thread_data *td)
 		summarize(job);
 	if (side && job->on_server)
 		log_info("fiotree-stats: %s\n", side);
-	/* A forked job ends with _exit(). */
-	log_info_flush();
 	free(side);
 	job_close(job);
+	/* As in fio, the results stand whatever becomes of it. */
+	if (run_hook(engine->postrun, td->o.name, "postrun", &postrun_fault))
+		log_err("%s: %s: %s\n", engine_ops.name, td->o.name, postrun_fault.text);
+	/* A forked job ends with _exit(). */
+	log_info_flush();
+	free(engine->prerun);
+	free(engine->postrun);
 	free(engine->directory);
 	free(engine);
 }

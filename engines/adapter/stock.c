@@ -95,9 +95,5 @@ int check_stock_options(struct thread_data *td, struct fault *fault)
 	}
 	if (read_only && this_workload->direction != DIRECTION_READ)
 		return fault_set(fault, EROFS, "this engine writes, and fio has --readonly");
-	if (td->o.numjobs > 1 && td->o.exec_prerun)
-		return fault_set(fault, EINVAL,
-				 "the option 'exec_prerun' does not work with numjobs: the jobs "
-				 "would not start together");
 	return 0;
 }

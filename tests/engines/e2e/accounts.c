@@ -199,3 +199,19 @@ Test(accounts, an_output_file_has_each_line_once)
 	cr_assert_eq(sh_number("grep -c ^Starting out"), 1);
 	cr_assert_eq(sh_number("grep -c '500 entries in' out"), 2);
 }
+
+Test(accounts, prerun_and_postrun_are_not_charged_to_the_job)
+{
+	struct json_object *side;
+
+	mount_image("t", "mkfs.ext4 -q", "128M", "rw");
+	run_engine("spool",
+		   "--tree_files=5 --tree_stats=side.json "
+		   "--exec_prerun='test ! -e t/fiotree && fallocate -l 9M t/a && echo one' "
+		   "--exec_postrun='dd if=/dev/zero of=t/b bs=9M count=1 conv=fsync'");
+	side = read_json("side.json");
+	cr_assert_lt(json_int(side, "/space/used_bytes"), 1 << 20);
+	cr_assert_lt(json_int(side, "/device/write_bytes"), 1 << 20);
+	cr_assert_str_eq(sh_ok("test -s t/b && cat job.prerun.txt"), "one");
+	assert_engine_fails("spool", "--numjobs=2 --exec_prerun=false", "exec_prerun failed");
+}

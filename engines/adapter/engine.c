@@ -92,7 +92,18 @@ static int setup(struct thread_data *td)
 	return 0;
 }
 
-/* A job that was killed outright would leave the others waiting for ever. */
+/* A status report waits for every job's CPU time, and meanwhile no other job can end. */
+static void answer_status_request(struct thread_data *td)
+{
+	if (!td->update_rusage)
+		return;
+	td->update_rusage = 0;
+	update_rusage_stat(td);
+	fio_sem_up(td->rusage_sem);
+}
+
+/* Asked during every wait. A job that was killed outright would leave the others waiting for ever.
+ */
 static bool should_stop(void *context)
 {
 	struct thread_data *td = context;
@@ -101,6 +112,8 @@ static bool should_stop(void *context)
 	/* fio numbers threads from 1, and makes clones from the last index down. */
 	unsigned first = td->thread_number - 1 - (index ? jobs - index : 0);
 
+	if (job->start_ns)
+		answer_status_request(td);
 	for (unsigned i = first; i < first + jobs; i++) {
 		const struct thread_data *other = tnumber_to_td(i);
 

@@ -215,3 +215,11 @@ Test(accounts, prerun_and_postrun_are_not_charged_to_the_job)
 	cr_assert_str_eq(sh_ok("test -s t/b && cat job.prerun.txt"), "one");
 	assert_engine_fails("spool", "--numjobs=2 --exec_prerun=false", "exec_prerun failed");
 }
+
+Test(accounts, status_reports_go_on_while_a_command_runs)
+{
+	sh_ok("mkdir t; timeout 60 " FIO_JOB " --status-interval=1 --tree_command='until "
+	      "test $(grep -c jobname ../../out) -ge 2; do sleep 0.1; done' >out",
+	      "command");
+	cr_assert_eq(sh_number("jq -s 'last.jobs[0].write.total_ios' out"), 1);
+}

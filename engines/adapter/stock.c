@@ -23,6 +23,9 @@ static const char *const working[] = {
 	"log_window_value", "log_prio", "log_compression", "log_compression_cpus",
 	"log_store_compressed", "log_unix_epoch", "log_alternate_epoch",
 	"log_alternate_epoch_clock_id", "bwavgtime", "iopsavgtime",
+	/* Common in [global], and about offsets or fio's own files, of which there are none */
+	"randrepeat", "allrandrepeat", "randseed", "norandommap", "softrandommap",
+	"random_generator", "invalidate", "fadvise_hint", "allow_mounted_write",
 	NULL
 };
 /* clang-format on */
@@ -62,21 +65,39 @@ static bool is_listed(const char *name)
 	return false;
 }
 
-/* Job files often spell out defaults, such as direct=0 or iodepth=1. */
+static unsigned long long default_of(const struct fio_option *option)
+{
+	if (!option->def)
+		return 0;
+	for (const struct value_pair *pair = option->posval; pair->ival; pair++)
+		if (!strcmp(pair->ival, option->def))
+			return pair->oval;
+	return strtoull(option->def, NULL, 10);
+}
+
+/* Job files often spell out defaults, such as direct=0 or verify=none. */
 static bool changes_nothing(const struct thread_options *options, const struct fio_option *option)
 {
-	unsigned value;
+	const void *value = (const char *)options + option->off1;
 
 	if (!strcmp(option->name, "rw"))
 		return options->td_ddir == job_direction();
-	if ((option->type != FIO_OPT_BOOL && option->type != FIO_OPT_INT &&
-	     option->type != FIO_OPT_STR_SET) ||
-	    !option->off1 || option->off2 || option->cb)
+	if (!strcmp(option->name, "fallocate"))
+		return options->fallocate_mode == FIO_FALLOCATE_NONE;
+	if (!option->off1 || option->off2 || option->cb)
 		return false;
-	memcpy(&value, (const char *)options + option->off1, sizeof(value));
-	if (option->neg)
-		value = !value;
-	return value == strtoul(option->def ? option->def : "0", NULL, 10);
+	switch (option->type) {
+	case FIO_OPT_BOOL:
+		return (*(const unsigned *)value != 0) == (default_of(option) != !!option->neg);
+	case FIO_OPT_INT:
+	case FIO_OPT_STR:
+	case FIO_OPT_STR_SET:
+		return *(const unsigned *)value == default_of(option);
+	case FIO_OPT_STR_VAL_TIME:
+		return !*(const unsigned long long *)value && !default_of(option);
+	default:
+		return false;
+	}
 }
 
 int check_stock_options(struct thread_data *td, struct fault *fault)

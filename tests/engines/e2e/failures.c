@@ -28,6 +28,10 @@ Test(failures, stock_options_that_would_mislead_are_refused_by_name)
 		"io_submit_mode=offload",
 		"create_serialize=0",
 		"continue_on_error=all",
+		"sync=1",
+		"buffered=0",
+		"fallocate=posix",
+		"refill_buffers",
 	};
 
 	for (size_t i = 0; i < sizeof(options) / sizeof(*options); i++) {
@@ -41,7 +45,18 @@ Test(failures, stock_options_that_would_mislead_are_refused_by_name)
 	assert_engine_fails("delete", "--readonly --numjobs=2", "--readonly");
 	assert_engine_fails("extract", "--directory=t:t", "'directory'");
 	sh_ok("rmdir t");
-	run_engine("extract", "--tree_source=gen:flat,entries=1 --rw=write --direct=0 --iodepth=1");
+}
+
+Test(failures, harmless_stock_options_are_accepted)
+{
+	struct json_object *job = run_engine(
+		"extract",
+		"--tree_source=gen:flat,entries=9 --rw=write --direct=0 --buffered=1 --iodepth=1 "
+		"--randrepeat=0 --randseed=3 --norandommap --random_generator=lfsr --invalidate=0 "
+		"--fadvise_hint=0 --fallocate=none --sync=0 --verify=0 --runtime=0 --ramp_time=0 "
+		"--continue_on_error=none --io_submit_mode=inline");
+
+	cr_assert_eq(job_figure(job, "total_ios"), 9);
 }
 
 Test(failures, bad_tree_options_leave_nothing_behind)

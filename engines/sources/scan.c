@@ -60,10 +60,25 @@ static uint32_t local_id(struct known_name *known, int64_t (*find)(const char *)
 	return (uint32_t)(known->id < 0 ? number : known->id);
 }
 
+/* Under an ACL a mode's group bits are the mask, but libarchive puts the group's own there. */
+static mode_t mode_of(struct archive_entry *member)
+{
+	const int access = ARCHIVE_ENTRY_ACL_TYPE_ACCESS;
+	mode_t mode = archive_entry_mode(member);
+	int type, permissions, tag, id;
+	const char *name;
+
+	archive_entry_acl_reset(member, access);
+	while (!archive_entry_acl_next(member, access, &type, &permissions, &tag, &id, &name))
+		if (tag == ARCHIVE_ENTRY_ACL_MASK)
+			mode = (mode & ~S_IRWXG) | (permissions << 3 & S_IRWXG);
+	return mode;
+}
+
 static int take_header(struct scan *scan, struct archive_entry *member, struct entry *entry)
 {
 	const char *link = archive_entry_hardlink(member), *name;
-	mode_t mode = archive_entry_mode(member);
+	mode_t mode = mode_of(member);
 	const void *value;
 	size_t size;
 

@@ -174,7 +174,7 @@ static int check_end(struct unpack *unpack)
 	return (int)size;
 }
 
-int unpack_next(struct unpack *unpack, struct archive_entry **member)
+static int next_member(struct unpack *unpack, struct archive_entry **member)
 {
 	int status = archive_read_next_header(unpack->archive, member);
 	const char *error = archive_error_string(unpack->archive);
@@ -185,6 +185,23 @@ int unpack_next(struct unpack *unpack, struct archive_entry **member)
 	if (status != ARCHIVE_OK && !(status == ARCHIVE_WARN && error && strstr(error, "convert")))
 		return fail(unpack, error);
 	return archive_entry_pathname(*member) ? 1 : fail(unpack, "a member's name is unreadable");
+}
+
+/* libarchive passes on a static library's tables of symbols and of long names as members. */
+static bool is_ar_table(struct unpack *unpack, struct archive_entry *member)
+{
+	return (archive_format(unpack->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR &&
+	       archive_entry_pathname(member)[0] == '/';
+}
+
+int unpack_next(struct unpack *unpack, struct archive_entry **member)
+{
+	int more;
+
+	do
+		more = next_member(unpack, member);
+	while (more > 0 && is_ar_table(unpack, *member));
+	return more;
 }
 
 int unpack_data(struct unpack *unpack, struct chunk *chunk, int64_t *offset)

@@ -170,3 +170,32 @@ Test(trees, scattered_folders_use_more_block_groups)
 		   "--tree_source=gen:pkgsrc,entries=500 --tree_name=b --tree_placement=scattered");
 	cr_assert_gt(groups_with_folders("b"), 3 * groups_with_folders("a"));
 }
+
+Test(trees, labels_dumps_and_acls_extract_like_tar)
+{
+	static const char *const ways[] = {
+		"-V label d",
+		"-g $PWD/snapshot d",
+		"--format=v7 d",
+		"--format=pax --mode=674 --pax-option=SCHILY.acl.access:="
+		"$'user::rw-\\nuser:1:rwx\\ngroup::r--\\nmask::rwx\\nother::r--'",
+	};
+
+	sh_ok("mkdir -p in/d; echo a >in/d/a; echo b >in/b");
+	for (size_t i = 0; i < sizeof(ways) / sizeof(*ways); i++) {
+		sh_ok("rm -rf t by-tar; mkdir by-tar; tar -C in -cf a.tar %s b;"
+		      "tar -xpf a.tar -C by-tar",
+		      ways[i]);
+		run_engine("extract", "--tree_source=a.tar");
+		assert_same_tree("t/fiotree", "by-tar");
+	}
+}
+
+Test(trees, a_static_library_gives_its_objects)
+{
+	sh_ok("mkdir in; cp $BUILD/obj/engines/base/fault.o in/an-object-with-a-long-name.o;"
+	      "echo b >in/b; ar rcs a.a in/*");
+	run_engine("extract", "--tree_source=a.a");
+	run_engine("extract", "--tree_source=a.a --tree_name=inline --tree_decode=inline");
+	sh_ok("diff -r in t/fiotree && diff -r in t/inline");
+}

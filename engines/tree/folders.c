@@ -100,6 +100,7 @@ int folders_enter(struct folders *folders, const char *name, size_t length)
 	*level = (struct level){ .path_length = folders->path.size };
 	level->fd = timed(folders->calls, CALL_OPEN, os_open_folder(parent, name));
 	if (level->fd < 0 && errno == EACCES && folders->make_accessible &&
+	    !timed(folders->calls, CALL_ATTRIBUTES, fchmod(parent, S_IRWXU)) &&
 	    !timed(folders->calls, CALL_ATTRIBUTES,
 		   fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW)))
 		level->fd = timed(folders->calls, CALL_OPEN, os_open_folder(parent, name));

@@ -25,6 +25,20 @@ static int open_delete(struct task *task)
 	return 0;
 }
 
+/* After a call that was denied: a folder of ours may lack the right to search or change it. */
+static bool unlock_parent(struct task *task, const struct deletion *self)
+{
+	return errno == EACCES && !timed(task->calls, CALL_ATTRIBUTES,
+					 fchmod(folders_fd(&self->walk.folders), S_IRWXU));
+}
+
+static int stat_entry(struct task *task, const struct deletion *self, struct stat *status)
+{
+	return timed(task->calls, CALL_STAT,
+		     fstatat(folders_fd(&self->walk.folders), self->walk.name, status,
+			     AT_SYMLINK_NOFOLLOW));
+}
+
 /* Like rm, this stats nothing where readdir gives the type, unless tree_reclaim needs sizes. */
 static int find_type(struct task *task, struct deletion *self)
 {
@@ -32,8 +46,8 @@ static int find_type(struct task *task, struct deletion *self)
 	struct stat status = { .st_mode = DTTOIF(self->walk.type) };
 
 	if ((self->walk.type == DT_UNKNOWN || task->config->tree.reclaim_seconds) &&
-	    timed(task->calls, CALL_STAT,
-		  fstatat(folders_fd(folders), self->walk.name, &status, AT_SYMLINK_NOFOLLOW)))
+	    stat_entry(task, self, &status) &&
+	    (!unlock_parent(task, self) || stat_entry(task, self, &status)))
 		return folders_fail(folders, "stat", self->walk.name);
 	self->type = entry_type_of(status.st_mode);
 	if (self->type == ENTRY_FOLDER || status.st_nlink == 1)
@@ -73,12 +87,9 @@ static int delete_entry(struct task *task)
 {
 	struct deletion *self = task->state;
 	struct folders *folders = &self->walk.folders;
-	int parent = folders_fd(folders), failed = unlink_entry(task, self);
+	int parent = folders_fd(folders);
 
-	if (failed && errno == EACCES)
-		failed = timed(task->calls, CALL_ATTRIBUTES, fchmod(parent, S_IRWXU)) ||
-			 unlink_entry(task, self);
-	if (failed)
+	if (unlink_entry(task, self) && (!unlock_parent(task, self) || unlink_entry(task, self)))
 		return folders_fail(folders, "remove", self->walk.name);
 	if ((task->config->tree.fsync & FSYNC_DIR) && timed(task->calls, CALL_FSYNC, fsync(parent)))
 		return folders_fail(folders, "fsync", NULL);

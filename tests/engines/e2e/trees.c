@@ -199,3 +199,13 @@ Test(trees, a_static_library_gives_its_objects)
 	run_engine("extract", "--tree_source=a.a --tree_name=inline --tree_decode=inline");
 	sh_ok("diff -r in t/fiotree && diff -r in t/inline");
 }
+
+Test(trees, a_plain_user_deletes_folders_that_cannot_be_searched)
+{
+	sh_ok("mkdir -p in/a/b; echo 1 >in/a/b/f; tar -C in -cf a.tar --mode=0644 a");
+	drop_root();
+	run_engine("extract", "--tree_source=a.tar");
+	cr_assert_eq(job_figure(run_engine("delete", ""), "total_ios"), 3);
+	run_engine("extract", "--tree_source=a.tar");
+	cr_assert_eq(job_figure(run_engine("delete", "--tree_reclaim=1"), "total_ios"), 3);
+}

@@ -31,40 +31,57 @@ struct command {
 	bool done;
 };
 
-/* Starts `sh -c script` in a process group (0: a new one). -1 stands for no descriptor. */
-static int spawn_shell(pid_t *child, const char *script, char **environment, pid_t group,
-		       int folder, int input, int tar)
+/* -1 stands for no descriptor. */
+struct launch {
+	const char *script;
+	char **environment;
+	pid_t group; /* 0 for a new one */
+	int folder, input, tar;
+};
+
+/* Its output would land in fio's JSON. */
+static bool set_files(posix_spawn_file_actions_t *files, const struct launch *launch)
 {
-	char *const argv[] = { "sh", "-c", (char *)script, NULL };
-	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attributes;
+	if (launch->folder >= 0 && posix_spawn_file_actions_addfchdir_np(files, launch->folder))
+		return false;
+	if (launch->input >= 0
+		    ? posix_spawn_file_actions_adddup2(files, launch->input, 0)
+		    : posix_spawn_file_actions_addopen(files, 0, "/dev/null", O_RDONLY, 0))
+		return false;
+	if (launch->tar >= 0 && posix_spawn_file_actions_adddup2(files, launch->tar, 3))
+		return false;
+	return !posix_spawn_file_actions_addopen(files, 1, "/dev/null", O_WRONLY, 0);
+}
+
+/* The signals that fio ignores or blocks are not for it to inherit. */
+static bool set_attributes(posix_spawnattr_t *attributes, pid_t group)
+{
+	const short flags = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
 	sigset_t none, all;
-	int error;
 
 	sigemptyset(&none);
 	sigfillset(&all);
+	return !posix_spawnattr_setflags(attributes, flags) &&
+	       !posix_spawnattr_setpgroup(attributes, group) &&
+	       !posix_spawnattr_setsigmask(attributes, &none) &&
+	       !posix_spawnattr_setsigdefault(attributes, &all);
+}
+
+static int spawn_shell(pid_t *child, const struct launch *launch)
+{
+	char *const argv[] = { "sh", "-c", (char *)launch->script, NULL };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	int error = ENOMEM;
+
 	if (posix_spawn_file_actions_init(&files))
 		return -1;
-	/* Its output would land in fio's JSON, and fio's own ignored signals are not for it. */
-	error = posix_spawnattr_init(&attributes) ||
-				posix_spawnattr_setflags(&attributes,
-							 POSIX_SPAWN_SETPGROUP |
-								 POSIX_SPAWN_SETSIGMASK |
-								 POSIX_SPAWN_SETSIGDEF) ||
-				posix_spawnattr_setpgroup(&attributes, group) ||
-				posix_spawnattr_setsigmask(&attributes, &none) ||
-				posix_spawnattr_setsigdefault(&attributes, &all) ||
-				(folder >= 0 &&
-				 posix_spawn_file_actions_addfchdir_np(&files, folder)) ||
-				(input >= 0 ? posix_spawn_file_actions_adddup2(&files, input, 0)
-					    : posix_spawn_file_actions_addopen(
-						      &files, 0, "/dev/null", O_RDONLY, 0)) ||
-				posix_spawn_file_actions_addopen(&files, 1, "/dev/null", O_WRONLY,
-								 0) ||
-				(tar >= 0 && posix_spawn_file_actions_adddup2(&files, tar, 3))
-			? ENOMEM
-			: posix_spawn(child, "/bin/sh", &files, &attributes, argv, environment);
-	posix_spawnattr_destroy(&attributes);
+	if (!posix_spawnattr_init(&attributes)) {
+		if (set_files(&files, launch) && set_attributes(&attributes, launch->group))
+			error = posix_spawn(child, "/bin/sh", &files, &attributes, argv,
+					    launch->environment);
+		posix_spawnattr_destroy(&attributes);
+	}
 	posix_spawn_file_actions_destroy(&files);
 	errno = error;
 	return error ? -1 : 0;
@@ -72,12 +89,16 @@ static int spawn_shell(pid_t *child, const char *script, char **environment, pid
 
 static int start_keeper(struct command *self)
 {
+	struct launch launch = {
+		.script = "read -r line; kill -9 0", .environment = environ, .folder = -1, .tar = -1
+	};
 	int ends[2], result;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return -1;
 	self->lifeline = ends[1];
-	result = spawn_shell(&self->keeper, "read -r line; kill -9 0", environ, 0, -1, ends[0], -1);
+	launch.input = ends[0];
+	result = spawn_shell(&self->keeper, &launch);
 	close(ends[0]);
 	return result;
 }
@@ -173,13 +194,18 @@ static int run_command(struct task *task)
 {
 	const char *script = task->config->tree.command;
 	struct command *self = task->state;
+	struct launch launch = { .script = script,
+				 .environment = self->environment,
+				 .group = self->keeper,
+				 .folder = task->root.fd,
+				 .input = -1,
+				 .tar = self->tar };
 	struct rusage usage;
 	int status;
 	pid_t child;
 
 	self->done = true;
-	if (spawn_shell(&child, script, self->environment, self->keeper, task->root.fd, -1,
-			self->tar))
+	if (spawn_shell(&child, &launch))
 		return fault_errno(task->fault, "cannot run '%s'", script);
 	await_end(task, child);
 	/* Whatever it left in the background would write past the clock. */

@@ -136,9 +136,14 @@ static int make_tar(struct task *task, struct command *self)
 static int check_origin(struct task *task)
 {
 	struct root from;
-	int result = root_open(&from, task->directory, task->config->directory, task->from_name,
-			       ROOT_ANY, task->fault);
+	int result;
 
+	/* Unset, "$FIOTREE_FROM"/. would be the machine's root folder. */
+	if (!task->from_name)
+		return fault_set(task->fault, EINVAL,
+				 "the command uses FIOTREE_FROM, which needs tree_from");
+	result = root_open(&from, task->directory, task->config->directory, task->from_name,
+			   ROOT_ANY, task->fault);
 	root_close(&from);
 	return result;
 }
@@ -153,7 +158,7 @@ static int open_command(struct task *task)
 	if (!tree->command || !*tree->command)
 		return fault_set(task->fault, EINVAL, "the command engine needs tree_command");
 	if ((strstr(tree->command, TAR_VARIABLE) && make_tar(task, self)) ||
-	    (strstr(tree->command, "FIOTREE_FROM") && task->from_name && check_origin(task)))
+	    (strstr(tree->command, "FIOTREE_FROM") && check_origin(task)))
 		return -1;
 	if (tree->prepare &&
 	    fstatat(task->directory, task->tree_name, &status, AT_SYMLINK_NOFOLLOW) &&

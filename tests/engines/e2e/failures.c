@@ -74,6 +74,7 @@ Test(failures, bad_tree_options_leave_nothing_behind)
 	assert_engine_fails("copy", "--tree_from=none", "t/none: No such file");
 	assert_engine_fails("read", "", "t/fiotree: No such file");
 	assert_engine_fails("command", "", "needs tree_command");
+	assert_engine_fails("command", "--tree_command='echo $FIOTREE_FROM'", "needs tree_from");
 	sh_ok("rmdir t");
 }
 

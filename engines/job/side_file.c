@@ -9,12 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SIDE_FORMAT 1
+#include "engines/probe/fields.h"
 
-struct builder {
-	struct json_object *object;
-	bool *failed;
-};
+#define SIDE_FORMAT 1
 
 int side_file_open(struct job *job)
 {
@@ -41,129 +38,114 @@ int side_file_check_place(struct job *job)
 	return 0;
 }
 
-static void add(struct builder into, const char *key, bool known, struct json_object *value)
+static struct fields new_object(void)
 {
-	if ((known && !value) || !into.object || json_object_object_add(into.object, key, value))
-		*into.failed = true;
+	return (struct fields){ .json = json_object_new_object() };
 }
 
-static void add_number(struct builder into, const char *key, bool known, int64_t number)
+/* Adds null instead where the figures are not known. */
+static void add_object(struct fields *side, const char *key, bool known, const struct job *job,
+		       void (*fill)(struct fields *, const struct job *))
 {
-	add(into, key, known, known ? json_object_new_int64(number) : NULL);
+	struct fields inner;
+
+	if (!known) {
+		fields_null(side, key);
+		return;
+	}
+	inner = new_object();
+	fill(&inner, job);
+	fields_add(side, key, fields_finish(&inner));
 }
 
-static void add_count(struct builder into, const char *key, uint64_t count)
+static void fill_cpu(struct fields *cpu, const struct job *job)
 {
-	add_number(into, key, true, (int64_t)count);
+	fields_number(cpu, "user_ns", job->user_ns, true);
+	fields_number(cpu, "system_ns", job->system_ns, true);
 }
 
-static void add_text(struct builder into, const char *key, const char *text)
-{
-	add(into, key, text != NULL, text ? json_object_new_string(text) : NULL);
-}
-
-/* Adds null instead, and returns false, where the figures are not known. */
-static bool add_object(struct builder into, const char *key, bool known, struct builder *inner)
-{
-	*inner = (struct builder){ known ? json_object_new_object() : NULL, into.failed };
-	add(into, key, known, inner->object);
-	return known && !*into.failed;
-}
-
-static void add_entries(struct builder side, const struct job *job, bool known)
+static void fill_entries(struct fields *entries, const struct job *job)
 {
 	static const char *const types[ENTRY_TYPES] = { "file",	    "folder", "symlink",
 							"hardlink", "fifo",   "node" };
-	struct builder entries;
 
-	if (!add_object(side, "entries", known, &entries))
-		return;
-	add_count(entries, "total", job->entries);
+	fields_number(entries, "total", job->entries, true);
 	for (int type = 0; type < ENTRY_TYPES; type++)
-		add_count(entries, types[type], job->by_type[type]);
+		fields_number(entries, types[type], job->by_type[type], true);
 }
 
-static void add_calls(struct builder side, const struct job *job, bool known)
+static void fill_calls(struct fields *calls, const struct job *job)
 {
 	static const char *const kinds[CALL_KINDS] = { "mkdir", "create", "write", "attributes",
 						       "close", "unlink", "rmdir", "fsync",
 						       "link",	"open",	  "read",  "readdir",
 						       "stat" };
-	struct builder calls, kind;
 
-	if (!add_object(side, "calls", known, &calls))
-		return;
-	for (int i = 0; i < CALL_KINDS && add_object(calls, kinds[i], true, &kind); i++) {
+	for (int i = 0; i < CALL_KINDS; i++) {
 		const struct call_total *total = &job->calls.by_kind[i];
+		struct fields kind = new_object();
 
-		add_count(kind, "count", total->count);
-		add_count(kind, "total_ns", total->total_ns);
-		add_number(kind, "max_ns", total->count > 0, (int64_t)total->max_ns);
+		fields_number(&kind, "count", total->count, true);
+		fields_number(&kind, "total_ns", total->total_ns, true);
+		fields_number(&kind, "max_ns", total->max_ns, total->count > 0);
+		fields_add(calls, kinds[i], fields_finish(&kind));
 	}
 }
 
-static void add_space(struct builder side, const struct job *job, bool known)
+static void fill_space(struct fields *space, const struct job *job)
 {
-	struct builder space;
 	const char *reason;
-	int64_t reclaim_ns;
+	int64_t reclaim_ns = space_reclaim_ns(&job->space, &reason);
 
-	if (!add_object(side, "space", known && job->space.settled, &space))
-		return;
-	reclaim_ns = space_reclaim_ns(&job->space, &reason);
-	add_number(space, "used_bytes", true, job->space.used_after - job->space.used_before);
-	add_number(space, "reclaim_ns", reclaim_ns >= 0, reclaim_ns);
-	add_text(space, "reclaim_note", reason);
+	fields_add(space, "used_bytes",
+		   json_object_new_int64(job->space.used_after - job->space.used_before));
+	fields_number(space, "reclaim_ns", (uint64_t)reclaim_ns, reclaim_ns >= 0);
+	fields_text(space, "reclaim_note", reason ? reason : "");
 }
 
-static void add_all(struct builder side, const struct job *job)
+static void fill_side(struct fields *side, const struct job *job)
 {
 	static const char *const settles[] = { "syncfs", "umount", "none" };
 	bool ok = !job->fault.code, counted = ok && !job->workload->opaque;
-	struct builder cpu;
 
-	add_count(side, "format", SIDE_FORMAT);
-	add_text(side, "engine", job->workload->name);
-	add_text(side, "job", job->config.job_name);
-	add_text(side, "host", job->host);
-	add_count(side, "job_index", job->config.job_index);
-	add_count(side, "jobs", job->config.jobs);
-	add_text(side, "tree", job->tree_name.bytes);
-	add_text(side, "error", ok ? NULL : job->fault.text);
-	add_number(side, "start_ns", job->start_ns > 0, (int64_t)job->start_wall_ns);
-	add_number(side, "work_ns", ok, (int64_t)job->work_ns);
-	add_text(side, "settle", settles[job->config.tree.settle]);
-	add_number(side, "settle_ns", ok && job->settle_ns, (int64_t)job->settle_ns);
-	if (add_object(side, "cpu", ok, &cpu)) {
-		add_count(cpu, "user_ns", job->user_ns);
-		add_count(cpu, "system_ns", job->system_ns);
-	}
-	add_entries(side, job, counted);
-	add_number(side, "bytes", counted, (int64_t)job->task.bytes);
-	add_calls(side, job, counted);
-	add_space(side, job, ok);
-	add_text(side, "device", NULL);
-	add_text(side, "requests", NULL);
-	add_text(side, "seeks", NULL);
-	if (ok && job->probe && !*side.failed && probe_report(job->probe, side.object))
-		*side.failed = true;
+	fields_number(side, "format", SIDE_FORMAT, true);
+	fields_text(side, "engine", job->workload->name);
+	fields_text(side, "job", job->config.job_name);
+	fields_text(side, "host", job->host);
+	fields_number(side, "job_index", job->config.job_index, true);
+	fields_number(side, "jobs", job->config.jobs, true);
+	fields_text(side, "tree", job->tree_name.size ? job->tree_name.bytes : "");
+	fields_text(side, "error", job->fault.text);
+	fields_number(side, "start_ns", job->start_wall_ns, job->start_ns > 0);
+	fields_number(side, "work_ns", job->work_ns, ok);
+	fields_text(side, "settle", settles[job->config.tree.settle]);
+	fields_number(side, "settle_ns", job->settle_ns, ok && job->settle_ns);
+	add_object(side, "cpu", ok, job, fill_cpu);
+	add_object(side, "entries", counted, job, fill_entries);
+	fields_number(side, "bytes", job->task.bytes, counted);
+	add_object(side, "calls", counted, job, fill_calls);
+	add_object(side, "space", ok && job->space.settled, job, fill_space);
+	fields_null(side, "device");
+	fields_null(side, "requests");
+	fields_null(side, "seeks");
+	if (ok && job->probe && !side->failed && probe_report(job->probe, side->json))
+		side->failed = true;
 }
 
 char *side_file_write(struct job *job)
 {
-	bool failed = false;
-	struct builder side = { json_object_new_object(), &failed };
+	struct fields side = new_object();
 	const char *text = NULL;
 	char *copy = NULL;
 
 	if (job->probe)
 		probe_stop(job->probe);
-	add_all(side, job);
-	if (!failed)
-		text = json_object_to_json_string_ext(side.object, JSON_C_TO_STRING_NOSLASHESCAPE);
+	fill_side(&side, job);
+	if (!side.failed)
+		text = json_object_to_json_string_ext(side.json, JSON_C_TO_STRING_NOSLASHESCAPE);
 	if (text)
 		copy = strdup(text);
-	json_object_put(side.object);
+	json_object_put(side.json);
 	if (!copy || (job->side_file >= 0 && dprintf(job->side_file, "%s\n", copy) < 0))
 		fault_errno(&job->fault, "cannot write tree_stats=%s",
 			    job->side_path.size ? job->side_path.bytes : "");

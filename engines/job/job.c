@@ -226,8 +226,16 @@ bool job_settle(struct job *job)
 	return !job->fault.code;
 }
 
+/* The empty tree of a job that never began would only make the next try fail. */
+static void remove_unused_tree(struct job *job)
+{
+	if (!job->start_ns && job->task.root.is_new)
+		root_remove(&job->task.root);
+}
+
 void job_close(struct job *job)
 {
+	remove_unused_tree(job);
 	task_close(&job->task, job->workload);
 	close_directory(job);
 	if (job->side_file >= 0)

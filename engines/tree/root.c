@@ -107,8 +107,8 @@ static int open_folder(struct root *root)
 
 static int adopt_new(struct root *root)
 {
-	root->is_new = true;
-	if (!open_folder(root) && !clear_old_marker(root) && !write_marker(root))
+	root->is_new = !open_folder(root) && !clear_old_marker(root) && !write_marker(root);
+	if (root->is_new)
 		return 0;
 	unlinkat(root->directory, root->name, AT_REMOVEDIR);
 	return -1;

@@ -150,3 +150,10 @@ Test(failures, an_engine_built_for_another_fio_says_how_to_rebuild)
 	assert_contains(run.err, "built for fio-0");
 	assert_contains(run.err, "FIO_SRC=");
 }
+
+Test(failures, jobs_that_never_began_leave_no_tree)
+{
+	sh_ok("mkdir -p t/fiotree.h.1");
+	assert_engine_fails("extract", "--numjobs=3 --tree_host=h", "already exists");
+	cr_assert_str_eq(sh_ok("ls -A t"), "fiotree.h.1");
+}

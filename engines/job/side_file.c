@@ -13,10 +13,22 @@
 
 #define SIDE_FORMAT 1
 
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 int side_file_open(struct job *job)
 {
+	const char *source = job->config.tree.source;
+
 	if (!job->side_path.size)
 		return 0;
+	if (source && is_same_file(source, job->side_path.bytes))
+		return fault_set(&job->fault, EINVAL, "tree_stats=%s would overwrite tree_source",
+				 job->side_path.bytes);
 	job->side_file = open(job->side_path.bytes, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (job->side_file < 0)
 		return fault_errno(&job->fault, "cannot write tree_stats=%s", job->side_path.bytes);

@@ -157,3 +157,11 @@ Test(failures, jobs_that_never_began_leave_no_tree)
 	assert_engine_fails("extract", "--numjobs=3 --tree_host=h", "already exists");
 	cr_assert_str_eq(sh_ok("ls -A t"), "fiotree.h.1");
 }
+
+Test(failures, the_side_file_never_replaces_the_source)
+{
+	sh_ok("touch f; tar cf a.tar f");
+	assert_engine_fails("extract", "--tree_source=a.tar --tree_stats=./a.tar",
+			    "would overwrite");
+	cr_assert_str_eq(sh_ok("tar tf a.tar"), "f");
+}

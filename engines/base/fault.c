@@ -1,10 +1,26 @@
 #include "engines/base/fault.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Messages go into JSON, but a name can be any bytes, or be cut inside a character. */
+static void make_utf8(char *text)
+{
+	iconv_t check = iconv_open("UTF-8", "UTF-8");
+	size_t left = strlen(text), room = left;
+	char *out = text;
+
+	if ((intptr_t)check == -1)
+		return;
+	while (iconv(check, &text, &left, &out, &room) == (size_t)-1)
+		*text = '?';
+	iconv_close(check);
+}
 
 /* A path can be longer than the message, so the middle gives way and the cause stays. */
 static __attribute__((format(printf, 4, 0))) void
@@ -30,6 +46,7 @@ record(struct fault *fault, int code, const char *cause, const char *format, va_
 	for (char *at = fault->text; *at; at++)
 		if ((unsigned char)*at < ' ' || *at == '\x7f')
 			*at = '?';
+	make_utf8(fault->text);
 }
 
 int fault_set(struct fault *fault, int code, const char *format, ...)

@@ -165,3 +165,11 @@ Test(failures, the_side_file_never_replaces_the_source)
 			    "would overwrite");
 	cr_assert_str_eq(sh_ok("tar tf a.tar"), "f");
 }
+
+Test(failures, a_side_file_is_utf8_whatever_the_names)
+{
+	assert_engine_fails("extract",
+			    "--tree_source=$'\\xc3\\xbc-\\xe9.tar' --tree_stats=side.json",
+			    "\xc3\xbc-?.tar: No such file");
+	sh_ok("iconv -f UTF-8 -t UTF-8 side.json");
+}

@@ -148,6 +148,7 @@ Test(trees, the_real_tools_make_the_same_trees)
 	run_engine("extract", "--tree_source=gen:dev,entries=300 --tree_name=ours");
 	assert_same_tree("t/ours", "t/fiotree");
 	assert_same_tree("t/ours", "t/fiotree-copy");
+	sh_ok("for job in tar.fio $TOP/jobs/tool-{cp,cpio}.fio; do ! $FIO --directory=t $job || exit; done");
 	run_engine("delete", "--tree_name=fiotree-copy");
 	sh_ok("$FIO --directory=t $TOP/jobs/tool-cpio.fio && $FIO --directory=t $TOP/jobs/tool-rm.fio");
 	cr_assert_eq(count_entries("t/fiotree-copy"), 300);

@@ -187,20 +187,22 @@ static int next_member(struct unpack *unpack, struct archive_entry **member)
 	return archive_entry_pathname(*member) ? 1 : fail(unpack, "a member's name is unreadable");
 }
 
-/* libarchive passes on a static library's tables of symbols and of long names as members. */
-static bool is_ar_table(struct unpack *unpack, struct archive_entry *member)
+static bool is_ar(struct unpack *unpack)
 {
-	return (archive_format(unpack->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR &&
-	       archive_entry_pathname(member)[0] == '/';
+	return (archive_format(unpack->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR;
 }
 
 int unpack_next(struct unpack *unpack, struct archive_entry **member)
 {
 	int more;
 
+	/* libarchive passes on a static library's tables of symbols and long names as members. */
 	do
 		more = next_member(unpack, member);
-	while (more > 0 && is_ar_table(unpack, *member));
+	while (more > 0 && is_ar(unpack) && archive_entry_pathname(*member)[0] == '/');
+	/* ar holds only files, and may leave the type out of their mode. */
+	if (more > 0 && is_ar(unpack))
+		archive_entry_set_filetype(*member, AE_IFREG);
 	return more;
 }
 

@@ -22,8 +22,7 @@ enum exit_status {
 static void print_table(const struct run *run)
 {
 	char *argv[] = { pool_printf("%s/fiotree-report", run->plan.places->programs),
-			 pool_printf("%s%s", *run->results == '/' ? "" : "./", run->results),
-			 NULL };
+			 (char *)path_from(".", run->results), NULL };
 	pid_t child;
 	int error = posix_spawn(&child, argv[0], NULL, NULL, argv, environ);
 

@@ -207,7 +207,8 @@ int job_parse(struct job *job, struct fault *fault)
 		if (*line == '[' ? read_header(&reader, line, fault)
 				 : read_option(&reader, line, fault))
 			return -1;
-		reader.current->end = (size_t)(at - job->text);
+		if (reader.current)
+			reader.current->end = (size_t)(at - job->text);
 	}
 	return finish_sections(job, fault);
 }

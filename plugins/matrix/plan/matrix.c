@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct reader {
 	struct matrix *matrix;
@@ -124,11 +125,21 @@ static int open_section(struct reader *reader, char *header)
 	return 0;
 }
 
+/* Text that was pasted from a page has no-break spaces for blanks. */
+static void plain_blanks(char *line)
+{
+	for (char *at = line; (at = strstr(at, NO_BREAK_SPACE));) {
+		memmove(at, at + 1, strlen(at));
+		*at = ' ';
+	}
+}
+
 static char *next_line(struct reader *reader)
 {
 	int length = (int)strcspn(reader->rest, "\r\n");
 	char *line = pool_printf("%.*s", length, reader->rest);
 
+	plain_blanks(line);
 	reader->rest += length;
 	reader->rest += starts_with(reader->rest, "\r\n") ? 2 : *reader->rest != '\0';
 	reader->where = pool_printf("%s:%u", reader->matrix->path, ++reader->line);

@@ -1,17 +1,23 @@
 /* The sources of a run, each scaled, decoded and counted once, and the room that they need. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "engines/sources/recipe.h"
 #include "plugins/matrix/base/files.h"
 #include "plugins/matrix/plan/plan.h"
 
+#define SLOW_ARCHIVE_BYTES (16 << 20)
+#define LEAST_ENTRIES 10
+
 uint64_t plan_scaled(const struct plan *plan, uint64_t count)
 {
 	uint64_t scaled = (uint64_t)((double)count * plan->scale + 0.5);
+	const uint64_t least = count < LEAST_ENTRIES ? count : LEAST_ENTRIES;
 
-	return scaled ? scaled : 1;
+	return plan->scale < 1 && scaled < least ? least : scaled;
 }
 
 static const char *first_directory(const struct plan *plan)
@@ -24,7 +30,12 @@ static const char *first_directory(const struct plan *plan)
 
 static int open_archive(const struct plan *plan, struct tree *tree, struct fault *fault)
 {
-	int pack = pack_create(tree->name, first_directory(plan), fault);
+	struct stat status;
+	int pack;
+
+	if (!stat(tree->name, &status) && status.st_size > SLOW_ARCHIVE_BYTES)
+		fprintf(stderr, "reading %s\n", tree->name);
+	pack = pack_create(tree->name, first_directory(plan), fault);
 
 	if (pack < 0)
 		return -1;

@@ -62,9 +62,17 @@ static void print_step(const struct step *step)
 		words_add(&shown, pool_printf("%s (%" PRIu64 " entries, %s)", step->tree->name,
 					      step->tree->summary.entries,
 					      format_size(step->tree->summary.bytes)));
-	for (size_t i = 0; i < step->options.count; i++)
-		if (!step->tree || !starts_with(step->options.item[i], "tree_source="))
-			words_add(&shown, step->options.item[i]);
+	for (size_t i = 0; i < step->options.count; i++) {
+		const char *option = step->options.item[i];
+		const char *name = pool_printf("%.*s", (int)strcspn(option, "="), option);
+		const struct words later = { step->options.item + i + 1,
+					     step->options.count - i - 1 };
+
+		if (!options_find(&later, name, NULL) &&
+		    !(step->tree && step->phase->job.engine &&
+		      is_one_of(name, "tree_source tree_prepare")))
+			words_add(&shown, option);
+	}
 	if (shown.count)
 		printf("    %-9s %s\n", step->phase->name, words_join(&shown, " "));
 }

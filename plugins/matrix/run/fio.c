@@ -180,7 +180,7 @@ static int check_jobs_in(struct json_object *jobs, bool must_do_io, struct fault
 
 int fio_check_output(const char *output, bool must_do_io, struct fault *fault)
 {
-	const char *start = starts_with(output, "{\n") ? output : strstr(output, "\n{\n");
+	const char *start = strstr(pool_printf("\n%s", output), "\n{\n");
 	struct json_object *root = start ? json_tokener_parse(start) : NULL;
 	struct json_object *jobs = json_find(root, "/jobs");
 	int status;

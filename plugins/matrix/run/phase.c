@@ -81,6 +81,18 @@ static bool must_do_io(const struct step *step)
 	       !is_one_of(step_option(step, "ioengine", ""), "exec cpuio");
 }
 
+/* The last thing that a job's command said, between fio's and the engine's own lines. */
+static const char *last_words(const struct attempt *attempt, const struct command *command)
+{
+	const struct words lines = words_split(command->err, "\r\n");
+
+	for (size_t i = lines.count; step_engine_is(attempt->step, "command") && i--;)
+		if (!starts_with(lines.item[i], "fio"))
+			return pool_printf(": %.300s (more in the sample's %s.log)", lines.item[i],
+					   attempt->stem);
+	return "";
+}
+
 /* An engine's own words for a failure are better than fio's, so the side files speak first. */
 static int judge(struct sample *sample, struct attempt *attempt, const struct command *command,
 		 const struct fault *exit, struct fault *fault)
@@ -90,13 +102,17 @@ static int judge(struct sample *sample, struct attempt *attempt, const struct co
 
 	output = file_read(path_from(sample->files, name), OUTPUT_MAX_BYTES, &unread);
 	attempt->fio_output = output ? name : NULL;
+	if ((*command->out || *command->err) &&
+	    file_write(pool_printf("%s/%s.log", sample->files, attempt->stem),
+		       pool_printf("%s%s", command->out, command->err), fault))
+		return -1;
 	if (exit->code == ETIMEDOUT || exit->code == EINTR)
 		return fault_set(fault, exit->code, "%s", exit->text);
 	output = pool_printf("%s\n%s\n%s", output ? output : "", command->out, command->err);
 	if (attempt->step->phase->job.engine)
 		sides_collect(sample, attempt, output, &sides);
 	if (sides.code && (sides.code != ENOENT || !exit->code))
-		return fault_set(fault, EIO, "%s", sides.text);
+		return fault_set(fault, EIO, "%s%s", sides.text, last_words(attempt, command));
 	if (exit->code)
 		return fault_set(fault, EIO, "%s", exit->text);
 	return fio_check_output(output, must_do_io(attempt->step), fault);

@@ -114,11 +114,15 @@ static void put_status(struct json_object *record, const struct fault *fault)
 	json_put_text(record, "reason", fault->code ? fault->text : NULL);
 }
 
+static bool starts_cold(const struct sample *sample, const struct step *step)
+{
+	return volume_can_remount(&sample->volume) &&
+	       (step == sample->cell->steps || step->phase->remount) &&
+	       !step_option(step, "tree_prepare", NULL);
+}
+
 static int run_step(struct sample *sample, const struct step *step, struct fault *fault)
 {
-	const bool is_cold = sample->cell->target != TARGET_DIRECTORY &&
-			     volume_can_remount(&sample->volume) &&
-			     (step == sample->cell->steps || step->phase->remount);
 	struct attempt attempt = { .step = step,
 				   .stem = stem_of(sample, step),
 				   .settle =
@@ -131,7 +135,7 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 		verdict = phase_verify(sample, &attempt, &cause);
 	json_put_text(record, "name", step->phase->name);
 	put_status(record, &cause);
-	json_put_text(record, "cache", is_cold ? "cold" : "warm");
+	json_put_text(record, "cache", starts_cold(sample, step) ? "cold" : "warm");
 	json_put(record, "verified", verdict == 1 ? NULL : json_object_new_boolean(!verdict));
 	json_put_text(record, "job_file", attempt.job_file);
 	json_put_text(record, "fio_output", attempt.fio_output);

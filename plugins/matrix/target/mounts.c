@@ -120,7 +120,7 @@ static bool is_in_effect(const char *option, const struct words *effective)
 					: strlen(option);
 
 	if (is_one_of(option, "defaults auto noauto nofail _netdev loop bind") ||
-	    !strncasecmp(option, "x-", 2) || starts_with(option, "device=") ||
+	    starts_with(lower_case(option), "x-") || starts_with(option, "device=") ||
 	    starts_with(option, "journal_path=") || starts_with(option, "journal_dev="))
 		return true;
 	if (is_one_of(option, "barrier=0 barrier=1"))

@@ -9,7 +9,7 @@ Test(matrix_file, reads_the_same_however_it_was_saved)
 	static const char *const texts[] = {
 		"[matrix]\nimage = 2G\nrepeats = 3\n[fs ext4]\ntype = ext4\nmount = sync,noatime\n",
 		"\xef\xbb\xbf[matrix]\r\nimage=2g\r\nrepeats=3\r\n[fs ext4]\r\ntype=ext4\r\nmount=sync,noatime",
-		"[matrix]\rimage = 2 GiB\rrepeats = 3\r[fs ext4]\rtype = ext4\rmount = sync, noatime\r",
+		"[matrix]\rimage = 2 GiB\rrepeats =\u00a03\r[fs ext4]\rtype = ext4\rmount = sync, noatime\r",
 		"[MATRIX]\n\tIMAGE\t=\t2048M\n\tRepeats = 3\n  [ fs\text4 ]\n  TYPE = EXT4\n  mount = sync\n"
 		"  mount = noatime\n",
 		"# top\n[matrix] ; [all]\nimage = \"2GB\" ; big\nrepeats: '3' # it's few\n[fs \"ext4\"]\n"

@@ -77,6 +77,7 @@ Test(plan, scale_reaches_every_count_and_size)
 	cr_assert_str_eq(step_option(&steps[3], "tree_prepare", ""), "gen:cproject,entries=40");
 	cr_assert(plan->cells[0].image_bytes == 10ULL << 30);
 	cr_assert(plan->cells[1].image_bytes == 320 << 20);
+	cr_assert(plan_scaled(plan, 50) == 10 && plan_scaled(plan, 3) == 3);
 }
 
 Test(plan, needs_room_for_the_trees_that_exist_together)

@@ -104,6 +104,16 @@ static void choose_shown(const struct comparison *table, struct choice *choice)
 	}
 }
 
+bool is_sparse(const struct comparison *table)
+{
+	const struct dataset *data = table->data;
+	size_t labels = data->axes[AXIS_LABEL].value_count - 1;
+
+	return !data->has_folders && !table->request.gate && !table->request.rows &&
+	       data->axis_count == FIRST_USER_AXIS && !axis_varies(data, AXIS_HOST) &&
+	       2 * data->series_count < labels * (data->axes[AXIS_PHASE].value_count - 1);
+}
+
 static size_t default_column(struct comparison *table, const struct choice *choice)
 {
 	const struct dataset *data = table->data;
@@ -111,6 +121,8 @@ static size_t default_column(struct comparison *table, const struct choice *choi
 	bool phases_across = data->has_folders || !data->has_other_jobs ||
 			     (labels > FEW_LABELS && labels >= data->axes[AXIS_PHASE].value_count);
 
+	if (is_sparse(table))
+		return AXIS_HOST;
 	if (!phases_across && !choice->placed[AXIS_LABEL] &&
 	    (choice->shown[AXIS_LABEL] || labels == 1))
 		return AXIS_LABEL;

@@ -107,6 +107,8 @@ static void choose_default(struct comparison *table)
 {
 	const struct dataset *data = table->data;
 
+	if (is_sparse(table))
+		return;
 	if (shows_axis(table, AXIS_LABEL) && data->axes[AXIS_LABEL].value_count > 2) {
 		table->baseline_axes[AXIS_LABEL] = true;
 		table->baseline_point.at[AXIS_LABEL] = 1;

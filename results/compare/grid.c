@@ -119,8 +119,9 @@ static struct heading *make_headings(struct grid *grid, struct side *side)
 	struct heading *headings = arena_alloc(table->arena, side->count, sizeof(*headings));
 
 	side->place = arena_alloc(&grid->scratch, side->count, sizeof(*side->place));
-	if (side->keys)
-		qsort(side->keys, side->count, sizeof(*side->keys), by_values);
+	if (!side->keys)
+		return headings;
+	qsort(side->keys, side->count, sizeof(*side->keys), by_values);
 	for (size_t i = 0; i < side->count; i++) {
 		struct heading *heading = &headings[i];
 

@@ -15,6 +15,8 @@ void add_findings(struct comparison *table);
 const char *apply_gate(struct comparison *table);
 
 bool axis_varies(const struct dataset *data, size_t axis);
+/* Files that have few jobs in common would make a grid of holes, so they make a list. */
+bool is_sparse(const struct comparison *table);
 /* "fs, mode, phase" */
 const char *list_axes(const struct comparison *table);
 struct point baseline_of(const struct comparison *table, struct point point);

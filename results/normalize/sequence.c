@@ -1,6 +1,8 @@
 /* Tells a later report of one run from a second run of the same jobs. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "results/base/index.h"
 #include "results/normalize/run.h"
@@ -57,6 +59,28 @@ static double bytes_and_ios(const struct run *run)
 	return sum;
 }
 
+/* The longest ramp_time. As in fio, a bare number is seconds. */
+static double ramp_ms(const struct run *run)
+{
+	static const struct {
+		const char *start;
+		double ms;
+	} units[] = { { "us", 1e-3 }, { "ms", 1 }, { "m", 60e3 }, { "h", 3600e3 }, { "", 1e3 } };
+	double longest = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const char *text = record_option(&run->records[i], "ramp_time");
+		char *unit;
+		double number = strtod(text ? text : "0", &unit);
+		size_t j = 0;
+
+		while (strncasecmp(unit, units[j].start, strlen(units[j].start)) != 0)
+			j++;
+		longest = fmax(longest, number * units[j].ms);
+	}
+	return longest;
+}
+
 /* The question is whether `next` had begun when `run` was printed. */
 bool run_continues(const struct run *run, const struct run *next)
 {
@@ -69,8 +93,11 @@ bool run_continues(const struct run *run, const struct run *next)
 		return false;
 	if (next->elapsed_s > run->elapsed_s && gap_ms < (next->elapsed_s - 1) * 1000)
 		return true;
-	if (!run_did_io(run))
+	if (run_span_ms(run) == 0)
 		return !(run->count && fabs(run->records[0].error) > 0);
+	/* The end of a ramp sets the counters back. */
+	if (ramp_ms(next) > 0 && !isnan(gap_ms))
+		return gap_ms < ramp_ms(next) + run_span_ms(next);
 	if (bytes_and_ios(next) < bytes_and_ios(run) || run_span_ms(next) < run_span_ms(run))
 		return false;
 	return isnan(gap_ms) || gap_ms < run_span_ms(next);

@@ -105,10 +105,11 @@ static void open_value(struct scan *scan)
 
 static void close_value(struct scan *scan)
 {
-	if (scan->depth-- == scan->unread_depth) {
+	if (scan->unread_start && scan->depth == scan->unread_depth) {
 		scan->out = scan->unread_start;
 		scan->unread_depth = 0;
 	}
+	scan->depth--;
 	scan->last_string = NULL;
 	*scan->out++ = *scan->at++;
 }

@@ -159,6 +159,8 @@ static void add_column(struct builder *builder, size_t column)
 	struct strip p = new_strip(builder, "p");
 	size_t row;
 
+	if (table->column_axis == AXIS_HOST && table->column_count == 1)
+		block.title = "result";
 	if (table->metric == METRIC_BANDWIDTH)
 		value.title = metrics[table->metric].title;
 	if (builder->parts) {

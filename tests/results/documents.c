@@ -167,6 +167,17 @@ Test(documents, snapshots_are_one_run_and_appended_runs_are_repeats)
 	}
 }
 
+Test(documents, the_end_of_a_ramp_does_not_start_another_run)
+{
+	static const char ramp[] = "{\"global options\":{\"ramp_time\":\"500ms\"},";
+	const char *ramping = arena_printf(&arena, "%s%s", ramp, report_at(600, 1, 478) + 1);
+	const char *done = arena_printf(&arena, "%s%s", ramp, report_at(900, 1, 136) + 1);
+	const char *again = arena_printf(&arena, "%s%s", ramp, report_at(1850, 1, 137) + 1);
+
+	cr_expect_eq(find(arena_printf(&arena, "%s%s", ramping, done)).runs, 1);
+	cr_expect_eq(find(arena_printf(&arena, "%s%s%s", ramping, done, again)).runs, 2);
+}
+
 Test(documents, a_signal_voids_the_run_but_a_job_name_does_not)
 {
 	cr_expect(find("fio: terminating on signal 2\n" DOCUMENT(JOB(""))).last.failure);

@@ -97,6 +97,13 @@ Test(plain, files_of_one_name_in_two_folders_are_not_repeats)
 			 "[\"a/100.json\",\"bs=4k/100.json\"]");
 }
 
+Test(plain, files_with_no_job_in_common_make_a_list)
+{
+	cr_expect_str_eq(query(0, FIO_FILES "/{filecreate,gtod-reduce,status-interval}.json",
+			       "[.baseline, (.rows, .columns | length)]"),
+			 "[null,3,1]");
+}
+
 Test(plain, job_options_serve_as_axes)
 {
 	make_runs("runs", 4, 100);

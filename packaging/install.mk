@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 MAN := $(BUILD)/man
 MAN_PAGES := $(addprefix $(MAN)/,fiotree-run.1 fiotree-report.1 fiotree-matrix.5 fiotree-engines.7)
+PAGES := $(if $(shell command -v lowdown),$(MAN_PAGES))
 COMPLETIONS := $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/completions/%)
 PROFILE := plugins/phoronix/fiotree
 
@@ -18,9 +19,9 @@ $(call $(1),share/fiotree/phoronix/fiotree,755,$(wildcard $(PROFILE)/*.sh))
 $(call $(1),share/doc/fiotree/docs/images,644,$(wildcard docs/images/*))
 $(call $(1),share/doc/fiotree/docs,644,$(wildcard docs/*.md))
 $(call $(1),share/doc/fiotree,644,$(wildcard README.md) LICENSE)
-$(call $(1),share/man/man1,644,$(filter %.1,$(MAN_PAGES)))
-$(call $(1),share/man/man5,644,$(filter %.5,$(MAN_PAGES)))
-$(call $(1),share/man/man7,644,$(filter %.7,$(MAN_PAGES)))
+$(call $(1),share/man/man1,644,$(filter %.1,$(PAGES)))
+$(call $(1),share/man/man5,644,$(filter %.5,$(PAGES)))
+$(call $(1),share/man/man7,644,$(filter %.7,$(PAGES)))
 $(call $(1),share/bash-completion/completions,644,$(COMPLETIONS))
 endef
 put = $(if $(3),@install -D -m $(2) -t "$(ROOT)/$(1)" $(3))
@@ -28,14 +29,15 @@ take = @rm -f $(foreach file,$(notdir $(3)),"$(ROOT)/$(1)/$(file)")
 refresh_loader = @if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig; fi
 
 .PHONY: install uninstall man man-tools deb
-install: all man $(COMPLETIONS)
+install: all $(if $(PAGES),man)
 	$(call layout,put)
 	$(refresh_loader)
-	@echo "Installed in $(ROOT)"
+	@echo "Installed in $(ROOT)$(if $(PAGES),,; without man pages: they need the package lowdown)"
 	@[ -n "$(DESTDIR)" ] || PATH="$$PATH:/sbin" ldconfig -p | grep -qF " $(ROOT:%/=%)/lib/libfiotree-" || \
 		[ "$(ROOT:%/=%)" = /usr ] || echo "For plain fio, set LD_LIBRARY_PATH=$(ROOT)/lib"
 
 # Files that a user has added to these folders stay.
+uninstall: PAGES = $(MAN_PAGES)
 uninstall:
 	$(call layout,take)
 	@for folder in "$(ROOT)/share/fiotree" "$(ROOT)/share/doc/fiotree"; do \
@@ -48,7 +50,7 @@ deb: setup
 	@packaging/make-deb $(BUILD)/deb $(VERSION) "$$(cat $(FIO_HEADERS)/version)" $(BUILD)
 
 man: $(MAN_PAGES)
-suites: man $(COMPLETIONS)
+suites: man
 man-tools:
 	@packaging/setup --check install
 $(MAN)/fiotree-run.1: SUMMARY = run tree workloads across filesystems, mkfs options and mount modes
@@ -59,8 +61,10 @@ $(MAN)/fiotree-matrix.5: SUMMARY = the matrix files of fiotree-run
 $(MAN)/fiotree-matrix.5: docs/matrix.md
 $(MAN)/fiotree-engines.7: SUMMARY = fio engines that extract, copy, read and delete whole trees
 $(MAN)/fiotree-engines.7: docs/engines.md
-$(MAN_PAGES): packaging/man-page packaging/man-page.awk VERSION | man-tools
+$(MAN_PAGES): $(wildcard packaging/man-page*) VERSION | man-tools
 	$(call step,MAN)packaging/man-page $(@F) '$(SUMMARY)' $(filter $(PROGRAMS) %.md,$^) >$@
 
+# After a plain make, sudo make install adds no folder to $(BUILD) that its owner cannot clean.
+all: $(COMPLETIONS)
 $(COMPLETIONS): packaging/completion.bash
-	$(call step,CP)cp $< $@
+	$(call step,CP)mkdir -p $(MAN) && cp $< $@

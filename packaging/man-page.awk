@@ -16,7 +16,7 @@ function print_term(    cells, count, i, text) {
 		if (cells[i] == "")
 			continue
 		text = text (text == "" ? "" : "; ")
-		text = text (count > 2 && titles[i] != "" ? "*" titles[i] "*: " : "") cells[i]
+		text = text (count > 2 && titles[i] !~ /^(meaning)?$/ ? "*" titles[i] "*: " : "") cells[i]
 	}
 	printf "%s\n: %s\n\n", cells[1], text == "" ? "-" : text
 }

@@ -72,7 +72,7 @@ static void put_legend(struct page *page)
 	if (intervals)
 		put_key(page, MARK_INTERVAL, "95% interval of the median");
 	if (ranges)
-		put_key(page, MARK_RANGE, "range of too few repeats for an interval");
+		put_key(page, MARK_RANGE, "range, where the repeats are too few for an interval");
 	put(page, "</p>\n");
 }
 

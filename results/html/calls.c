@@ -13,15 +13,19 @@ static const enum metric_id cpu_times[] = { METRIC_USER, METRIC_SYSTEM };
 static void put_row(struct page *page, const struct panel *panel, const struct kinds *kinds,
 		    const struct cell *cell)
 {
-	double sum = 0;
+	double sum = 0, most = 0;
 
-	for (size_t i = 0; i < kinds->count; i++)
-		sum += fmax(median_of(page, cell, kinds->ids[i]), 0);
+	for (size_t i = 0; i < kinds->count; i++) {
+		double time = fmax(median_of(page, cell, kinds->ids[i]), 0);
+
+		sum += time;
+		most = fmax(most, time);
+	}
 	put_text(page, "<tr><th scope='row' class='name'>", row_name(page, panel, cell), "</th>");
 	for (size_t i = 0; i < kinds->count; i++) {
 		double time = median_of(page, cell, kinds->ids[i]);
 
-		open_value(page, NULL, NULL, time);
+		open_value(page, time == most ? "main" : NULL, NULL, time);
 		put_figure(page, time, UNIT_NS);
 		if (time >= 0 && sum > 0)
 			put(page,
@@ -54,12 +58,12 @@ static void put_panel(struct page *page, const struct panel *panel)
 		    "<p class='lead'>Time inside each kind of system call. A bar is that kind's "
 		    "share of its row. CPU time covers work and settle.</p>\n");
 	open_panel(page, panel->title, NULL, panel->count);
-	put(page, "<div class='scroll'><table><thead><tr>");
+	put(page, "<div class='scroll'><table class='calls'><thead><tr>");
 	put_heading(page, "name", SORT_TEXT, "name");
 	for (size_t i = 0; i < kinds.count; i++)
-		put_heading(page, "kind", SORT_NUMBER, metrics[kinds.ids[i]].title);
-	put_heading(page, "kind", SORT_NUMBER, "user CPU");
-	put_heading(page, "kind", SORT_NUMBER, "system CPU");
+		put_heading(page, "figure", SORT_NUMBER, metrics[kinds.ids[i]].title);
+	put_heading(page, "figure", SORT_NUMBER, "user CPU");
+	put_heading(page, "figure", SORT_NUMBER, "system CPU");
 	put(page, "</tr></thead><tbody>\n");
 	for (size_t i = 0; i < panel->count; i++)
 		if (panel->cells[i]->series->count)

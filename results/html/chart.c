@@ -90,6 +90,8 @@ static void put_head(struct page *page, const struct layout *layout)
 		const struct cell *cell = panel->cells[i];
 		size_t width = text_width(row_name(page, panel, cell));
 
+		if (cell->series->failed && cell->series->count)
+			width += sizeof("10 failed");
 		longest = width > longest ? width : longest;
 	}
 	put(page, "<table class='chart'");

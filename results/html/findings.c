@@ -35,22 +35,33 @@ static const char *subject_of(const struct comparison *table, const char *findin
 	return "";
 }
 
-static void put_sentences(struct page *page)
+static void put_finding(struct page *page, const char *text)
+{
+	static const char reversal[] = "settling changes the ranking.";
+
+	if (strncmp(text, reversal, strlen(reversal)) != 0)
+		put_text(page, "<dd>", text, "</dd>\n");
+	else
+		put_text(page, "<dd><b>Settling changes the ranking.</b>", text + strlen(reversal),
+			 "</dd>\n");
+}
+
+/* The findings about the whole table, or those about single workloads. */
+static void put_sentences(struct page *page, bool overall)
 {
 	const struct sentences *findings = &page->table->findings;
 	const char *last = NULL;
 
-	put(page, "<dl class='findings'>\n");
 	for (size_t i = 0; i < findings->count; i++) {
 		const char *subject = subject_of(page->table, findings->items[i]);
-		size_t skipped = *subject ? strlen(subject) + 2 : 0;
 
+		if (overall != !*subject)
+			continue;
 		if (!last || strcmp(subject, last) != 0)
-			put_text(page, "<dt>", *subject ? subject : "Overall", "</dt>");
-		put_text(page, "<dd>", findings->items[i] + skipped, "</dd>\n");
+			put_text(page, "<dt>", overall ? "Overall" : subject, "</dt>");
+		put_finding(page, findings->items[i] + (overall ? 0 : strlen(subject) + 2));
 		last = subject;
 	}
-	put(page, "</dl>\n");
 }
 
 void put_findings(struct page *page)
@@ -65,8 +76,12 @@ void put_findings(struct page *page)
 	if (table->gate != GATE_OFF)
 		put_callout(page, gate_name(table->gate), gate_titles[table->gate],
 			    &table->gate_reasons);
-	if (table->findings.count)
-		put_sentences(page);
+	if (table->findings.count) {
+		put(page, "<dl class='findings'>\n");
+		put_sentences(page, true);
+		put_sentences(page, false);
+		put(page, "</dl>\n");
+	}
 	if (table->warnings.count)
 		put_callout(page, "warning", table->warnings.count > 1 ? "Warnings" : "Warning",
 			    &table->warnings);

@@ -82,26 +82,37 @@ static size_t place_on(struct page *page, struct index *index, struct sentences 
 	return place;
 }
 
+/* As in the findings, the repeats that happened to succeed do not make a cell the best. */
+static double best_of(const struct workload *workload, bool higher)
+{
+	double best = NAN, best_of_all = NAN;
+
+	for (size_t i = 0; i < workload->count; i++) {
+		const struct cell *cell = workload->cells[i];
+
+		best_of_all = (higher ? fmax : fmin)(best_of_all, cell->summary.median);
+		if (!cell->series->failed)
+			best = (higher ? fmax : fmin)(best, cell->summary.median);
+	}
+	return isnan(best) ? best_of_all : best;
+}
+
 static void add_tiles(struct page *page, struct map *map, struct index sides[2],
 		      const struct workload *workload)
 {
 	bool higher = metrics[page->table->metric].higher_is_better;
-	double best = NAN;
+	double best = best_of(workload, higher);
 
-	for (size_t i = 0; i < workload->count; i++)
-		best = (higher ? fmax : fmin)(best, workload->cells[i]->summary.median);
 	for (size_t i = 0; i < workload->count; i++) {
 		const struct cell *cell = workload->cells[i];
 		size_t row = place_on(page, &sides[0], &map->rows, map->down, cell);
 		size_t column = place_on(page, &sides[1], &map->columns, map->across, cell);
 		double median = cell->summary.median;
-		double behind = fabs(higher ? best / median : median / best);
+		double behind = fabs(higher != (best < 0) ? best / median : median / best);
 
 		if (map->tiles)
 			map->tiles[row * map->columns.count + column] =
-				(struct tile){ cell, median == best ? 1
-						     : behind < 1   ? 1 / behind
-								    : behind };
+				(struct tile){ cell, median == best ? 1 : behind };
 	}
 }
 
@@ -143,8 +154,9 @@ static void put_tile(struct page *page, const struct tile *tile)
 		   arena_printf(page->arena, "heat%zu%s", shade, tile->behind == 1 ? " best" : ""),
 		   NULL, tile->cell->summary.median);
 	put_figure(page, tile->cell->summary.median, metrics[page->table->metric].unit);
-	put(page, "%s</td>",
-	    tile->cell->series->failed ? "<span title='some repeats failed'> !</span>" : "");
+	if (tile->cell->series->failed)
+		put(page, "<small>%zu failed</small>", tile->cell->series->failed);
+	put(page, "</td>");
 }
 
 static void put_columns(struct page *page, const struct map *map, size_t first, size_t end)

@@ -41,10 +41,7 @@ void put_latency(struct page *page)
 		{ .title = "p99", .metric = METRIC_P99, .class = "main" },
 		{ .title = "p99.9", .metric = METRIC_P999 },
 	};
-	struct chart chart = { .columns = columns,
-			       .column_count = COUNT_OF(columns),
-			       .metric = METRIC_P50,
-			       .logarithmic = true,
+	struct chart chart = { columns, COUNT_OF(columns), METRIC_P50, .logarithmic = true,
 			       .draw = draw_latency };
 	bool worst = false;
 
@@ -96,9 +93,7 @@ void put_writes(struct page *page)
 		{ .title = "bytes", .metric = METRIC_WRITE_BYTES },
 		{ .title = "per payload byte", .metric = METRIC_AMPLIFICATION },
 	};
-	static const struct chart chart = { .columns = columns,
-					    .column_count = COUNT_OF(columns),
-					    .metric = METRIC_WRITES,
+	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_WRITES,
 					    .draw = draw_writes };
 	const struct dataset *data = page->table->data;
 
@@ -107,7 +102,8 @@ void put_writes(struct page *page)
 	put(page,
 	    "<p class='lead'>Write requests that reached the device, during work and settle.");
 	if (dataset_measures(data, METRIC_SYNC_WRITES)) {
-		put(page, "</p>\n<p class='legend'>");
+		put(page, " The kernel also counts a bare flush as a write, so sync and async "
+			  "can add up to less.</p>\n<p class='legend'>");
 		put_key(page, MARK_FIRST, "sync: something waits for it");
 		put_key(page, MARK_SECOND, "async");
 		put_key(page, MARK_THIN, "metadata, of either kind");
@@ -121,30 +117,25 @@ void put_writes(struct page *page)
 
 void put_space(struct page *page)
 {
-	static const struct column columns[] = {
+	static const struct column used_columns[] = {
 		{ .title = "payload", .metric = METRIC_BYTES },
-		{ .title = "change in used space", .metric = METRIC_SPACE_USED },
+		{ .title = "space used", .metric = METRIC_SPACE_USED },
 		{ .title = "per payload byte", .metric = METRIC_SPACE_PER_BYTE, .class = "main" },
+	};
+	static const struct column back_columns[] = {
+		{ .title = "change in used space", .metric = METRIC_SPACE_USED },
 		{ .title = "back after", .metric = METRIC_RECLAIM, .class = "main" },
 	};
-	struct chart used = { .columns = columns,
-			      .column_count = 3,
-			      .metric = METRIC_SPACE_PER_BYTE,
-			      .draw = draw_bar };
-	struct chart back = { .columns = columns + 1,
-			      .column_count = 3,
-			      .metric = METRIC_RECLAIM,
-			      .draw = draw_bar };
+	static const struct chart used = { used_columns, COUNT_OF(used_columns),
+					   METRIC_SPACE_PER_BYTE, .draw = draw_bar };
+	static const struct chart back = { back_columns, COUNT_OF(back_columns), METRIC_RECLAIM,
+					   .draw = draw_bar };
 
 	if (!any_above_zero(page, used.metric) && !dataset_measures(page->table->data, back.metric))
 		return;
 	put(page,
 	    "<p class='lead'>What a tree takes on the filesystem, and how long after a delete "
-	    "that space is free again.");
-	if (page->table->data->unmeasured[back.metric])
-		put_text(page, " Where that time is missing: ",
-			 page->table->data->unmeasured[back.metric], ".");
-	put(page, "</p>\n");
+	    "that space is free again.</p>\n");
 	for (const struct panel *panel = page->panels; panel < page->panels + page->panel_count;
 	     panel++) {
 		if (largest_median(page, panel, used.metric) > 0)

@@ -116,9 +116,7 @@ void put_seeks(struct page *page)
 		{ .title = "median distance", .metric = METRIC_SEEK_DISTANCE },
 		{ .title = "mean distance", .metric = METRIC_MEAN_SEEK_DISTANCE },
 	};
-	static const struct chart chart = { .columns = columns,
-					    .column_count = COUNT_OF(columns),
-					    .metric = METRIC_SEEKS,
+	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_SEEKS,
 					    .draw = draw_shares };
 
 	if (!dataset_measures(page->table->data, METRIC_SEEKS))

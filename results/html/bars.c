@@ -115,7 +115,7 @@ void put_bars(struct page *page)
 		few |= table->cells[i].verdict == VERDICT_TOO_FEW;
 	}
 	put(page, "<p class='lead'>%s is better.",
-	    metrics[table->metric].higher_is_better ? "Longer" : "Shorter");
+	    metrics[table->metric].higher_is_better ? "Higher" : "Lower");
 	if (table->baseline)
 		put_text(page, " Ratios are to <b>", table->baseline, "</b>");
 	if (table->baseline)

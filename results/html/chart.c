@@ -9,6 +9,7 @@ struct layout {
 	struct drawing *drawings;
 	struct column *columns;
 	size_t column_count, row_count;
+	double name_width;
 };
 
 struct drawing draw_bar(const struct page *page, const struct chart *chart, const struct cell *cell)
@@ -47,12 +48,28 @@ static struct drawing without_unknowns(struct drawing drawing)
 	return drawing;
 }
 
+static double name_width(const struct page *page, const struct panel *panel)
+{
+	size_t longest = 0;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		const struct cell *cell = panel->cells[i];
+		size_t width = text_width(row_name(page, panel, cell));
+
+		if (cell->series->failed && cell->series->count)
+			width += sizeof("10 failed");
+		longest = width > longest ? width : longest;
+	}
+	return column_width(longest, 6, 18);
+}
+
 static struct layout lay_out(struct page *page, const struct chart *chart,
 			     const struct panel *panel)
 {
 	struct layout layout = {
 		.chart = chart,
 		.panel = panel,
+		.name_width = name_width(page, panel),
 		.scale = scale_new(chart->of_shares ? UNIT_SHARE : metrics[chart->metric].unit,
 				   chart->logarithmic),
 		.drawings = arena_alloc(page->arena, panel->count, sizeof(struct drawing)),
@@ -69,10 +86,11 @@ static struct layout lay_out(struct page *page, const struct chart *chart,
 			scale_include(&layout.scale, drawing->spans[j].to);
 		}
 	}
-	scale_round(&layout.scale);
 	for (size_t i = 0; i < chart->column_count; i++)
 		if (has_values(page, panel, &chart->columns[i]))
 			layout.columns[layout.column_count++] = chart->columns[i];
+	scale_round(&layout.scale, PAGE_WIDTH - layout.name_width -
+					   FIGURE_WIDTH * (double)(layout.column_count + 1));
 	return layout;
 }
 
@@ -83,20 +101,7 @@ static const char *class_of(const struct column *column)
 
 static void put_head(struct page *page, const struct layout *layout)
 {
-	const struct panel *panel = layout->panel;
-	size_t longest = 0;
-
-	for (size_t i = 0; i < panel->count; i++) {
-		const struct cell *cell = panel->cells[i];
-		size_t width = text_width(row_name(page, panel, cell));
-
-		if (cell->series->failed && cell->series->count)
-			width += sizeof("10 failed");
-		longest = width > longest ? width : longest;
-	}
-	put(page, "<table class='chart'");
-	put_name_width(page, longest);
-	put(page, "><thead><tr>");
+	put(page, "<table class='chart' style='--names:%.1frem'><thead><tr>", layout->name_width);
 	put_heading(page, "name", SORT_TEXT, "name");
 	put(page, "<th class='plot' aria-label='plot'>");
 	put_ticks(page, &layout->scale);

@@ -12,7 +12,8 @@ static void put_callout(struct page *page, const char *class, const char *title,
 {
 	size_t shown = list->count > ITEMS_UNFOLDED + 1 ? ITEMS_UNFOLDED : list->count;
 
-	put(page, "<div class='callout %s'><strong>%s</strong>\n", class, title);
+	put(page, "<div class='callout %s'>", class);
+	put_text(page, "<strong>", title, "</strong>\n");
 	put_list(page, list, 0, shown);
 	if (shown < list->count) {
 		put(page, "<details><summary>%zu more</summary>", list->count - shown);
@@ -64,18 +65,25 @@ static void put_sentences(struct page *page, bool overall)
 	}
 }
 
-void put_findings(struct page *page)
+static void put_gate(struct page *page)
 {
-	static const char *const gate_titles[] = {
-		[GATE_PASS] = "✓ The gate passed",
-		[GATE_UNDECIDED] = "? The gate cannot decide",
-		[GATE_FAIL] = "✗ The gate failed",
+	static const char *const signs[] = {
+		[GATE_PASS] = "✓", [GATE_UNDECIDED] = "?", [GATE_FAIL] = "✗"
 	};
 	const struct comparison *table = page->table;
+	const struct sentences *reasons = &table->gate_reasons;
 
-	if (table->gate != GATE_OFF)
-		put_callout(page, gate_name(table->gate), gate_titles[table->gate],
-			    &table->gate_reasons);
+	put_callout(page, gate_name(table->gate),
+		    join(page->arena, signs[table->gate], " ", reasons->items[0]),
+		    &(struct sentences){ reasons->items + 1, reasons->count - 1 });
+}
+
+void put_findings(struct page *page)
+{
+	const struct comparison *table = page->table;
+
+	if (table->gate_reasons.count)
+		put_gate(page);
 	if (table->findings.count) {
 		put(page, "<dl class='findings'>\n");
 		put_sentences(page, true);

@@ -4,8 +4,7 @@
 #include "results/html/sections.h"
 
 enum {
-	FEW_COLUMNS = 6,
-	COLUMNS_IN_A_MAP = 10
+	FEW_COLUMNS = 6
 };
 
 /* Fixed steps, so that a shade means the same in every map and noise stays pale. */
@@ -161,14 +160,7 @@ static void put_tile(struct page *page, const struct tile *tile)
 
 static void put_columns(struct page *page, const struct map *map, size_t first, size_t end)
 {
-	size_t longest = 0;
-
-	for (size_t row = 0; row < map->rows.count; row++)
-		if (text_width(map->rows.items[row]) > longest)
-			longest = text_width(map->rows.items[row]);
-	put(page, "<div class='scroll'><table class='heat'");
-	put_name_width(page, longest);
-	put(page, "><thead><tr>");
+	put(page, "<div class='scroll'><table class='heat'><thead><tr>");
 	put_heading(page, "name", SORT_TEXT, spell(page, map->down, NULL));
 	for (size_t column = first; column < end; column++)
 		put_heading(page, "free", SORT_NUMBER, map->columns.items[column]);
@@ -186,7 +178,8 @@ static void put_lead(struct page *page)
 {
 	put(page,
 	    "<p class='lead'>%s, shaded by the factor between each cell and the best of its %s, "
-	    "which is outlined.</p>\n<p class='legend scale'>",
+	    "which is outlined. "
+	    "A shade is no test: the ratios say which differences are real.</p>\n<p class='legend scale'>",
 	    metric_heading(page), page->table->data->has_folders ? "phase" : "job");
 	put(page, "<span class='heat0'>under %gx</span>", steps[0]);
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
@@ -194,21 +187,33 @@ static void put_lead(struct page *page)
 	put(page, "</p>\n<div class='panels'>");
 }
 
+static size_t longest_of(const struct sentences *titles)
+{
+	size_t longest = 0;
+
+	for (size_t i = 0; i < titles->count; i++)
+		if (text_width(titles->items[i]) > longest)
+			longest = text_width(titles->items[i]);
+	return longest;
+}
+
+/* A map that is wider than the paper is cut into tables of about equal width. */
 static void put_map(struct page *page, const struct map *map, const char *title)
 {
-	size_t count = map->columns.count;
+	double names = column_width(longest_of(&map->rows), 4.5, 18);
+	double tile = column_width(longest_of(&map->columns), FIGURE_WIDTH, 7);
+	size_t count = map->columns.count, fitting = (size_t)((PAGE_WIDTH - names) / tile);
+	size_t tables = (count + fitting - 1) / fitting, each = (count + tables - 1) / tables;
 
 	if (!ftell(page->out))
 		put_lead(page);
-	put(page, "<div style='--columns:%zu'>",
-	    count < COLUMNS_IN_A_MAP ? count : COLUMNS_IN_A_MAP);
+	put(page, "<div style='--names:%.1frem;--needs:%.1frem'>", names,
+	    names + tile * (double)each);
 	open_panel(page, title,
-		   arena_printf(page->arena, "%s down, %s across", spell(page, map->down, NULL),
-				spell(page, map->across, NULL)),
+		   arena_printf(page->arena, "%s across", spell(page, map->across, NULL)),
 		   map->rows.count);
-	for (size_t first = 0; first < count; first += COLUMNS_IN_A_MAP)
-		put_columns(page, map, first,
-			    first + COLUMNS_IN_A_MAP < count ? first + COLUMNS_IN_A_MAP : count);
+	for (size_t first = 0; first < count; first += each)
+		put_columns(page, map, first, first + each < count ? first + each : count);
 	close_panel(page);
 	put(page, "</div>");
 }

@@ -77,9 +77,10 @@ static const char *subtitle_of(const struct page *page)
 		fewest = count && count < fewest ? count : fewest;
 		most = count > most ? count : most;
 	}
-	text = arena_printf(page->arena, "%zu configuration%s, %zu %s%s, %s%zu repeat%s", rivals,
-			    plural(rivals), table->workload_count,
-			    table->data->has_folders ? "phase" : "job",
+	text = arena_printf(page->arena, "%s%zu %s%s, %s%zu repeat%s",
+			    rivals > 1 ? arena_printf(page->arena, "%zu configurations, ", rivals)
+				       : "",
+			    table->workload_count, table->data->has_folders ? "phase" : "job",
 			    plural(table->workload_count),
 			    fewest < most ? arena_printf(page->arena, "%zu to ", fewest) : "", most,
 			    plural(most));

@@ -33,9 +33,9 @@ void put_list(struct page *page, const struct sentences *list, size_t first, siz
 	put(page, "</ul>\n");
 }
 
-void put_name_width(struct page *page, size_t longest)
+double column_width(size_t characters, double least, double most)
 {
-	put(page, " style='--names:%.1frem'", fmin(fmax(0.47 * (double)longest + 0.5, 6), 18));
+	return fmin(fmax(0.45 * (double)characters + 1, least), most);
 }
 
 const char *metric_heading(const struct page *page)
@@ -60,6 +60,8 @@ void open_panel(struct page *page, const char *title, const char *remark, size_t
 	put_text(page, "<summary><h3>", title, "</h3>");
 	if (remark)
 		put_text(page, " <span class='soft'>", remark, "</span>");
+	if (!open)
+		put(page, " <span class='soft hint'>%zu row%s</span>", rows, plural(rows));
 	put(page, "</summary>\n");
 }
 

@@ -4,6 +4,10 @@
 
 #include "results/render/render.h"
 
+/* In rem, as page.css has them: the page, on screen and on paper, and a column of figures. */
+#define PAGE_WIDTH 66.0
+#define FIGURE_WIDTH 4.75
+
 /* Cells that may share a scale: as a rule, the configurations of one phase. */
 struct panel {
 	const char *title;
@@ -34,8 +38,8 @@ const char *metric_heading(const struct page *page);
 void put(struct page *page, const char *format, ...) FORMAT_AT(2);
 void put_text(struct page *page, const char *before, const char *text, const char *after);
 void put_list(struct page *page, const struct sentences *list, size_t first, size_t end);
-/* The width that a column of names needs, as an attribute of its table. */
-void put_name_width(struct page *page, size_t longest);
+/* In rem: about what a column needs for texts of so many characters. Longer ones wrap. */
+double column_width(size_t characters, double least, double most);
 
 void open_panel(struct page *page, const char *title, const char *remark, size_t rows);
 void close_panel(struct page *page);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-	MOST_STEPS = 5
+	MOST_STEPS = 6,
+	LABEL_WIDTH = 4
 };
 
 struct scale scale_new(enum unit unit, bool logarithmic)
@@ -28,9 +29,9 @@ void scale_include(struct scale *scale, double value)
 	scale->high = fmax(scale->high, value);
 }
 
-static double round_step(const struct scale *scale)
+static double round_step(const struct scale *scale, double steps)
 {
-	double least = (scale->high - scale->low) / MOST_STEPS;
+	double least = (scale->high - scale->low) / steps;
 	double power = pow(10, floor(log10(least)));
 	double step = power * (least <= power	    ? 1
 			       : least <= 2 * power ? 2
@@ -41,8 +42,10 @@ static double round_step(const struct scale *scale)
 }
 
 /* A linear scale ends at its largest value, so that the bars get all the width. */
-void scale_round(struct scale *scale)
+void scale_round(struct scale *scale, double width)
 {
+	double steps = fmin(fmax(floor(width / LABEL_WIDTH), 3), MOST_STEPS);
+
 	if (isnan(scale->low))
 		scale->low = scale->high = 0;
 	if (scale->logarithmic) {
@@ -51,8 +54,8 @@ void scale_round(struct scale *scale)
 	}
 	if (scale->high - scale->low < 1e-9)
 		scale->high = scale->low + 1;
-	scale->step = scale->logarithmic ? ceil((scale->high - scale->low) / MOST_STEPS)
-					 : round_step(scale);
+	scale->step = scale->logarithmic ? ceil((scale->high - scale->low) / steps)
+					 : round_step(scale, steps);
 }
 
 static double percent_at(const struct scale *scale, double measured)

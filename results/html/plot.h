@@ -29,7 +29,8 @@ enum mark {
 
 struct scale scale_new(enum unit unit, bool logarithmic);
 void scale_include(struct scale *scale, double value);
-void scale_round(struct scale *scale);
+/* Chooses as many ticks as can be labelled in that width, in rem. */
+void scale_round(struct scale *scale, double width);
 
 /* Once in a page: what the marks refer to. */
 void put_patterns(struct page *page);

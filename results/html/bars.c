@@ -76,6 +76,21 @@ static void put_legend(struct page *page)
 	put(page, "</p>\n");
 }
 
+/* NULL unless all that ran agree. */
+static const char *cache_of(struct page *page, const struct panel *panel)
+{
+	const char *cache = NULL;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		const char *own = panel->cells[i]->series->cache;
+
+		if (cache && own && strcmp(cache, own) != 0)
+			return NULL;
+		cache = own ? own : cache;
+	}
+	return cache ? arena_printf(page->arena, "%s cache", cache) : NULL;
+}
+
 static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 {
 	enum metric_id metric = page->table->metric;
@@ -102,7 +117,7 @@ static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 		columns[count++] =
 			(struct column){ "ratio", metric, "wide", ratio_of, put_verdict };
 	chart.column_count = count;
-	put_chart(page, &chart, panel, NULL);
+	put_chart(page, &chart, panel, cache_of(page, panel));
 }
 
 void put_bars(struct page *page)

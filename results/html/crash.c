@@ -75,6 +75,16 @@ static bool stands_for_crash(const struct page *page, const struct cell *cell)
 	return crash->checks && cell->point.at[AXIS_PHASE] == cut;
 }
 
+/* A phase that is not timed has no speed of its own, so the first one's is shown. */
+static const char *remark_on(struct page *page, const struct cell *cell)
+{
+	const char *cut = cell->series->crash.phase;
+
+	if (!cut || !strcmp(cut, point_value(page->table->data, &cell->point, AXIS_PHASE)))
+		return NULL;
+	return arena_printf(page->arena, "its time, and a crash in %s", cut);
+}
+
 static void put_lead(struct page *page)
 {
 	put(page,
@@ -118,6 +128,6 @@ void put_crashes(struct page *page)
 		if (crashed.count && !ftell(page->out))
 			put_lead(page);
 		if (crashed.count)
-			put_chart(page, &chart, &crashed, NULL);
+			put_chart(page, &chart, &crashed, remark_on(page, crashed.cells[0]));
 	}
 }

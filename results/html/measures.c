@@ -91,7 +91,7 @@ void put_writes(struct page *page)
 		{ .title = "metadata", .metric = METRIC_METADATA_WRITES },
 		{ .title = "flushes", .metric = METRIC_FLUSHES },
 		{ .title = "bytes", .metric = METRIC_WRITE_BYTES },
-		{ .title = "per payload byte", .metric = METRIC_AMPLIFICATION },
+		{ .title = "bytes per payload", .metric = METRIC_AMPLIFICATION },
 	};
 	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_WRITES,
 					    .draw = draw_writes };
@@ -120,7 +120,9 @@ void put_space(struct page *page)
 	static const struct column used_columns[] = {
 		{ .title = "payload", .metric = METRIC_BYTES },
 		{ .title = "space used", .metric = METRIC_SPACE_USED },
-		{ .title = "per payload byte", .metric = METRIC_SPACE_PER_BYTE, .class = "main" },
+		{ .title = "per payload byte",
+		  .metric = METRIC_SPACE_PER_BYTE,
+		  .class = "main wide" },
 	};
 	static const struct column back_columns[] = {
 		{ .title = "change in used space", .metric = METRIC_SPACE_USED },

@@ -231,7 +231,7 @@ static void put_procedure(struct page *page)
 		put(page,
 		    "<dt>Order</dt><dd>Each round measures every configuration once, in a new random "
 		    "order, so that drift favours none. An image or device gets a fresh filesystem "
-		    "for each measurement.</dd>\n");
+		    "for each repeat.</dd>\n");
 	if (dataset_measures(table->data, METRIC_SETTLE))
 		put(page,
 		    "<dt>Time</dt><dd>Work ends with the last entry. Settle is the unmount or syncfs "

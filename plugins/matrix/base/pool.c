@@ -34,16 +34,16 @@ void *pool_alloc(size_t size)
 char *pool_printf(const char *format, ...)
 {
 	va_list values;
-	size_t size;
-	char *text;
+	char *made, *text;
+	int length;
 
 	va_start(values, format);
-	size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+	length = vasprintf(&made, format, values);
 	va_end(values);
-	text = pool_alloc(size);
-	va_start(values, format);
-	vsnprintf(text, size, format, values);
-	va_end(values);
+	if (length < 0)
+		or_die(NULL);
+	text = memcpy(pool_alloc((size_t)length + 1), made, (size_t)length);
+	free(made);
 	return text;
 }
 

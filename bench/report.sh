@@ -4,9 +4,9 @@
 set -eu
 
 top=$(cd "$(dirname "$0")/.." && pwd)
-report=${BUILD:-$top/build}/bin/fiotree-report
+report=$(realpath "${BUILD:-$top/build}")/bin/fiotree-report
 files=${1:-5000}
-pairs=${2:-5}
+pairs=${2:-${PAIRS:-5}}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM

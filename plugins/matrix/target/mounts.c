@@ -115,9 +115,9 @@ static bool is_in_effect(const char *option, const struct words *effective)
 		{ "nodiscard", "discard" },    { "noautodefrag", "autodefrag" },
 	};
 	const char *value = strchr(option, '=');
-	const size_t compared = value && strspn(value + 1, "0123456789")
-					? (size_t)(value + 1 - option)
-					: strlen(option);
+	const char *start = value && !strspn(value + 1, "0123456789")
+				    ? option
+				    : pool_printf("%.*s=", (int)strcspn(option, "="), option);
 
 	if (is_one_of(option, "defaults auto noauto nofail _netdev loop bind") ||
 	    starts_with(lower_case(option), "x-") || starts_with(option, "device=") ||
@@ -128,13 +128,9 @@ static bool is_in_effect(const char *option, const struct words *effective)
 	for (size_t i = 0; i < COUNT_OF(unlisted); i++)
 		if (!strcmp(option, unlisted[i][0]))
 			return !options_find(effective, unlisted[i][1], NULL);
-	for (size_t i = 0; i < effective->count; i++) {
-		const char *shown = effective->item[i];
-
-		if (!strncmp(shown, option, compared) &&
-		    (value || !shown[compared] || shown[compared] == '='))
+	for (size_t i = 0; i < effective->count; i++)
+		if (!strcmp(effective->item[i], option) || starts_with(effective->item[i], start))
 			return true;
-	}
 	return false;
 }
 

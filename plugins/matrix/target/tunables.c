@@ -69,7 +69,9 @@ static size_t undo(int journal, struct fault *fault)
 		if (value && !access(path, F_OK))
 			file_write(path, pool_printf("%s\n", value), fault);
 	}
-	if (ftruncate(journal, 0))
+	/* A start with fewer rights leaves the journal to one that has them. */
+	if (fault->code != EACCES && fault->code != EPERM && fault->code != EROFS &&
+	    ftruncate(journal, 0))
 		fault_errno(fault, "cannot empty %s", JOURNAL);
 	return lines.count;
 }

@@ -150,8 +150,8 @@ Test(images, an_export_is_mounted_and_left_as_it_was)
 
 Test(images, tunables_hold_during_a_phase_and_come_back)
 {
-	const char *read = "cat /proc/sys/vm/overcommit_ratio /proc/sys/vm/overcommit_kbytes";
-	const char *before = sh_ok("%s", read);
+	const char *ratio = claim_tunable("/proc/sys/vm/overcommit_ratio");
+	const char *kbytes = sh_ok("cat /proc/sys/vm/overcommit_kbytes");
 
 	need_root();
 	write_file("look", "cat /proc/sys/vm/overcommit_kbytes \\\n"
@@ -163,5 +163,6 @@ Test(images, tunables_hold_during_a_phase_and_come_back)
 		   "sysctl = vm.overcommit_kbytes = 999999999\nsysfs = queue/read_ahead_kb=64\n",
 		   "", 0);
 	cr_assert_str_eq(sh_ok("xargs <seen"), "999999999 64");
-	cr_assert_str_eq(sh_ok("%s", read), before);
+	cr_assert_str_eq(sh_ok("cat /proc/sys/vm/overcommit_ratio"), ratio);
+	cr_assert_str_eq(sh_ok("cat /proc/sys/vm/overcommit_kbytes"), kbytes);
 }

@@ -24,7 +24,7 @@ static int64_t signal_during_job(const char *signal, const char *as)
 
 Test(long_runs, ctrl_c_and_kill_leave_nothing)
 {
-	const char *before = sh_ok("cat " STALL_TUNABLE);
+	const char *before = claim_tunable(STALL_TUNABLE);
 
 	need_root();
 	write_file("m.ini", SMALL "type = ext4\nsysctl = kernel.printk_ratelimit_burst=11\n"
@@ -52,7 +52,7 @@ Test(long_runs, kill_leaves_no_process_without_a_namespace_either)
 
 Test(long_runs, thirty_kills_lose_no_sample)
 {
-	const char *before = sh_ok("cat " KILL_TUNABLE);
+	const char *before = claim_tunable(KILL_TUNABLE);
 	uint64_t state = 30;
 
 	need_root();

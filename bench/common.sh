@@ -70,7 +70,7 @@ compare() {
 	printf '%-44s' "$1"
 	spread '%10.5g' <"$2"
 	spread '%10.5g' <"$3"
-	paste "$2" "$3" | awk '{ print $1 / $2 }' | spread '%8.2f  (%.2f to %.2f)\n'
+	paste "$2" "$3" | awk -F '\t' '{ print $2 + 0 ? $1 / $2 : "nan" }' | spread '%8.2f  (%.2f to %.2f)\n'
 }
 
 heading() {

@@ -1,5 +1,6 @@
 /*
- * The floor: bare loops of the system calls that each engine must make. They print their seconds.
+ * The floor: bare loops of the system calls that each engine must make. They print their seconds,
+ * and then the user CPU seconds among them.
  *
  *	floor extract SOURCE TREE | copy FROM TREE | read TREE | delete TREE
  *
@@ -18,6 +19,7 @@
 
 #include "engines/base/buffer.h"
 #include "engines/base/calls.h"
+#include "engines/os/os.h"
 #include "engines/sources/source.h"
 
 #define BLOCK (1 << 20)
@@ -194,7 +196,7 @@ int main(int argc, char **argv)
 	const char *work = argc > 2 ? argv[1] : "";
 	bool extracts = !strcmp(work, "extract"), writes = extracts || !strcmp(work, "copy");
 	size_t count;
-	uint64_t start;
+	uint64_t start, user[2], system;
 	int to = -1;
 
 	if (argc != 3 + writes ||
@@ -206,6 +208,7 @@ int main(int argc, char **argv)
 		qsort(steps.bytes, count, sizeof(struct step), depth_first);
 	if (writes && !MUST(mkdir(argv[3], 0755)))
 		to = open_folder(AT_FDCWD, argv[3]);
+	MUST(os_thread_cpu(&user[0], &system));
 	start = now_ns();
 	if (extracts)
 		extract(to, "", 0, (struct step *)steps.bytes, (struct step *)steps.bytes + count,
@@ -214,5 +217,7 @@ int main(int argc, char **argv)
 		delete_entry(AT_FDCWD, argv[2], DT_DIR, -1);
 	else
 		each_name(open_folder(AT_FDCWD, argv[2]), copy, to);
-	return printf("%.4f\n", (double)(now_ns() - start) / 1e9) < 0;
+	MUST(os_thread_cpu(&user[1], &system));
+	return printf("%.4f %.4f\n", (double)(now_ns() - start) / 1e9,
+		      (double)(user[1] - user[0]) / 1e9) < 0;
 }

@@ -116,4 +116,6 @@ heading 'empty files per second'
 compare 'spool against fs_mark' empty.ours empty.fs_mark
 compare "spool against fio's filecreate" empty.ours empty.filecreate
 heading 'user CPU, % of the time'
+awk '{ print 100 * $2 / $1 }' extract.floor >user.floor
 compare 'synthetic extract against tar xpf' user.ours user.tool
+compare 'synthetic extract against the floor' user.ours user.floor

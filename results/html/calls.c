@@ -59,7 +59,7 @@ static void put_panel(struct page *page, const struct panel *panel)
 		    "share of its row. CPU time covers work and settle.</p>\n");
 	open_panel(page, panel->title, NULL, panel->count);
 	put(page, "<div class='scroll'><table class='calls'><thead><tr>");
-	put_heading(page, "name", SORT_TEXT, "name");
+	put_heading(page, "name", SORT_TEXT, names_heading(page, panel));
 	for (size_t i = 0; i < kinds.count; i++)
 		put_heading(page, "figure", SORT_NUMBER, metrics[kinds.ids[i]].title);
 	put_heading(page, "figure", SORT_NUMBER, "user CPU");

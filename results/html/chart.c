@@ -56,6 +56,8 @@ static double name_width(const struct page *page, const struct panel *panel)
 		const struct cell *cell = panel->cells[i];
 		size_t width = text_width(row_name(page, panel, cell));
 
+		if (is_host_part(page->table, cell))
+			width += 2;
 		if (cell->series->failed && cell->series->count)
 			width += sizeof("10 failed");
 		longest = width > longest ? width : longest;
@@ -102,7 +104,7 @@ static const char *class_of(const struct column *column)
 static void put_head(struct page *page, const struct layout *layout)
 {
 	put(page, "<table class='chart' style='--names:%.1frem'><thead><tr>", layout->name_width);
-	put_heading(page, "name", SORT_TEXT, "name");
+	put_heading(page, "name", SORT_TEXT, names_heading(page, layout->panel));
 	put(page, "<th class='plot' aria-label='plot'>");
 	put_ticks(page, &layout->scale);
 	put(page, "</th>");
@@ -134,8 +136,8 @@ static void put_row(struct page *page, const struct layout *layout, size_t row)
 	const struct cell *cell = layout->panel->cells[row];
 	const struct drawing *drawing = &layout->drawings[row];
 
-	put_text(page, "<tr><th scope='row' class='name'>", row_name(page, layout->panel, cell),
-		 "");
+	put(page, "<tr%s>", is_host_part(page->table, cell) ? " class='part'" : "");
+	put_text(page, "<th scope='row' class='name'>", row_name(page, layout->panel, cell), "");
 	put_failures(page, cell);
 	put(page, "</th>");
 	if (!cell->series->count && !drawing->count) {

@@ -3,9 +3,9 @@
 
 #include "results/html/sections.h"
 
-/* As many as fit on paper. */
 enum {
-	COLUMNS_IN_A_TABLE = 7
+	COLUMNS_IN_A_TABLE = 7, /* as many as fit on paper */
+	WIDEST_COLUMN = 12,	/* rem; beyond that the eye loses the row */
 };
 
 struct slice {
@@ -71,7 +71,8 @@ static void put_slice(struct page *page, const struct slice *slice)
 {
 	const struct comparison *table = page->table;
 
-	put(page, "<div class='scroll'><table><thead><tr>");
+	put(page, "<div class='scroll'><table style='max-width:%zurem'><thead><tr>",
+	    WIDEST_COLUMN * (table->row_axis_count + slice->end - slice->first + slice->row_means));
 	for (size_t i = 0; i < table->row_axis_count; i++)
 		put_heading(page, "text", SORT_TEXT, table->data->axes[table->row_axes[i]].name);
 	for (size_t column = slice->first; column < slice->end; column++)

@@ -6,10 +6,7 @@
 
 static bool any_above_zero(const struct page *page, enum metric_id metric)
 {
-	for (size_t i = 0; i < page->panel_count; i++)
-		if (largest_median(page, &page->panels[i], metric) > 0)
-			return true;
-	return false;
+	return largest_on_page(page, metric) > 0;
 }
 
 static void put_charts(struct page *page, const struct chart *chart)
@@ -101,7 +98,7 @@ void put_writes(struct page *page)
 		return;
 	put(page,
 	    "<p class='lead'>Write requests that reached the device, during work and settle.");
-	if (dataset_measures(data, METRIC_SYNC_WRITES)) {
+	if (!isnan(largest_on_page(page, METRIC_SYNC_WRITES))) {
 		put(page, " The kernel also counts a bare flush as a write, so sync and async "
 			  "can add up to less.</p>\n<p class='legend'>");
 		put_key(page, MARK_FIRST, "sync: something waits for it");
@@ -133,7 +130,7 @@ void put_space(struct page *page)
 	static const struct chart back = { back_columns, COUNT_OF(back_columns), METRIC_RECLAIM,
 					   .draw = draw_bar };
 
-	if (!any_above_zero(page, used.metric) && !dataset_measures(page->table->data, back.metric))
+	if (!any_above_zero(page, used.metric) && isnan(largest_on_page(page, back.metric)))
 		return;
 	put(page,
 	    "<p class='lead'>What a tree takes on the filesystem, and how long after a delete "

@@ -122,25 +122,27 @@ void put_failures(struct page *page, const struct cell *cell)
 
 void put_verdict(struct page *page, const struct cell *cell)
 {
-	static const struct {
-		const char *class, *before, *after;
-	} looks[] = {
-		[VERDICT_TOO_FEW] = { "", "? ", "" },
-		[VERDICT_SAME] = { "soft", "~ ", "" },
-		[VERDICT_BETTER] = { "better", "", " better" },
-		[VERDICT_WORSE] = { "worse", "", " worse" },
-	};
+	const char *ratio = isnan(cell->ratio) ? ""
+					       : arena_printf(page->arena, "%s",
+							      format_ratio(cell->ratio).text);
+	const char *verdict = verdict_name(cell->verdict);
 
-	if (cell->verdict == VERDICT_BASELINE)
-		put(page, "<span class='soft'>baseline</span>");
-	if (cell->verdict <= VERDICT_BASELINE)
-		return;
-	put(page, "<span class='%s'", looks[cell->verdict].class);
-	if (cell->verdict != VERDICT_TOO_FEW)
-		put(page, " title='adjusted p = %.2g'", cell->adjusted_p);
-	/* The comma keeps "0.25x, better" from reading as "better by a quarter". */
-	put(page, ">%s%s%s%s</span>", looks[cell->verdict].before,
-	    isnan(cell->ratio) ? "" : format_ratio(cell->ratio).text,
-	    !isnan(cell->ratio) && *looks[cell->verdict].after ? "," : "",
-	    looks[cell->verdict].after);
+	switch (cell->verdict) {
+	case VERDICT_NONE:
+		break;
+	case VERDICT_BASELINE:
+		put(page, "<span class='soft'>%s</span>", verdict);
+		break;
+	case VERDICT_TOO_FEW:
+		put(page, "<span title='%s'>? %s</span>", verdict, ratio);
+		break;
+	case VERDICT_SAME:
+		put(page, "<span class='soft' title='adjusted p = %.2g'>~ %s</span>",
+		    cell->adjusted_p, ratio);
+		break;
+	default:
+		/* The comma keeps "0.25x, better" from reading as "better by a quarter". */
+		put(page, "<span class='%s' title='adjusted p = %.2g'>%s</span>", verdict,
+		    cell->adjusted_p, join(page->arena, ratio, ", ", verdict));
+	}
 }

@@ -26,10 +26,14 @@ struct page {
 };
 
 void make_panels(struct page *page);
+/* The axes that the names of its rows are made of. */
+const char *names_heading(const struct page *page, const struct panel *panel);
 const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell);
 double median_of(const struct page *page, const struct cell *cell, enum metric_id metric);
 /* NAN if no cell of the panel measured it. */
 double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric);
+/* The same over all panels, which leave out the hosts' parts. */
+double largest_on_page(const struct page *page, enum metric_id metric);
 bool is_host_part(const struct comparison *table, const struct cell *cell);
 /* "Total time", "Time in mkdir" */
 const char *metric_heading(const struct page *page);

@@ -18,12 +18,32 @@ double largest_median(const struct page *page, const struct panel *panel, enum m
 	return largest;
 }
 
+double largest_on_page(const struct page *page, enum metric_id metric)
+{
+	double largest = NAN;
+
+	for (size_t i = 0; i < page->panel_count; i++)
+		largest = fmax(largest, largest_median(page, &page->panels[i], metric));
+	return largest;
+}
+
 bool is_host_part(const struct comparison *table, const struct cell *cell)
 {
 	size_t place = cell - table->cells;
 
 	return table->rows[place / table->column_count].part ||
 	       table->columns[place % table->column_count].part;
+}
+
+const char *names_heading(const struct page *page, const struct panel *panel)
+{
+	const struct dataset *data = page->table->data;
+	const char *heading = "";
+
+	for (size_t axis = FIRST_USER_AXIS; !panel->mixed && axis < data->axis_count; axis++)
+		if (shows_axis(page->table, axis))
+			heading = join(page->arena, heading, ", ", data->axes[axis].name);
+	return *heading ? heading : "name";
 }
 
 const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell)

@@ -89,7 +89,7 @@ void put_ticks(struct page *page, const struct scale *scale)
 	for (int i = 0; !isnan(tick(scale, i)); i++) {
 		double at = tick(scale, i), percent = percent_at(scale, at);
 
-		put(page, "<text x='%.3f%%' y='78%%' text-anchor='%s'>", percent,
+		put(page, "<text x='%.3f%%' y='70%%' text-anchor='%s'>", percent,
 		    percent > 0 ? "middle" : "start");
 		put_tick_label(page, scale->logarithmic ? pow(10, at) : at, scale->unit);
 		put(page, "</text>");

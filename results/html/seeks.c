@@ -119,7 +119,7 @@ void put_seeks(struct page *page)
 	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_SEEKS,
 					    .draw = draw_shares };
 
-	if (!dataset_measures(page->table->data, METRIC_SEEKS))
+	if (isnan(largest_on_page(page, METRIC_SEEKS)))
 		return;
 	put(page,
 	    "<p class='lead'>Requests that did not start where the one before had ended. They show "

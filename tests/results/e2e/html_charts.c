@@ -140,7 +140,7 @@ Test(html_charts, a_click_sorts_by_value_with_failures_last)
 	page = html_ask("",
 			"[click('#bars table', 'total'), click('#bars table', 'total'),"
 			"all('#bars [aria-sort]').map(th => th.textContent + th.ariaSort).join(),"
-			"click('#bars table', 'name'), texts('#bars td.text'),"
+			"click('#bars table', 'fs, mode'), texts('#bars td.text'),"
 			"all('#bars td.text svg').length].map(x => `${x}`.replaceAll('fsA ', ''))");
 	cr_assert_str_eq(html_text(page, "/0"), "m2|m3|m5|m6|m7|m8|m9|m10|m1|m4");
 	cr_assert_str_eq(html_text(page, "/1"), "m10|m9|m8|m7|m6|m5|m3|m2|m1|m4");

@@ -11,13 +11,13 @@ Test(html_page, is_one_file_and_names_stay_text)
 {
 	static const char shown[] =
 		"</title></pre><img src=x><script>hit=1</script>'\"&amp;%s\\x1b\\xffé";
-	static const char *const places[] = { "/title",	  "/h1",    "/findings", "/warning",
-					      "/row",	  "/phase", "/host",	 "/axis",
-					      "/picture", "/setup", "/matrix",	 "/facts" };
+	static const char *const places[] = { "/title", "/h1",	   "/findings", "/warning",
+					      "/row",	"/phase",  "/axis",	"/picture",
+					      "/setup", "/matrix", "/facts" };
 	struct json_object *page;
 
 	html_make_folder(&(struct html_folder){
-		"run", 2, 3, 1, 400, true, true, 4, 5,
+		"run", 2, 3, 1, 400, true, false, 4, 5,
 		"</title></pre><img src=x><script>hit=1</script>'\\\"&amp;%s\\u001b\xffé" });
 	html_render(1, "run");
 	sh_ok("iconv -f UTF-8 -t UTF-8 report.html");
@@ -33,12 +33,12 @@ Test(html_page, is_one_file_and_names_stay_text)
 		"broken: all('a').filter(a => !document.querySelector(a.hash)).length,"
 		"title: document.title, h1: texts('h1'), findings: texts('.findings dd'),"
 		"warning: texts('.warning li'), row: texts('#bars tbody .name'),"
-		"phase: texts('#bars h3'), host: texts('#hosts tbody .name'),"
+		"phase: texts('#bars h3'), "
 		"axis: texts('#comparison thead'), picture: texts('figcaption'),"
 		"setup: texts('.setups td'), matrix: texts('pre'), facts: texts('#method dd'),"
 		"overflow: overflow() }");
-	cr_assert_str_eq(html_text(page, "/sections"), "findings bars heat comparison hosts crash "
-						       "latency seeks space calls method");
+	cr_assert_str_eq(html_text(page, "/sections"), "findings bars heat comparison crash "
+						       "latency writes seeks space calls method");
 	cr_assert_not(json_object_get_boolean(json_at(page, "/hit")));
 	cr_assert_eq(json_int(page, "/scripts"), 2, "only the page's own, and the probe");
 	cr_assert_eq(json_int(page, "/outside"), 0);
@@ -47,6 +47,20 @@ Test(html_page, is_one_file_and_names_stay_text)
 	for (size_t i = 0; i < sizeof(places) / sizeof(*places); i++)
 		assert_contains(html_text(page, places[i]), shown);
 	assert_contains(html_text(page, "/matrix"), "[matrix]\n\trepeats = 7");
+}
+
+/* Hosts share their storage, so what each saw of it has no total to chart. */
+Test(html_page, with_hosts_no_section_is_empty_and_their_names_stay_text)
+{
+	struct json_object *page;
+
+	html_make_folder(&(struct html_folder){ "run", 1, 2, 1, 400, true, true, .text = "<i>" });
+	html_render(0, "run");
+	page = html_ask("", "[" SECTIONS ", texts('#hosts .part .name'), all('i').length]");
+	cr_assert_str_eq(html_text(page, "/0"),
+			 "findings bars comparison hosts crash latency calls method");
+	assert_contains(html_text(page, "/1"), "beta<i>");
+	cr_assert_eq(json_int(page, "/2"), 0);
 }
 
 Test(html_page, joined_folders_show_the_gate_and_what_differs)
@@ -132,4 +146,6 @@ Test(html_page, two_hundred_cells_fit_the_window_and_print_whole)
 	sh_ok("pdftotext -layout report.pdf");
 	cr_assert_eq(sh_number("grep -cE 'fs[A-J] m[0-9]+ .*20.0 µs +500 µs +8.00 ms' report.txt"),
 		     200);
+	cr_assert_geq(sh_number("grep -cE 'mean +p50 +p99 +p99.9' report.txt"), 3,
+		      "each page repeats the headings");
 }

@@ -13,6 +13,12 @@ static double worse_by(const struct comparison *table, const struct cell *cell)
 	return change != 0 ? 100 * change / fabs(base) : 0;
 }
 
+/* The margin keeps a change of exactly PCT from failing on a rounding error. */
+static bool is_past_limit(const struct comparison *table, const struct cell *cell)
+{
+	return worse_by(table, cell) > table->request.fail_slower + 1e-9;
+}
+
 static const char *describe_change(const struct comparison *table, const struct cell *cell)
 {
 	enum unit unit = metrics[table->metric].unit;
@@ -57,9 +63,7 @@ static void judge_values(const struct comparison *table, struct cell *cell)
 	const struct cell *baseline = cell->baseline;
 	struct arena *arena = table->arena;
 
-	/* The margin keeps a change of exactly PCT from failing on a rounding error. */
-	if (cell->verdict == VERDICT_WORSE &&
-	    worse_by(table, cell) > table->request.fail_slower + 1e-9)
+	if (cell->verdict == VERDICT_WORSE && is_past_limit(table, cell))
 		decide(cell, GATE_FAIL, describe_change(table, cell));
 	else if (cell->verdict == VERDICT_TOO_FEW)
 		decide(cell, GATE_UNDECIDED,
@@ -70,8 +74,11 @@ static void judge_values(const struct comparison *table, struct cell *cell)
 	else if (is_unfinished(cell) || is_unfinished(baseline))
 		decide(cell, GATE_UNDECIDED,
 		       "the run is unfinished; fiotree-run --resume completes it");
-	else if (table->metric <= METRIC_WORK && cell->series->fixed_time)
+	else if (has_fixed_time(table, cell) || has_fixed_time(table, baseline))
 		decide(cell, GATE_UNDECIDED, "it runs for a fixed time; gate on --metric iops");
+	else if (is_percentile(table) && cell->summary.median >= SATURATED_NS)
+		decide(cell, GATE_UNDECIDED,
+		       "fio's percentiles end at 17.1 s; gate on --metric latency");
 	else
 		decide(cell, GATE_PASS, NULL);
 }
@@ -119,15 +126,21 @@ static void explain(struct comparison *table, const size_t *counts)
 				    table->cells[i].gate_reason);
 }
 
-static void warn_of_near_misses(struct comparison *table)
+static void warn_of_weak_passes(struct comparison *table)
 {
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++)
+	     cell++) {
 		if (cell->gate == GATE_PASS && cell->verdict == VERDICT_SAME &&
-		    worse_by(table, cell) > table->request.fail_slower + 1e-9)
+		    is_past_limit(table, cell))
 			say(table->arena, &table->warnings,
 			    "%s passes only because the noise is large: its median is %s. Run more repeats.",
 			    cell_name(table, cell), describe_change(table, cell));
+		if (cell->gate == GATE_OFF && cell->status == CELL_UNMEASURED && cell->baseline &&
+		    cell->baseline != cell && cell->baseline->status == CELL_UNMEASURED)
+			say(table->arena, &table->warnings,
+			    "The gate leaves out %s: neither side measured its %s.",
+			    cell_name(table, cell), metrics[table->metric].title);
+	}
 }
 
 const char *apply_gate(struct comparison *table)
@@ -146,6 +159,6 @@ const char *apply_gate(struct comparison *table)
 	if (table->gate == GATE_OFF)
 		return "--fail-slower has nothing to compare: no cell but the baseline has this metric";
 	explain(table, counts);
-	warn_of_near_misses(table);
+	warn_of_weak_passes(table);
 	return NULL;
 }

@@ -6,8 +6,6 @@
 
 #define NOISY_SPREAD 0.10
 #define SHORTEST_NS 100e6
-/* The top of fio's last latency bucket. */
-#define SATURATED_NS 17112760320.0
 
 enum {
 	NAMES_IN_A_NOTE = 4
@@ -15,7 +13,7 @@ enum {
 
 typedef bool cell_test(const struct comparison *table, const struct cell *cell);
 
-static bool is_percentile(const struct comparison *table)
+bool is_percentile(const struct comparison *table)
 {
 	return table->metric >= METRIC_P50 && table->metric <= METRIC_P999;
 }
@@ -65,7 +63,7 @@ static bool is_warm(const struct comparison *table, const struct cell *cell)
 	return cell->series->cache && !strcmp(cell->series->cache, "warm");
 }
 
-static bool has_fixed_time(const struct comparison *table, const struct cell *cell)
+bool has_fixed_time(const struct comparison *table, const struct cell *cell)
 {
 	return table->metric <= METRIC_WORK && cell->series->fixed_time;
 }

@@ -31,4 +31,11 @@ static inline bool is_tested(const struct cell *cell)
 	return cell->verdict > VERDICT_BASELINE;
 }
 
+/* The top of fio's last latency bucket. */
+#define SATURATED_NS 17112760320.0
+
+bool is_percentile(const struct comparison *table);
+/* Is the metric a time that the job file chose? */
+bool has_fixed_time(const struct comparison *table, const struct cell *cell);
+
 #endif

@@ -263,3 +263,28 @@ Test(comparison, noise_alone_seldom_gives_a_verdict_or_a_claim)
 	cr_expect_leq(verdicts, 20);
 	cr_expect_leq(claims, 20);
 }
+
+Test(comparison, a_figure_that_could_not_have_got_worse_never_passes)
+{
+	struct series *sides[] = { add("old a x read", 8, 10, 0), add("new a x read", 8, 10, 0) };
+
+	for (size_t i = 0; i < COUNT_OF(sides); i++) {
+		sides[i]->fixed_time = true;
+		cr_expect_eq(gate(NULL, 5), GATE_UNDECIDED);
+		cr_expect_eq(gate("iops", 5), GATE_PASS);
+		sides[i]->fixed_time = false;
+		for (size_t j = 0; j < sides[i]->count; j++)
+			sides[i]->observations[j]->values[METRIC_P99] = 17112760320;
+	}
+	cr_expect_eq(gate("p99", 5), GATE_UNDECIDED);
+}
+
+Test(comparison, the_gate_names_what_neither_side_measured)
+{
+	add("old a x read", 8, 10, 0);
+	add("new a x read", 8, 10, 0);
+	add("old a x copy", 8, NAN, 0);
+	add("new a x copy", 8, NAN, 0);
+	cr_expect_eq(gate(NULL, 5), GATE_PASS);
+	assert_contains(text_of(&table->warnings), "The gate leaves out a x new, copy");
+}

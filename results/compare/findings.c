@@ -1,6 +1,5 @@
 /* The table in words. Nothing is claimed here that the repeats do not bear out. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "results/compare/steps.h"
 
@@ -8,6 +7,13 @@ enum {
 	MAX_WORKLOADS_IN_WORDS = 12,
 	MAX_RIVALS = 1000
 };
+
+#define UNSURE ", on too few repeats to be sure"
+
+bool is_evidence(const struct comparison *table, const struct cell *cell)
+{
+	return cell->status == CELL_OK && !cell->series->failed && !has_fixed_time(table, cell);
+}
 
 static void count_verdicts(struct comparison *table)
 {
@@ -58,55 +64,81 @@ static enum verdict lead_of(const struct comparison *table, const struct cell *b
 		       : VERDICT_SAME;
 }
 
-static void name_best(struct comparison *table, const struct workload *workload)
+/* The nearest rival that the best is not clearly ahead of; if there is none, the runner-up. */
+static const struct cell *rival_of(const struct comparison *table, const struct workload *workload,
+				   const struct cell *best, size_t rivals)
 {
-	static const char *const wording[][3] = {
-		[VERDICT_TOO_FEW] = { "leads", "then", ", on too few repeats to be sure" },
-		[VERDICT_SAME] = { "has the best median", "but is not clearly ahead of", "" },
-		[VERDICT_BETTER] = { "is best", "clearly ahead of", "" },
-	};
-	enum unit unit = metrics[table->metric].unit;
-	const struct cell *best = NULL, *next = NULL;
-	const char *const *words, *sentence;
-	size_t count = 0;
+	const struct cell *next = NULL, *unbeaten = NULL;
 
 	for (size_t i = 0; i < workload->count; i++) {
 		const struct cell *cell = workload->cells[i];
 
-		/* The repeats that happened to succeed do not make a configuration the best. */
-		if (cell->status != CELL_OK || cell->series->failed)
+		if (cell == best || !is_evidence(table, cell))
 			continue;
-		count++;
-		if (beats(table, cell, best)) {
-			next = best;
-			best = cell;
-		} else if (beats(table, cell, next)) {
+		if (beats(table, cell, next))
 			next = cell;
-		}
+		if (beats(table, cell, unbeaten) &&
+		    lead_of(table, best, cell, rivals) != VERDICT_BETTER)
+			unbeaten = cell;
 	}
-	if (!next)
-		return;
-	words = wording[lead_of(table, best, next, count - 1)];
-	if (beats(table, best, next))
-		sentence = arena_printf(table->arena, "%s %s (%s), %s %s (%s)%s.",
-					configuration_name(table, best), words[0],
-					format_value(best->summary.median, unit).text, words[1],
-					configuration_name(table, next),
-					format_value(next->summary.median, unit).text, words[2]);
-	else
-		sentence = arena_printf(table->arena, "%s and %s share the best median (%s).",
-					configuration_name(table, best),
-					configuration_name(table, next),
-					format_value(best->summary.median, unit).text);
-	say(table->arena, &table->findings, "%s",
-	    join(table->arena, workload->name, ": ", sentence));
+	return unbeaten ? unbeaten : next;
 }
 
-/* By 5% at least, and with intervals (or, from few repeats, ranges) that do not meet. */
+static const char *describe_lead(const struct comparison *table, const struct cell *best,
+				 const struct cell *rival, size_t rivals)
+{
+	static const char *const wording[][3] = {
+		[VERDICT_TOO_FEW] = { "leads", "ahead of", UNSURE },
+		[VERDICT_SAME] = { "has the best median", "but is not clearly ahead of", "" },
+		[VERDICT_BETTER] = { "is best", "clearly ahead of", "" },
+	};
+	const char *const *words = wording[lead_of(table, best, rival, rivals)];
+	enum unit unit = metrics[table->metric].unit;
+
+	if (!beats(table, best, rival))
+		return arena_printf(table->arena, "%s and %s share the best median (%s).",
+				    configuration_name(table, best),
+				    configuration_name(table, rival),
+				    format_value(best->summary.median, unit).text);
+	return arena_printf(table->arena, "%s %s (%s), %s %s (%s)%s.",
+			    configuration_name(table, best), words[0],
+			    format_value(best->summary.median, unit).text, words[1],
+			    configuration_name(table, rival),
+			    format_value(rival->summary.median, unit).text, words[2]);
+}
+
+static void name_best(struct comparison *table, const struct workload *workload)
+{
+	const struct cell *best = NULL, *rival;
+	size_t count = 0, failed = 0;
+
+	for (size_t i = 0; i < workload->count; i++) {
+		const struct cell *cell = workload->cells[i];
+
+		failed += cell->series->failed > 0;
+		if (!is_evidence(table, cell))
+			continue;
+		count++;
+		if (beats(table, cell, best))
+			best = cell;
+	}
+	rival = best ? rival_of(table, workload, best, count - 1) : NULL;
+	if (rival)
+		say(table->arena, &table->findings, "%s%s",
+		    join(table->arena, workload->name, ": ",
+			 describe_lead(table, best, rival, count - 1)),
+		    failed ? " Configurations that failed are not ranked." : "");
+}
+
+const char *doubt_of(size_t repeats, size_t other_repeats)
+{
+	return smallest_p(repeats, other_repeats) > ALPHA ? UNSURE : "";
+}
+
 static bool clearly_below(const struct summary *a, const struct summary *b)
 {
 	return a->count > 1 && b->count > 1 && a->median * 1.05 < b->median &&
-	       (isnan(a->high) ? a->max : a->high) < (isnan(b->low) ? b->min : b->low);
+	       high_end(a) < low_end(b);
 }
 
 static void name_reversal(struct comparison *table, const struct workload *workload)
@@ -116,7 +148,9 @@ static void name_reversal(struct comparison *table, const struct workload *workl
 	double widest = 0;
 
 	for (size_t i = 0; i < count; i++)
-		work[i] = cell_summary(table, workload->cells[i], METRIC_WORK);
+		work[i] = is_evidence(table, workload->cells[i])
+				  ? cell_summary(table, workload->cells[i], METRIC_WORK)
+				  : summarize(NULL, 0);
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < count; j++) {
 			const struct summary *a = &workload->cells[i]->summary,
@@ -134,111 +168,14 @@ static void name_reversal(struct comparison *table, const struct workload *workl
 	if (widest > 0)
 		say(table->arena, &table->findings,
 		    "%s: settling changes the ranking. %s finishes its "
-		    "work before %s (%s against %s), but is slower in total (%s against %s).",
+		    "work before %s (%s against %s), but is slower in total (%s against %s)%s.",
 		    workload->name, configuration_name(table, workload->cells[early]),
 		    configuration_name(table, workload->cells[late]),
 		    format_value(work[early].median, UNIT_NS).text,
 		    format_value(work[late].median, UNIT_NS).text,
 		    format_value(workload->cells[early]->summary.median, UNIT_NS).text,
-		    format_value(workload->cells[late]->summary.median, UNIT_NS).text);
-}
-
-struct effect {
-	size_t axis;
-	double factor;
-};
-
-/* The geometric mean of largest over smallest, among cells that differ in this axis alone. */
-static double effect_of(const struct comparison *table, size_t axis)
-{
-	struct arena scratch = { 0 };
-	struct index index = { 0 };
-	struct range {
-		double low, high;
-		size_t count;
-	} *ranges = arena_alloc(&scratch, cell_count(table), sizeof(*ranges));
-	double sum = 0, groups = 0;
-
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		struct point others = cell->point;
-		double median = cell->summary.median;
-		struct range *range;
-
-		if (!(median > 0) || is_part(cell))
-			continue;
-		others.at[axis] = 0;
-		range = &ranges[index_add(&scratch, &index, &others, sizeof(others))];
-		range->low = range->count++ ? fmin(range->low, median) : median;
-		range->high = fmax(range->high, median);
-	}
-	for (size_t i = 0; i < index.count; i++) {
-		sum += log(ranges[i].high / ranges[i].low);
-		groups += ranges[i].count > 1;
-	}
-	arena_free(&scratch);
-	return groups > 0 ? exp(sum / groups) : NAN;
-}
-
-static int by_factor(const void *left, const void *right)
-{
-	const struct effect *a = left, *b = right;
-
-	return (a->factor < b->factor) - (a->factor > b->factor);
-}
-
-/* How far the repeats of one cell lie apart, in the terms of effect_of(). */
-static double noise_of(const struct comparison *table)
-{
-	double sum = 0, count = 0;
-
-	for (size_t i = 0; i < cell_count(table); i++) {
-		const struct summary *summary = &table->cells[i].summary;
-		double low = isnan(summary->low) ? summary->min : summary->low;
-		double high = isnan(summary->high) ? summary->max : summary->high;
-
-		if (low > 0) {
-			sum += log(high / low);
-			count++;
-		}
-	}
-	return count > 0 ? exp(sum / count) : 1;
-}
-
-static void name_main_axis(struct comparison *table)
-{
-	const struct axis *axes = table->data->axes;
-	struct effect effects[MAX_AXES];
-	const char *others = "";
-	size_t count = 0;
-
-	for (size_t axis = 0; axis < table->data->axis_count; axis++) {
-		struct effect effect = { axis, NAN };
-
-		if ((axis == AXIS_LABEL || axis >= FIRST_USER_AXIS) && shows_axis(table, axis))
-			effect.factor = effect_of(table, axis);
-		if (!isnan(effect.factor))
-			effects[count++] = effect;
-	}
-	if (count < 2)
-		return;
-	qsort(effects, count, sizeof(*effects), by_factor);
-	if (effects[0].factor <= noise_of(table)) {
-		say(table->arena, &table->findings, "No axis moves the %s by more than the noise.",
-		    metrics[table->metric].title);
-		return;
-	}
-	for (size_t i = 1; i < count; i++)
-		others = join(table->arena, others, ", ",
-			      arena_printf(table->arena, "%s by %s", axes[effects[i].axis].name,
-					   format_ratio(effects[i].factor).text));
-	say(table->arena, &table->findings, "%s alone moves the %s by %s on average; %s.",
-	    arena_printf(table->arena,
-			 effects[0].factor > 1.05 * effects[1].factor
-				 ? "The axis that matters most is %s: it"
-				 : "No one axis matters most: %s",
-			 axes[effects[0].axis].name),
-	    metrics[table->metric].title, format_ratio(effects[0].factor).text, others);
+		    format_value(workload->cells[late]->summary.median, UNIT_NS).text,
+		    doubt_of(work[early].count, work[late].count));
 }
 
 static void name_crash_faults(struct comparison *table)

@@ -133,12 +133,10 @@ static void add_remark(struct comparison *table, const struct remark *remark)
 static void flag_cell(const struct comparison *table, struct cell *cell)
 {
 	const struct summary *summary = &cell->summary;
-	bool has_interval = !isnan(summary->low);
-	double low = has_interval ? summary->low : summary->min;
-	double high = has_interval ? summary->high : summary->max;
 
-	cell->noisy = fmax(high - summary->median, summary->median - low) >
-		      NOISY_SPREAD * fabs(summary->median);
+	cell->noisy =
+		fmax(high_end(summary) - summary->median, summary->median - low_end(summary)) >
+		NOISY_SPREAD * fabs(summary->median);
 	cell->outliers = count_outliers(summary);
 	cell->too_short = cell->series->count &&
 			  !(cell_summary(table, cell, METRIC_TOTAL).median >= SHORTEST_NS);

@@ -37,5 +37,10 @@ static inline bool is_tested(const struct cell *cell)
 bool is_percentile(const struct comparison *table);
 /* Is the metric a time that the job file chose? */
 bool has_fixed_time(const struct comparison *table, const struct cell *cell);
+/* The repeats that happened to succeed, or a time that was set, say nothing of a configuration. */
+bool is_evidence(const struct comparison *table, const struct cell *cell);
+/* The end of a sentence that rests on so many repeats; "" if they suffice. */
+const char *doubt_of(size_t repeats, size_t other_repeats);
+void name_main_axis(struct comparison *table);
 
 #endif

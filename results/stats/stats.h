@@ -35,4 +35,8 @@ size_t repeats_needed(size_t comparisons);
 /* Replaces each p by Holm's adjusted one. */
 void holm(double *p, size_t count);
 
+/* The ends of the interval or, from too few values for one, of the range. */
+double low_end(const struct summary *summary);
+double high_end(const struct summary *summary);
+
 #endif

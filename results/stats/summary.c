@@ -56,6 +56,16 @@ struct summary summarize(double *values, size_t count)
 	return summary;
 }
 
+double low_end(const struct summary *summary)
+{
+	return isnan(summary->low) ? summary->min : summary->low;
+}
+
+double high_end(const struct summary *summary)
+{
+	return isnan(summary->high) ? summary->max : summary->high;
+}
+
 double summary_spread(const struct summary *summary)
 {
 	double reach = fmax(summary->high - summary->median, summary->median - summary->low);

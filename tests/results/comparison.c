@@ -288,3 +288,38 @@ Test(comparison, the_gate_names_what_neither_side_measured)
 	cr_expect_eq(gate(NULL, 5), GATE_PASS);
 	assert_contains(text_of(&table->warnings), "The gate leaves out a x new, copy");
 }
+
+Test(comparison, the_best_is_clearly_ahead_of_every_rival)
+{
+	add("r a x copy", 8, 10, 0);
+	add("r b x copy", 8, 11, 0);
+	for (int i = 0; i < 8; i++)
+		add_one("r c x copy", 5 + 2 * i, 0);
+	compare((struct request){ 0 });
+	assert_contains(text_of(&table->findings), "is not clearly ahead of c x (12.0 s)");
+	series_fail(data, series_named("r c x copy"), "disk full");
+	compare((struct request){ 0 });
+	assert_contains(
+		text_of(&table->findings),
+		"clearly ahead of b x (11.0 s). Configurations that failed are not ranked.");
+}
+
+Test(comparison, a_time_that_was_set_has_no_best)
+{
+	add("r a x copy", 8, 10, 0)->fixed_time = true;
+	add("r b x copy", 8, 20, 0)->fixed_time = true;
+	compare((struct request){ 0 });
+	cr_expect_null(strstr(text_of(&table->findings), "best"));
+}
+
+Test(comparison, findings_from_few_repeats_say_so)
+{
+	add("r a x copy", 2, 2, 0.1);
+	add("r a y copy", 2, 20, 0.1);
+	add("r b x copy", 2, 1, 2);
+	add("r b y copy", 2, 25, 2);
+	compare((struct request){ 0 });
+	cr_assert_eq(table->findings.count, 3);
+	for (size_t i = 0; i < table->findings.count; i++)
+		assert_contains(table->findings.items[i], "on too few repeats to be sure.");
+}

@@ -71,7 +71,7 @@ struct series {
 	const char *cache;	/* "cold", "warm" or NULL */
 	const char *options;	/* the fio options that shape the load, for plain fio output */
 	bool fixed_time;	/* a time_based job, whose time says nothing */
-	bool worst_percentiles; /* of several jobs: those of the worst stand for all */
+	bool worst_percentiles; /* of several jobs without bins: an upper bound */
 	bool made_up_bytes;	/* one of fio's built-in file engines */
 	struct crash crash;	/* of the whole configuration, so the same in each of its phases */
 	struct seek_point *seek_points; /* of the first repeat that has any */

@@ -21,23 +21,15 @@ static double worst(double a, double b)
 	return isnan(a) || isnan(b) ? NAN : fmax(a, b);
 }
 
-static void combine_latencies(double *values, const struct record *const *records, size_t count)
+static double mean_latency(const struct record *const *records, size_t count)
 {
 	double weights = 0, weighted = 0;
 
-	values[METRIC_P50] = values[METRIC_P99] = values[METRIC_P999] = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
-		double weight = record->total_ios > 0 ? record->total_ios : record->io_bytes;
-
-		weights += weight;
-		weighted += weight * record->clat_mean_ns;
-		/* Percentiles do not add. That of all jobs is no higher than the worst job's. */
-		values[METRIC_P50] = worst(values[METRIC_P50], record->clat_p50_ns);
-		values[METRIC_P99] = worst(values[METRIC_P99], record->clat_p99_ns);
-		values[METRIC_P999] = worst(values[METRIC_P999], record->clat_p999_ns);
+		weights += record_weight(records[i]);
+		weighted += record_weight(records[i]) * records[i]->clat_mean_ns;
 	}
-	values[METRIC_LATENCY] = per(weighted, weights);
+	return per(weighted, weights);
 }
 
 static void combine_sums(double *values, const struct record *const *records, size_t count)
@@ -81,7 +73,8 @@ struct observation combine_records(const struct record *const *records, size_t c
 	double *values = sum.values;
 
 	combine_sums(values, records, count);
-	combine_latencies(values, records, count);
+	combine_percentiles(values, records, count);
+	values[METRIC_LATENCY] = mean_latency(records, count);
 	/* The job that settles is the last of its host to end. */
 	for (size_t i = 1; i < count; i++)
 		if (records[i]->runtime_ms + !isnan(records[i]->settle_ns) * 1.5 >
@@ -98,11 +91,11 @@ struct observation combine_records(const struct record *const *records, size_t c
 
 void describe_series(struct series *series, const struct record *const *records, size_t count)
 {
-	series->worst_percentiles |= count > 1;
 	for (size_t i = 0; i < count; i++) {
 		const char *time_based = record_option(records[i], "time_based");
 
 		series->fixed_time |= time_based && strcmp(time_based, "0") != 0;
+		series->worst_percentiles |= count > 1 && !records[i]->bins;
 		series->made_up_bytes |= records[i]->made_up_bytes;
 	}
 }

@@ -10,6 +10,7 @@ double add_measured(double a, double b);
 
 /* From fio's figures alone. There is at least one record, and each has a direction. */
 struct observation combine_records(const struct record *const *records, size_t count);
+void combine_percentiles(double *values, const struct record *const *records, size_t count);
 /* Notes on the series what a reader must know about these records. */
 void describe_series(struct series *series, const struct record *const *records, size_t count);
 

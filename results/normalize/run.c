@@ -30,6 +30,11 @@ const char *record_option(const struct record *record, const char *name)
 	return value ? value : as_string(member(record->global_options, name));
 }
 
+double record_weight(const struct record *record)
+{
+	return record->total_ios > 0 ? record->total_ios : record->io_bytes;
+}
+
 struct latency {
 	struct json_object *figures; /* NULL if it has no samples */
 	double to_ns;
@@ -59,6 +64,13 @@ static double percentile(struct latency latency, const char *key, const char *ol
 	return as_number(value ? value : member(table, old_key)) * latency.to_ns;
 }
 
+static struct json_object *table_in(struct latency latency, const char *key)
+{
+	struct json_object *table = member(latency.figures, key);
+
+	return json_object_is_type(table, json_type_object) ? table : NULL;
+}
+
 static void read_latencies(struct record *record, struct json_object *side)
 {
 	struct latency total = find_latency(side, "lat_ns", "lat");
@@ -70,6 +82,10 @@ static void read_latencies(struct record *record, struct json_object *side)
 	record->clat_p50_ns = percentile(ranked, "50.000000", "50.00");
 	record->clat_p99_ns = percentile(ranked, "99.000000", "99.00");
 	record->clat_p999_ns = percentile(ranked, "99.900000", "99.90");
+	record->percentiles = table_in(ranked, "percentile");
+	record->percentile_unit_ns = ranked.to_ns;
+	/* Releases that count in microseconds name their bins by number, not by time. */
+	record->bins = ranked.to_ns == 1 ? table_in(ranked, "bins") : NULL;
 }
 
 /* Returns the first figure that fio cannot have written, or NULL. */

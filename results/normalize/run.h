@@ -21,7 +21,9 @@ struct record {
 	bool first_of_job;
 	bool tree, command; /* one of fiotree's engines; its command engine */
 	bool made_up_bytes;
-	struct json_object *options, *global_options; /* these die with the document */
+	double percentile_unit_ns;
+	/* These die with the document, and may be NULL. */
+	struct json_object *options, *global_options, *percentiles, *bins;
 };
 
 struct run {
@@ -42,6 +44,8 @@ bool run_continues(const struct run *run, const struct run *next);
 /* The time on fio's clocks: groups follow one another, and the jobs of one run together. */
 double run_span_ms(const struct run *run);
 bool run_did_io(const struct run *run);
+/* Its I/Os; for releases that do not count them, its bytes. */
+double record_weight(const struct record *record);
 /* NULL if it was not set. */
 const char *record_option(const struct record *record, const char *name);
 

@@ -63,6 +63,7 @@ struct sample *keep_sample(struct reader *reader, const char *path, const struct
 	sample->record.host = kept(arena, record->host);
 	sample->record.failure = kept(arena, record->failure);
 	sample->record.options = sample->record.global_options = NULL;
+	sample->record.percentiles = sample->record.bins = NULL;
 	ARENA_PUSH(arena, reader->samples, reader->sample_count, sample);
 	return sample;
 }

@@ -23,10 +23,26 @@ static void complain_of_all(const struct sentences *list)
 		fprintf(stderr, "fiotree-report: and %zu more\n", list->count - MAX_MESSAGES);
 }
 
+static bool names_input(const struct dataset *data, const char *word)
+{
+	for (size_t i = 0; word && i < data->input_count; i++) {
+		const struct input *input = data->inputs[i];
+		size_t length = strlen(input->path);
+
+		if (!strcmp(word, input->label) || (!strncmp(word, input->path, length) &&
+						    !word[length + strspn(word + length, "/")]))
+			return true;
+	}
+	return false;
+}
+
 /* Any word of these options that is not yet an axis may name one of fio's job options. */
 static void find_option_axes(struct reader *reader, const struct request *request)
 {
-	const char *const texts[] = { request->rows, request->columns, request->baseline };
+	const char *const texts[] = { request->rows, request->columns,
+				      names_input(reader->data, request->baseline)
+					      ? NULL
+					      : request->baseline };
 	struct arena *arena = &reader->data->arena;
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -70,8 +86,9 @@ static enum status report(const struct options *options, struct dataset *data)
 {
 	struct reader reader = { .data = data, .keep_samples = options->samples };
 
+	name_inputs(data, options->paths, options->path_count);
 	find_option_axes(&reader, &options->request);
-	if (!read_arguments(&reader, options->paths, options->path_count)) {
+	if (!read_inputs(&reader)) {
 		complain_of_all(&reader.errors);
 		return STATUS_BAD_INPUT;
 	}

@@ -8,9 +8,12 @@
 
 /* Runs that differ in one of these did different work. */
 static const char *const load_options[] = {
-	"ioengine",    "rw",	    "readwrite",  "bs",		 "iodepth",
-	"numjobs",     "direct",    "size",	  "rwmixread",	 "fsync",
-	"tree_source", "tree_data", "tree_fsync", "tree_settle",
+	"ioengine",	  "rw",		 "readwrite",  "bs",	     "blocksize",   "bssplit",
+	"bsrange",	  "iodepth",	 "numjobs",    "direct",     "buffered",    "size",
+	"io_size",	  "number_ios",	 "nrfiles",    "filesize",   "runtime",	    "rate",
+	"rate_iops",	  "rwmixread",	 "rwmixwrite", "sync",	     "fsync",	    "fdatasync",
+	"end_fsync",	  "tree_source", "tree_data",  "tree_fsync", "tree_settle", "tree_files",
+	"tree_file_size",
 };
 
 /* Its directions are known only from its other repeats, so it waits until all are read. */

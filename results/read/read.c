@@ -130,15 +130,27 @@ static void read_input(struct reader *reader, struct input *input)
 	arena_free(&scratch);
 }
 
-/* A file whose own name has = in it wins over the reading as LABEL=PATH. */
+/* Labels and paths may both hold =, so the longest path that exists is meant. */
+static const char *end_of_label(const char *argument)
+{
+	const char *first = strchr(argument, '=');
+	struct stat status;
+
+	if (!stat(argument, &status))
+		return NULL;
+	for (const char *equals = first; equals; equals = strchr(equals + 1, '='))
+		if (!strcmp(equals + 1, "-") || !stat(equals + 1, &status))
+			return equals;
+	return first;
+}
+
 static struct input *split_argument(struct arena *arena, const char *argument)
 {
 	struct input *input = arena_alloc(arena, 1, sizeof(*input));
-	const char *equals = strchr(argument, '=');
-	struct stat status;
+	const char *equals = end_of_label(argument);
 	size_t length;
 
-	if (equals && equals > argument && equals[1] && stat(argument, &status)) {
+	if (equals && equals > argument && equals[1]) {
 		input->label = arena_copy(arena, argument, equals - argument);
 		argument = equals + 1;
 	}
@@ -182,14 +194,18 @@ static void label_inputs(struct dataset *data)
 	arena_free(&scratch);
 }
 
-bool read_arguments(struct reader *reader, char *const *arguments, size_t count)
+void name_inputs(struct dataset *data, char *const *arguments, size_t count)
 {
-	struct dataset *data = reader->data;
-
 	for (size_t i = 0; i < count; i++)
 		ARENA_PUSH(&data->arena, data->inputs, data->input_count,
 			   split_argument(&data->arena, arguments[i]));
 	label_inputs(data);
+}
+
+bool read_inputs(struct reader *reader)
+{
+	struct dataset *data = reader->data;
+
 	for (size_t i = 0; i < data->input_count; i++)
 		read_input(reader, data->inputs[i]);
 	if (reader->idle_file && !data->series_count)

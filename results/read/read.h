@@ -36,8 +36,10 @@ struct reader {
 	const char *first_copy;
 };
 
-/* Each argument is [LABEL=]PATH. Returns false if there are errors. */
-bool read_arguments(struct reader *reader, char *const *arguments, size_t count);
+/* Makes an input of each [LABEL=]PATH. */
+void name_inputs(struct dataset *data, char *const *arguments, size_t count);
+/* Returns false if it added to reader->errors. */
+bool read_inputs(struct reader *reader);
 
 /* For the readers of each kind of input. */
 

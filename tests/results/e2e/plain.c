@@ -192,3 +192,21 @@ Test(plain, percentiles_of_jobs_that_ran_together_are_pooled)
 			    "\"20\": 497} | .jobs[2].read.clat_ns.bins = {\"1000\": 10}");
 	cr_expect_str_eq(query(0, "--metric p50 a.json", p50), "12\nfalse");
 }
+
+Test(plain, a_label_may_look_like_a_job_option)
+{
+	make_runs("bs=4k", 1, 100);
+	make_runs("bs=64k", 1, 200);
+	edit_json("bs=64k/*", ".jobs[0].\"job options\".bs = \"64k\"");
+	cr_expect_str_eq(query(0, "--baseline bs=64k bs=4k bs=64k", ".cells[0].ratio"), "0.5");
+	cr_expect_str_eq(query(0, "qd=1=bs=4k qd=2=- <bs=64k/200.json", "[.columns[].title]"),
+			 "[\"qd=1\",\"qd=2\"]");
+}
+
+Test(plain, a_side_that_was_spared_its_flushes_is_pointed_out)
+{
+	make_runs("old", 1, 100);
+	make_runs("new", 1, 200);
+	edit_json("old/*", ".jobs[0].\"job options\".fdatasync = \"1\"");
+	assert_contains(report(0, "old new").out, "fdatasync=1 against the default");
+}

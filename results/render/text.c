@@ -12,7 +12,7 @@
 #include "results/render/sheet.h"
 
 enum {
-	PIPE_WIDTH = 160,
+	PIPE_WIDTH = 120,
 	PROSE_WIDTH = 100,
 	MAX_LISTED = 25,
 	SHORTEST_NAME = 5
@@ -32,7 +32,8 @@ struct page {
 	size_t width;
 	size_t prose_width; /* a pipe gets each sentence on one line */
 	bool colour;
-	size_t gap; /* spaces between two strips; blocks get one more */
+	bool whole_names; /* a pipe has no edge that is worth a part of a name */
+	size_t gap;	  /* spaces between two strips; blocks get one more */
 	bool spares;
 	size_t owed; /* spaces that are printed only if something follows them */
 };
@@ -152,6 +153,46 @@ static const char *shorten(struct arena *arena, const char *text, size_t width)
 	return arena_printf(arena, "%.*s…%s", (int)text_fit(text, head), text, tail);
 }
 
+/* How many strips fit. An interval stays with its value, and a spare strip with its ratio. */
+static size_t strips_that_fit(const struct page *page, struct block block, size_t room)
+{
+	size_t all = block.count, fit = 0;
+
+	for (block.count = 1; block.count <= all; block.count++) {
+		const struct strip *next = &block.strips[block.count];
+
+		if (block.count < all && (!*next->title || next->spare))
+			continue;
+		if (fit && strips_width(page, &block) > room)
+			break;
+		fit = block.count;
+	}
+	return fit;
+}
+
+/* A block that would leave the names under a third of the page goes on in a second one. */
+static void split_wide_blocks(struct page *page)
+{
+	struct sheet *sheet = &page->sheet;
+	size_t side = strips_width(page, &sheet->side), count = 0;
+	size_t room =
+		page->width - page->gap - 1 - (side < page->width / 3 ? side : page->width / 3);
+	struct block *blocks = NULL;
+
+	for (size_t i = 0; i < sheet->block_count; i++) {
+		for (struct block rest = sheet->blocks[i]; rest.count;) {
+			struct block part = rest;
+
+			part.count = strips_that_fit(page, rest, room);
+			ARENA_PUSH(page->arena, blocks, count, part);
+			rest.strips += part.count;
+			rest.count -= part.count;
+		}
+	}
+	sheet->blocks = blocks;
+	sheet->block_count = count;
+}
+
 /* Shortens the longest names until the side and any one block fit. */
 static void squeeze(struct page *page)
 {
@@ -198,7 +239,9 @@ static size_t choose_layout(struct page *page)
 	size_t bands, most = 1;
 
 	page->gap = 1;
-	squeeze(page);
+	split_wide_blocks(page);
+	if (!page->whole_names)
+		squeeze(page);
 	bands = count_bands(page, SIZE_MAX);
 	page->gap = 2;
 	if (count_bands(page, SIZE_MAX) > bands || overflows(page))
@@ -300,6 +343,7 @@ void render_text(FILE *out, const struct comparison *table)
 			     .colour = wants_colour(out) };
 	size_t most;
 
+	page.whole_names = !page.width;
 	if (page.width)
 		page.prose_width = page.width < PROSE_WIDTH ? page.width : PROSE_WIDTH;
 	else

@@ -147,3 +147,11 @@ Test(folders, damage_is_refused_with_the_file)
 	assert_refused("b", "c001-r01/sample.json: it has no repeat, or a cell that is not in");
 	assert_refused("c", "names one elsewhere");
 }
+
+Test(folders, the_table_fits_each_width_and_120_columns_of_a_pipe)
+{
+	sh_ok("export LC_ALL=C.UTF-8; for width in 40 47 60 80 200; do "
+	      "test $(COLUMNS=$width fiotree-report " FORMAT_1
+	      " | wc -L) -le $width || exit; done; "
+	      "test $(env -u COLUMNS fiotree-report " FORMAT_1 " | grep ' base' | wc -L) -le 120");
+}

@@ -12,9 +12,8 @@ static const char *const opening_keys[] = { "\"fio version\"", "\"client_stats\"
 
 /* Most of fio's bytes are in tables that no metric needs, and json-c is slow to build them. */
 static const char *const unread_tables[] = {
-	"\"bins\":",	       "\"slat_ns\":",		"\"iodepth_level\":",
-	"\"iodepth_submit\":", "\"iodepth_complete\":", "\"latency_ns\":",
-	"\"latency_us\":",     "\"latency_ms\":",
+	"\"slat_ns\":",	   "\"iodepth_level\":", "\"iodepth_submit\":", "\"iodepth_complete\":",
+	"\"latency_ns\":", "\"latency_us\":",	 "\"latency_ms\":",
 };
 
 /* One pass over a document, which copies what json-c is to parse. */

@@ -79,7 +79,7 @@ Test(documents, text_around_the_json_is_passed_over)
 
 Test(documents, every_cut_of_a_document_is_refused)
 {
-	static const char whole[] = DOCUMENT(JOB(",\"bins\":{\"a\\\"}\":1}"));
+	static const char whole[] = DOCUMENT(JOB(",\"slat_ns\":{\"a\\\"}\":1}"));
 
 	cr_assert(!find(whole).error);
 	for (size_t length = 1; length < strlen(whole); length++) {

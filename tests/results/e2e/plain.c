@@ -183,14 +183,20 @@ Test(plain, percentiles_of_jobs_that_ran_together_are_pooled)
 	static const char *const p50 = ".cells[0].median, (.notes | any(test(\"upper bound\")))";
 
 	sh_ok("cp " FIO_FILES "/numjobs3-ungrouped.json a.json");
-	edit_json("a.json", ".jobs[].read |= (.total_ios = 1000 | .clat_ns.percentile = "
-			    "{\"10.000000\": 5, \"50.000000\": 10, \"99.000000\": 20}) | "
-			    ".jobs[2].read |= (.total_ios = 10 | .clat_ns.percentile[] *= 100)");
+	edit_json(
+		"a.json",
+		".jobs[].read = .jobs[0].trim | .jobs[].write |= (.total_ios = 1000 | .clat_ns.percentile = "
+		"{\"10.000000\": 5, \"50.000000\": 10, \"99.000000\": 20}) | "
+		".jobs[2].write |= (.total_ios = 10 | .clat_ns.percentile[] *= 100)");
 	cr_expect_str_eq(query(0, "--metric p50 a.json", p50), "20\ntrue");
 	assert_refused("--metric p99.9 a.json", "was not measured");
-	edit_json("a.json", ".jobs[0,1].read.clat_ns.bins = {\"5\": 100, \"10\": 400, \"12\": 3, "
-			    "\"20\": 497} | .jobs[2].read.clat_ns.bins = {\"1000\": 10}");
+	edit_json("a.json", ".jobs[0,1].write.clat_ns.bins = {\"5\": 100, \"10\": 400, \"12\": 3, "
+			    "\"20\": 497} | .jobs[2].write.clat_ns.bins = {\"1000\": 10}");
 	cr_expect_str_eq(query(0, "--metric p50 a.json", p50), "12\nfalse");
+	sh_ok("$FIO --output-format=json+ --name=a --ioengine=null --size=1m --numjobs=3 >b.json");
+	cr_expect_str_eq(
+		query(0, "--metric p99 b.json", ".cells[0].median"),
+		sh_ok("jq '[.jobs[].read.clat_ns.bins | to_entries[] | .key as $ns | range(.value) | $ns | tonumber] | sort | .[(length * 0.99 | ceil) - 1]' b.json"));
 }
 
 Test(plain, a_label_may_look_like_a_job_option)

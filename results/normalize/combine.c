@@ -75,10 +75,8 @@ struct observation combine_records(const struct record *const *records, size_t c
 	combine_sums(values, records, count);
 	combine_percentiles(values, records, count);
 	values[METRIC_LATENCY] = mean_latency(records, count);
-	/* The job that settles is the last of its host to end. */
 	for (size_t i = 1; i < count; i++)
-		if (records[i]->runtime_ms + !isnan(records[i]->settle_ns) * 1.5 >
-		    last->runtime_ms + !isnan(last->settle_ns) * 1.5)
+		if (records[i]->runtime_ms > last->runtime_ms)
 			last = records[i];
 	values[METRIC_TOTAL] = last->runtime_ms > 0 ? last->runtime_ms * 1e6 : NAN;
 	if (last->tree) {

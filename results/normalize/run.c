@@ -171,6 +171,7 @@ static struct record read_job(struct arena *arena, const struct run *run, struct
 	if (record.tree)
 		record.settle_ns = number_at(
 			find_latency(member(job, "sync"), "lat_ns", "lat").figures, "max");
+	record.settled = !isnan(record.settle_ns);
 	return record;
 }
 
@@ -236,6 +237,26 @@ static bool holds_snapshots(struct arena *arena, struct json_object *clients)
 	return false;
 }
 
+static bool are_clones(const struct record *a, const struct record *b)
+{
+	return a->group == b->group && !strcmp(a->job, b->job) &&
+	       !strcmp(a->host ? a->host : "", b->host ? b->host : "");
+}
+
+/* One job of a numjobs reports the settle step, but it is in the runtime of each. */
+static void share_settle_steps(struct run *run)
+{
+	struct record *end = run->records + run->count;
+
+	for (const struct record *settler = run->records; settler < end; settler++) {
+		if (!settler->settled)
+			continue;
+		for (struct record *record = run->records; record < end; record++)
+			if (isnan(record->settle_ns) && are_clones(record, settler))
+				record->settle_ns = settler->settle_ns;
+	}
+}
+
 bool is_fio_document(struct json_object *document)
 {
 	return member(document, "fio version") ||
@@ -262,5 +283,7 @@ const char *run_normalize(struct arena *arena, struct run *run)
 	for (size_t i = 0; !problem && i < item_count(jobs); i++)
 		if (!clients || !is_sum_of_clients(item_at(jobs, i)))
 			problem = add_job(arena, run, item_at(jobs, i));
+	if (run->count)
+		share_settle_steps(run);
 	return problem;
 }

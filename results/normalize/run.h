@@ -18,6 +18,7 @@ struct record {
 	double lat_mean_ns, clat_mean_ns, clat_p50_ns, clat_p99_ns, clat_p999_ns;
 	double user_ns, system_ns; /* of the whole job */
 	double settle_ns;
+	bool settled; /* this job did the settle step itself */
 	bool first_of_job;
 	bool tree, command; /* one of fiotree's engines; its command engine */
 	bool made_up_bytes;

@@ -216,3 +216,15 @@ Test(plain, a_side_that_was_spared_its_flushes_is_pointed_out)
 	edit_json("old/*", ".jobs[0].\"job options\".fdatasync = \"1\"");
 	assert_contains(report(0, "old new").out, "fdatasync=1 against the default");
 }
+
+Test(plain, the_settle_step_counts_whichever_job_ends_last)
+{
+	sh_ok("$FIO --output-format=json --name=x --ioengine=libfiotree-extract.so --directory=."
+	      " --tree_source=gen:source,entries=50 --numjobs=2 --output=x.json");
+	edit_json("x.json", ".jobs[0] |= (.write.runtime = 87 | .sync.lat_ns.max = 48e6) | "
+			    ".jobs[1].write.runtime = 89");
+	cr_expect_str_eq(
+		query(0, "x.json", ".cells[0] | [.median, .work_ns, .settle_ns] | map(. / 1e6)"),
+		"[89,41,48]");
+	cr_expect_str_eq(query(0, "--samples x.json", "map(.work_ns / 1e6)"), "[39,41]");
+}

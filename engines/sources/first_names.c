@@ -45,6 +45,12 @@ int first_names_note(struct first_names *names, const struct stat *status, const
 	return 1;
 }
 
+const char *first_names_unfinished(const struct first_names *names)
+{
+	/* A node of the search tree starts with a pointer to its item. */
+	return names->tree ? (*(struct first_name **)names->tree)->path : NULL;
+}
+
 void first_names_free(struct first_names *names)
 {
 	tdestroy(names->tree, free);

@@ -14,6 +14,8 @@ struct first_names {
 /* 0 if `path` is the inode's first; 1 if not, with that one in `first`; -1 with errno. */
 int first_names_note(struct first_names *names, const struct stat *status, const char *path,
 		     struct buffer *first);
+/* The first path of some inode whose other names have not all been seen; or NULL. */
+const char *first_names_unfinished(const struct first_names *names);
 void first_names_free(struct first_names *names);
 
 #endif

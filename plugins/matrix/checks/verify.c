@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "engines/sources/first_names.h"
 #include "engines/tree/walk.h"
 #include "plugins/matrix/checks/compare.h"
 #include "plugins/matrix/checks/cursor.h"
-#include "plugins/matrix/checks/links.h"
 
 #define FNV_START 0xcbf29ce484222325
 #define FNV_PRIME 0x100000001b3
@@ -19,7 +19,8 @@ struct verification {
 	const char *tree;
 	const struct expected_tree *expected;
 	struct buffer hashes; /* of every expected path: 8 bytes an entry, whatever its depth */
-	struct links links;
+	struct first_names links;
+	struct buffer first_name;
 	struct fault *fault;
 };
 
@@ -63,13 +64,16 @@ static int check_mode(const struct verification *self, const struct finding *fin
 static int check_links(struct verification *self, const struct finding *finding)
 {
 	const struct entry *entry = finding->entry;
-	int met = links_meet(&self->links, &finding->status, entry->path);
+	int met;
 
+	if (S_ISDIR(finding->status.st_mode) || finding->status.st_nlink < 2)
+		return 0;
+	met = first_names_note(&self->links, &finding->status, entry->path, &self->first_name);
 	if (met < 0)
 		return fault_set(self->fault, ENOMEM, "out of memory");
 	if (met && entry->type != ENTRY_HARDLINK)
 		return mismatch(self, entry->path, "should not be a hard link to ",
-				self->links.earlier);
+				self->first_name.bytes);
 	return 0;
 }
 
@@ -148,10 +152,11 @@ int verify_tree(const char *tree, const struct expected_tree *expected, struct f
 
 	if (!result)
 		result = find_extras(&self);
-	if (!result && links_any_unmet(&self.links))
-		result = mismatch(&self, links_any_unmet(&self.links),
+	if (!result && first_names_unfinished(&self.links))
+		result = mismatch(&self, first_names_unfinished(&self.links),
 				  "has a hard link outside the tree", "");
-	links_free(&self.links);
+	first_names_free(&self.links);
+	buffer_free(&self.first_name);
 	buffer_free(&self.hashes);
 	return result;
 }

@@ -45,9 +45,8 @@ const char *crash_unsupported(const char *type);
 /*
  * Stops the filesystem at once, without flushing its log, and unmounts it. Refuses unless
  * `mount_point` is the root of a mount of the filesystem on `volume->device`. Returns 0; 1 when it
- * cannot be done on this kernel or device, with the reason in `fault` and the mount untouched (skip
- * the cell); or -1. An ext filesystem with no journal needs Linux 6.5, and `volume->image` or a
- * partition.
+ * cannot be done on this kernel or device, with the reason in `fault` and the mount untouched;
+ * or -1. An ext filesystem with no journal needs Linux 6.5, and `volume->image` or a partition.
  */
 int crash_cut_off(const char *mount_point, const struct crash_volume *volume, struct fault *fault);
 

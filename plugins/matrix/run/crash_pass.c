@@ -128,6 +128,11 @@ int crash_pass(struct sample *sample, struct fault *fault)
 
 	if (!status)
 		status = run_until_crash(sample, &autopsy, &cause);
+	/* What this machine cannot do to the filesystem says nothing against the timed pass. */
+	if (status == CANNOT_MAKE) {
+		sample_warn(sample, pool_printf("no crash check: %s", cause.text));
+		return 0;
+	}
 	if (!status)
 		status = examine(sample, &autopsy, &cause);
 	if (status)

@@ -1,5 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "plugins/matrix/checks/crash.h"
 #include "tests/support/loop.h"
@@ -29,6 +31,27 @@ static void prepare(const char *type, const char *mkfs_options)
 	      mkfs_options, volume.device, volume.mount_options, volume.device);
 }
 
+static bool has_cachestat(void)
+{
+	const long cachestat = 451;
+
+	return syscall(cachestat, -1, NULL, NULL, 0) && errno == EBADF;
+}
+
+/* An older kernel must give the reason, and leave the filesystem running. */
+static void assert_kernel_is_too_old(void)
+{
+	if (!strcmp(volume.type, "btrfs")) {
+		assert_contains(fault.text, "btrfs has no shutdown ioctl");
+	} else {
+		cr_assert_not(has_cachestat(), "%s", fault.text);
+		sh_ok("grep -x '<none>' /sys/fs/ext4/$(basename %s)/journal_task", volume.device);
+		assert_contains(fault.text, "Linux 6.5");
+	}
+	sh_ok("echo alive >m/f && sync m/f");
+}
+
+/* The result is not `counted` where the kernel is too old. */
 static struct crash_result crash_after(const char *work, const char *claimed_policy)
 {
 	struct crash_result result = { 0 };
@@ -36,36 +59,41 @@ static struct crash_result crash_after(const char *work, const char *claimed_pol
 
 	sh_ok("%s", work);
 	state = crash_cut_off("m", &volume, &fault);
-	skip_unless(state != 1, fault.text);
+	if (state == 1) {
+		assert_kernel_is_too_old();
+		return result;
+	}
 	cr_assert_eq(state, 0, "%s", fault.text);
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
 	sh_ok("mount -o %s %s m", volume.mount_options, volume.device);
 	cr_assert_eq(crash_count("m/t", &expected, claimed_policy, &result, &fault), 0, "%s",
 		     fault.text);
-	cr_assert(result.checked, "%s", result.checker);
+	cr_assert(result.checked && result.counted, "%s", result.checker);
 	cr_assert_eq(result.finished, ENTRIES);
 	cr_assert_eq(result.missing, ENTRIES - (uint64_t)sh_number("find m/t -mindepth 1 | wc -l"));
 	return result;
 }
 
 /* The first eleven files are fsynced. Claiming that all were shows that a loss is caught. */
-static struct crash_result assert_only_fsynced_files_survive(void)
+static void assert_only_fsynced_files_survive(bool consistent)
 {
 	struct crash_result result = crash_after(
 		"mkdir m/t/d && for i in {10..20}; do cp o/d/$i m/t/d; sync m/t/d/$i; done;"
 		"cp o/d/{21..31} m/t/d",
 		"file");
 
+	if (!result.counted)
+		return;
 	cr_assert_eq(result.whole, 12);
 	cr_assert_eq(result.fsynced_lost, 11);
 	assert_contains(result.first_lost, "d/21 ");
-	return result;
+	cr_assert_eq(result.consistent, consistent);
 }
 
 Test(check_crash, ext4)
 {
 	prepare("ext4", "");
-	cr_assert(assert_only_fsynced_files_survive().consistent);
+	assert_only_fsynced_files_survive(true);
 }
 
 Test(check_crash, xfs_with_an_external_log)
@@ -73,7 +101,7 @@ Test(check_crash, xfs_with_an_external_log)
 	attach_loop("B", "64M");
 	volume.mount_options = sh_ok("echo noatime,logdev=$B");
 	prepare("xfs", "-l logdev=$B");
-	cr_assert(assert_only_fsynced_files_survive().consistent);
+	assert_only_fsynced_files_survive(true);
 }
 
 Test(check_crash, btrfs_on_two_devices)
@@ -81,13 +109,13 @@ Test(check_crash, btrfs_on_two_devices)
 	attach_loop("B", "320M");
 	volume.mount_options = sh_ok("echo device=$B");
 	prepare("btrfs", "$B");
-	cr_assert(assert_only_fsynced_files_survive().consistent);
+	assert_only_fsynced_files_survive(true);
 }
 
 Test(check_crash, ext4_without_a_journal_needs_repair)
 {
 	prepare("ext4", "-O ^has_journal");
-	cr_assert_not(assert_only_fsynced_files_survive().consistent);
+	assert_only_fsynced_files_survive(false);
 	sh_ok("umount m && e2fsck -fn $A");
 }
 
@@ -97,7 +125,8 @@ Test(check_crash, the_unmount_saves_nothing_that_the_cut_should_lose)
 	volume.device = add_partition("P", "A", 1, 3, 64);
 	volume.image = NULL;
 	prepare("ext4", "-O ^has_journal");
-	cr_assert_eq(crash_after("tar -C m/t -xf a.tar", NULL).missing, ENTRIES);
+	cr_assert_eq(crash_after("tar -C m/t -xf a.tar", NULL).missing,
+		     has_cachestat() ? ENTRIES : 0);
 }
 
 Test(check_crash, dirsync_keeps_names_but_no_data)
@@ -171,9 +200,11 @@ Test(check_crash, without_a_journal_the_cut_needs_the_right_image)
 	prepare("ext4", "-O ^has_journal");
 	volume.image = NULL;
 	assert_not_cut("m", 1, "with no journal");
-	skip_unless(fault.code == ENOTSUP, fault.text);
 	volume.image = "a.tar";
-	assert_not_cut("m", -1, "not the image of");
+	if (has_cachestat())
+		assert_not_cut("m", -1, "not the image of");
+	else
+		assert_not_cut("m", 1, "Linux 6.5");
 }
 
 Test(check_crash, each_policy_is_held_to_its_own_promise)

@@ -98,3 +98,16 @@ Test(devices, resume_refuses_another_disk)
 	assert_contains(run_matrix(ON_DISK, "--erase disk --resume", 2), "the disk");
 	assert_untouched("other");
 }
+
+/* No kernel can cut off a whole device that has no journal. */
+Test(devices, a_crash_check_that_cannot_be_made_keeps_the_timed_figures)
+{
+	make_disk("disk");
+	assert_contains(
+		run_matrix(ON_DISK "mkfs = -O ^has_journal\ncrash = yes\n", "--erase disk", 0),
+		"warning: no crash check: ");
+	assert_jq("[.status, .crash, (.warnings | any(test(\"no journal\")))]", FIRST "sample.json",
+		  "[\"ok\",null,true]");
+	assert_jq(".entries.total", FIRST "1-extract.stats.json", "120");
+	assert_contains(sh_ok("fiotree-report out"), "no crash check");
+}

@@ -1,4 +1,7 @@
 /* Whole runs on loop images. */
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "tests/plugins/matrix/e2e/running.h"
 
 SCRATCH_SUITE(images);
@@ -146,6 +149,15 @@ Test(images, an_export_is_mounted_and_left_as_it_was)
 	assert_jq(".cells[].mkfs", "out/manifest.json", "null null");
 	cr_assert_str_eq(sh_ok("find served -mindepth 1 | xargs"),
 			 "served/fiotree served/fiotree/file");
+}
+
+/* Its value, once no other copy of the test is changing it. */
+static const char *claim_tunable(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	cr_assert(fd >= 0 && !flock(fd, LOCK_EX));
+	return sh_ok("cat %s", path);
 }
 
 Test(images, tunables_hold_during_a_phase_and_come_back)

@@ -1,14 +1,23 @@
 /* Runs that are killed, resumed or started twice lose nothing. */
+#include <sched.h>
+
 #include "engines/base/random.h"
 #include "tests/plugins/matrix/e2e/running.h"
 
 #define IN_FOLDER SMALL "directory = .\nphases = extract\n"
 #define KILL_POINTS 30
-#define KILL_TUNABLE "/proc/sys/fs/lease-break-time"
-#define STALL_TUNABLE "/proc/sys/kernel/printk_ratelimit_burst"
+#define TUNABLE "/proc/sys/kernel/msgmni"
 #define CHECKSUMS "find out/samples -path '*/c*-r*' -type f -exec cksum {} + 2>/dev/null | sort"
 
 SCRATCH_SUITE(long_runs);
+
+/* With an IPC namespace and a journal of its own, a killed run leaves the machine as it was. */
+static void make_tunable_private(void)
+{
+	need_root();
+	cr_assert(!unshare(CLONE_NEWIPC));
+	sh_ok("mount -t tmpfs state /run && echo 100 >" TUNABLE);
+}
 
 /* Signals a run whose fio is in the middle of a job; returns how the run ended. */
 static int64_t signal_during_job(const char *signal, const char *as)
@@ -24,20 +33,19 @@ static int64_t signal_during_job(const char *signal, const char *as)
 
 Test(long_runs, ctrl_c_and_kill_leave_nothing)
 {
-	const char *before = claim_tunable(STALL_TUNABLE);
-
-	need_root();
-	write_file("m.ini", SMALL "type = ext4\nsysctl = kernel.printk_ratelimit_burst=11\n"
+	make_tunable_private();
+	write_file("m.ini", SMALL "type = ext4\nsysctl = kernel.msgmni=200\n"
 				  "teardown = touch torn-down\n" STALLING);
 	cr_assert_eq(signal_during_job("INT", ""), 130);
 	assert_contains(sh_ok("cat said"), "--resume");
-	cr_assert_str_eq(sh_ok("cat " STALL_TUNABLE), before);
+	cr_assert_str_eq(sh_ok("cat " TUNABLE), "100");
 	cr_assert_str_empty(sh_ok("test -e torn-down && ls -A out/samples"));
 	assert_nothing_left();
 	cr_assert_eq(signal_during_job("KILL", ""), 137);
 	assert_nothing_left();
+	cr_assert_str_eq(sh_ok("cat " TUNABLE), "200");
 	sh_ok(RUN " m.ini --dry-run");
-	cr_assert_str_eq(sh_ok("cat " STALL_TUNABLE), before);
+	cr_assert_str_eq(sh_ok("cat " TUNABLE), "100");
 }
 
 Test(long_runs, kill_leaves_no_process_without_a_namespace_either)
@@ -52,13 +60,12 @@ Test(long_runs, kill_leaves_no_process_without_a_namespace_either)
 
 Test(long_runs, thirty_kills_lose_no_sample)
 {
-	const char *before = claim_tunable(KILL_TUNABLE);
 	uint64_t state = 30;
 
-	need_root();
+	make_tunable_private();
 	write_file("m.ini",
 		   "[matrix]\nsource = gen:source,entries=60\nrepeats = 6\nphases = extract\n"
-		   "image = 32M\nsysctl = fs.lease-break-time=46\n[fs ext4]\ntype = ext4\n"
+		   "image = 32M\nsysctl = kernel.msgmni=200\n[fs ext4]\ntype = ext4\n"
 		   "[fs ext2]\ntype = ext2\n");
 	for (int point = 0; point < KILL_POINTS; point++) {
 		/* Most points count from the first sample's start, so a slow machine reaches them.
@@ -78,7 +85,7 @@ Test(long_runs, thirty_kills_lose_no_sample)
 	sh_ok(CHECKSUMS " >kept; " RUN " m.ini -o out --resume");
 	cr_assert_str_empty(sh_ok(CHECKSUMS " | comm -13 - kept"));
 	cr_assert_eq(sh_number("ls -A out/samples | wc -l"), 12);
-	cr_assert_str_eq(sh_ok("cat " KILL_TUNABLE), before);
+	cr_assert_str_eq(sh_ok("cat " TUNABLE), "100");
 }
 
 Test(long_runs, resume_refuses_what_has_changed)
@@ -122,4 +129,15 @@ Test(long_runs, two_runs_at_once_do_not_collide)
 				   "echo $(($? + a))"),
 			 "2");
 	assert_contains(sh(RUN " m.ini --resume").err, "resuming m");
+}
+
+Test(long_runs, two_runs_take_turns_at_a_tunable)
+{
+	make_tunable_private();
+	write_file("look", "\"$@\" && cat " TUNABLE " >>$SEEN\n");
+	write_file("m.ini", IN_FOLDER "wrap = ./look\n");
+	sh_ok("chmod +x look; run() { SEEN=$PWD/seen$1 " RUN
+	      " m.ini --repeats 2 -o out$1 --set sysctl=kernel.msgmni=$1; };"
+	      "run 200 & run 300 && wait $!");
+	cr_assert_str_eq(sh_ok("cat seen200 seen300 " TUNABLE " | xargs"), "200 200 300 300 100");
 }

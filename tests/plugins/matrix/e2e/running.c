@@ -1,8 +1,5 @@
 #include "tests/plugins/matrix/e2e/running.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 const char *run_matrix(const char *text, const char *flags, int status)
 {
 	struct outcome outcome;
@@ -19,14 +16,6 @@ void assert_jq(const char *filter, const char *files, const char *expected)
 
 	cr_assert_str_eq(actual, expected, "%s\ngave     %s\nexpected %s", filter, actual,
 			 expected);
-}
-
-const char *claim_tunable(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	cr_assert(fd >= 0 && !flock(fd, LOCK_EX));
-	return sh_ok("cat %s", path);
 }
 
 void assert_nothing_left(void)

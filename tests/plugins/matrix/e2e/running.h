@@ -14,8 +14,6 @@
 /* Writes m.ini, runs it into out/, asserts the exit status and returns stderr. */
 const char *run_matrix(const char *text, const char *flags, int status);
 void assert_jq(const char *filter, const char *files, const char *expected);
-/* Its value, once no other copy of the test is changing it. */
-const char *claim_tunable(const char *path);
 /* No process, loop device or mount of this test's runs. */
 void assert_nothing_left(void);
 

@@ -74,6 +74,10 @@ static void warn_of_volume(struct sample *sample, const struct mount_facts *fact
 		sample_warn(
 			sample,
 			"the mount option dirsync is not in effect: btrfs accepts and ignores it");
+	if (volume->is_shared)
+		sample_warn(
+			sample,
+			"the export is mounted elsewhere on this machine too, so its cache stays warm");
 	if (volume->loop_count && !volume->loops->is_direct)
 		sample_warn(
 			sample,

@@ -102,6 +102,19 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 	return entry ? 0 : fault_set(fault, ENOENT, "cannot find the mount that holds %s", folder);
 }
 
+bool mount_is_shared(const char *point)
+{
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	struct libmnt_fs *own = mnt_table_find_target(table, point, MNT_ITER_BACKWARD);
+	const bool is_alone =
+		own &&
+		mnt_table_find_devno(table, mnt_fs_get_devno(own), MNT_ITER_FORWARD) ==
+			mnt_table_find_devno(table, mnt_fs_get_devno(own), MNT_ITER_BACKWARD);
+
+	mnt_unref_table(table);
+	return !is_alone;
+}
+
 /* The kernel lists no default, and writes numbers and levels in its own way. */
 static bool is_in_effect(const char *option, const struct words *effective)
 {

@@ -31,6 +31,8 @@ struct mount_facts {
 
 /* Of the mount that holds `folder`. */
 int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault);
+/* Whether another mount keeps its filesystem, and so its cache, alive. */
+bool mount_is_shared(const char *point);
 struct words options_not_in_effect(const char *requested, const char *effective);
 
 #endif

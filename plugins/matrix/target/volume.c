@@ -12,10 +12,15 @@
 
 #define CLEAN_UP_SECONDS 300
 
+static bool dies_with_its_mount(const struct cell *cell)
+{
+	return is_one_of(cell->type, "tmpfs ramfs");
+}
+
 bool volume_can_remount(const struct volume *volume)
 {
-	return volume->cell->target != TARGET_DIRECTORY &&
-	       !is_one_of(volume->cell->type, "tmpfs ramfs");
+	return volume->cell->target != TARGET_DIRECTORY && !volume->is_shared &&
+	       !dies_with_its_mount(volume->cell);
 }
 
 const char *volume_options(const struct volume *volume, const char *options)
@@ -116,8 +121,10 @@ static int mount_export(struct volume *volume, const char *options, struct fault
 {
 	int status = mount_at(volume, EXPORT_POINT, options, false, fault);
 
-	if (!status && !volume->has_own_folder)
+	if (!status && !volume->has_own_folder) {
+		volume->is_shared = mount_is_shared(EXPORT_POINT);
 		status = make_own_folder(volume, EXPORT_POINT, fault);
+	}
 	if (!status)
 		status = mount_bind(pool_printf("%s/%s", EXPORT_POINT, volume->own_name),
 				    TARGET_POINT, fault);
@@ -246,7 +253,7 @@ int volume_drop(struct volume *volume, struct fault *fault)
 		unmount_at(volume, TARGET_POINT, &cause);
 	if (volume->has_own_folder && cell->target == TARGET_DIRECTORY)
 		remove_own_folder(volume, cell->place, &cause);
-	else if (volume->has_own_folder && volume_can_remount(volume))
+	else if (volume->has_own_folder && !dies_with_its_mount(cell))
 		clear_export(volume, &cause);
 	hook_teardown(volume, &cause);
 	while (volume->loop_count)

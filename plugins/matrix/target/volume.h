@@ -26,13 +26,14 @@ struct volume {
 	bool needs_teardown;
 	bool has_own_folder;
 	bool is_mounted;
+	bool is_shared; /* an export that the machine has mounted elsewhere too */
 };
 
 /* Makes it new and empty. Call volume_drop() afterwards, whatever this returns. */
 int volume_make(struct volume *volume, struct fault *fault);
 int volume_drop(struct volume *volume, struct fault *fault);
 
-/* False for a directory, and for a filesystem that an unmount would empty. */
+/* False where an unmount would leave the cache warm, or would empty the filesystem. */
 bool volume_can_remount(const struct volume *volume);
 /* Does nothing when it is mounted already. */
 int volume_mount(struct volume *volume, const char *options, struct fault *fault);

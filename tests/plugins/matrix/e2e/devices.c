@@ -111,3 +111,16 @@ Test(devices, a_crash_check_that_cannot_be_made_keeps_the_timed_figures)
 	assert_jq(".entries.total", FIRST "1-extract.stats.json", "120");
 	assert_contains(sh_ok("fiotree-report out"), "no crash check");
 }
+
+#define AS_EXPORT SMALL "type = ext4\nphases = extract read\n"
+
+Test(devices, an_export_that_is_mounted_nowhere_else_starts_cold)
+{
+	make_disk("disk");
+	run_matrix(AS_EXPORT, "--set export=$PWD/disk --erase disk", 0);
+	assert_jq(".phases[].cache", FIRST "sample.json", "cold cold");
+	assert_jq("[.settle, .device.read_bytes >= .bytes]", FIRST "2-read.stats.json",
+		  "[\"umount\",true]");
+	assert_untouched("disk");
+	cr_assert_str_eq(sh_ok("mkdir m && mount disk m && ls -A m"), "lost+found");
+}

@@ -145,7 +145,9 @@ Test(images, an_export_is_mounted_and_left_as_it_was)
 			 "mount = size=64m\n[via bind]\ntype = none\nmount = bind\n",
 		   "--set export=$PWD/served", 0);
 	assert_jq("[.settle, .entries.total]", "out/samples/*/2-read.stats.json",
-		  "[\"syncfs\",120] [\"umount\",120]");
+		  "[\"syncfs\",120] [\"syncfs\",120]");
+	assert_jq("[.phases[1].cache, (.warnings | any(test(\"elsewhere\")))]",
+		  "out/samples/*/sample.json", "[\"warm\",false] [\"warm\",true]");
 	assert_jq(".cells[].mkfs", "out/manifest.json", "null null");
 	cr_assert_str_eq(sh_ok("find served -mindepth 1 | xargs"),
 			 "served/fiotree served/fiotree/file");

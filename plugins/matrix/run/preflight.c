@@ -95,6 +95,10 @@ static int check_volume(struct run *run, const struct cell *cell, struct fault *
 	if (cell->target == TARGET_IMAGE && (check_folder(cell->place, "image_dir", fault) ||
 					     room_check_images(&run->plan, cell, fault)))
 		return -1;
+	if (cell->target == TARGET_EXPORT && run->plan.precondition_passes)
+		return fault_set(fault, EINVAL,
+				 "%s: an export is used as it is, and refuses precondition",
+				 cell->label);
 	if (guard_must_wait_for_setup(cell))
 		return 0;
 	return guard_admit_cell(&run->guard, cell, pool_alloc(sizeof(struct device_list)), fault);

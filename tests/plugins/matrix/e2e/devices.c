@@ -124,3 +124,12 @@ Test(devices, an_export_that_is_mounted_nowhere_else_starts_cold)
 	assert_untouched("disk");
 	cr_assert_str_eq(sh_ok("mkdir m && mount disk m && ls -A m"), "lost+found");
 }
+
+Test(devices, an_export_is_never_preconditioned)
+{
+	make_disk("disk");
+	assert_contains(run_matrix(AS_EXPORT "precondition = 1\n",
+				   "--set export=$PWD/disk --erase disk", 2),
+			"refuses precondition");
+	assert_untouched("disk");
+}

@@ -9,6 +9,9 @@
 #define ENGINE_PREFIX "libfiotree-"
 /* fio cuts a longer line in two, and takes the rest for another option. */
 #define LINE_LIMIT 8000
+/* Traces and profiles name their own files, and some engines their own device or server. */
+#define OTHER_PLACES \
+	"read_iolog replay_redirect merge_blktrace_file profile libblkio_path rbdname pool nfs_url http_host hostname namenode serverip volume brick"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 bool job_can_hold_path(const char *path)
@@ -72,6 +75,11 @@ static int check_option(const char *name, const char *value, const char *where, 
 				 name);
 	if (!strcmp(name, "tree_stats"))
 		return fault_set(fault, EINVAL, "%s: fiotree-run sets tree_stats itself", where);
+	if (!strcmp(name, "ioscheduler"))
+		return fault_set(
+			fault, EINVAL,
+			"%s: fio would leave the disk's scheduler changed; use sysfs = queue/scheduler=%s",
+			where, value);
 	if (is_one_of(name, "directory opendir"))
 		stays = all_paths(value, is_on_target);
 	else if (is_one_of(name, "filename filename_format"))
@@ -79,7 +87,7 @@ static int check_option(const char *name, const char *value, const char *where, 
 	else if (is_one_of(name, "name write_iolog write_bw_log write_lat_log write_iops_log "
 				 "write_hist_log"))
 		stays = is_relative(value);
-	else if (is_one_of(name, "read_iolog replay_redirect merge_blktrace_file"))
+	else if (is_one_of(name, OTHER_PLACES))
 		stays = false;
 	if (!stays)
 		return fault_set(fault, EINVAL, "%s: %s=%s can point outside the target, %s", where,

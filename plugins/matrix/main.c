@@ -31,6 +31,14 @@ static void print_table(const struct run *run)
 			strerror(error ? error : errno));
 }
 
+static void warn_of_idle_settings(const struct plan *plan)
+{
+	const struct words notes = plan_idle_settings(plan);
+
+	for (size_t i = 0; i < notes.count; i++)
+		fprintf(stderr, "warning: %s\n", notes.item[i]);
+}
+
 static void announce(const struct run *run, const struct options *options)
 {
 	const struct plan *plan = &run->plan;
@@ -46,6 +54,7 @@ static void announce(const struct run *run, const struct options *options)
 		if (*plan->cells[i].skipped)
 			fprintf(stderr, "skipped %s: %s\n", plan->cells[i].label,
 				plan->cells[i].skipped);
+	warn_of_idle_settings(plan);
 	if (advice)
 		fprintf(stderr, "note: %s\n", advice);
 }
@@ -81,6 +90,7 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 		if (run->is_resumed && manifest_resume(run, fault))
 			return -1;
 		dry_run_print(run);
+		warn_of_idle_settings(&run->plan);
 		return 0;
 	}
 	if (!plan_runnable_cells(&run->plan))

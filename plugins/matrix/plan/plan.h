@@ -40,6 +40,7 @@ struct step {
 	uint64_t jobs;
 	double timeout;
 	bool verify;
+	bool takes_cell_source;
 };
 
 enum target_kind {
@@ -89,6 +90,8 @@ struct plan {
 int plan_make(struct plan *plan, struct fault *fault);
 size_t plan_timed_phases(const struct plan *plan);
 size_t plan_runnable_cells(const struct plan *plan);
+/* A sentence for each setting that has no effect. */
+struct words plan_idle_settings(const struct plan *plan);
 /* Shuffles the indexes of all cells into `order`, anew for each round. */
 void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order);
 

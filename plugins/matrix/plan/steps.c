@@ -107,6 +107,8 @@ static int resolve_source(struct plan *plan, const struct cell *cell, struct ste
 	const struct setting source = choose_source(plan, cell, step);
 	const char *spec;
 
+	step->takes_cell_source = !settings_find(&step->phase->settings, "source") &&
+				  !options_find(&step->options, "tree_source", NULL);
 	step->tree = tree_get(plan, source.value, source.folder, source.where, fault);
 	if (!step->tree)
 		return -1;

@@ -149,3 +149,15 @@ Test(directory, two_hosts_read_each_others_trees)
 		  "[true,2]");
 	assert_contains(sh("unshare --net " RUN " m.ini -o unreachable").err, "FAILED");
 }
+
+Test(directory, settings_that_change_nothing_are_named)
+{
+	const char *said = run_matrix(IN_FOLDER "phases = spool\n[phase spool]\nrotate = yes\n"
+						"[phase spoool]\ntimed = no\n[a 1]\n[a 2]\n",
+				      "--dry-run", 0);
+
+	cr_assert_str_eq(said, "warning: m.ini:7: rotate does nothing without two hosts\n"
+			       "warning: m.ini:3: no phase uses this source\n"
+			       "warning: m.ini:8: phase spoool is not among the phases\n");
+	cr_assert_str_empty(run_matrix(IN_FOLDER, "--dry-run", 0));
+}

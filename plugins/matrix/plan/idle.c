@@ -1,0 +1,50 @@
+/* Finds settings that change nothing, so that nobody takes a cell for what it is not. */
+#include <string.h>
+
+#include "plugins/matrix/plan/plan.h"
+
+static void note(struct words *notes, const char *where, const char *what)
+{
+	const char *sentence = pool_printf("%s: %s", where, what);
+
+	if (!words_have(notes, sentence))
+		words_add(notes, sentence);
+}
+
+static void note_cell(const struct plan *plan, const struct cell *cell, struct words *notes)
+{
+	const struct setting *source = settings_find(&cell->settings, "source");
+	bool takes_source = false;
+
+	for (const struct step *step = cell->steps; step < cell->steps + plan->phase_count;
+	     step++) {
+		takes_source |= step->takes_cell_source;
+		if (step->phase->rotate && cell->hosts.count < 2)
+			note(notes, settings_find(&step->phase->settings, "rotate")->where,
+			     "rotate does nothing without two hosts");
+	}
+	if (source && !takes_source)
+		note(notes, source->where, "no phase uses this source");
+}
+
+static bool is_run(const struct plan *plan, const struct section *phase)
+{
+	for (size_t i = 0; i < plan->phase_count; i++)
+		if (!strcmp(plan->phases[i].name, phase->name))
+			return true;
+	return false;
+}
+
+struct words plan_idle_settings(const struct plan *plan)
+{
+	const struct sections *phases = &plan->matrix->phases;
+	struct words notes = { 0 };
+
+	for (size_t i = 0; i < plan->cell_count; i++)
+		note_cell(plan, &plan->cells[i], &notes);
+	for (size_t i = 0; i < phases->count; i++)
+		if (!is_run(plan, &phases->item[i]))
+			note(&notes, phases->item[i].where,
+			     pool_printf("phase %s is not among the phases", phases->item[i].name));
+	return notes;
+}

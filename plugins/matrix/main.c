@@ -84,6 +84,8 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 	if (options->resume && results_reopen(run, options->output, fault))
 		return -1;
 	run->guard.is_patient = run->is_resumed;
+	if (options->output && !run->is_resumed && results_check_empty(options->output, fault))
+		return -1;
 	if (plan_make(&run->plan, fault) || preflight(run, fault))
 		return -1;
 	if (options->dry_run) {

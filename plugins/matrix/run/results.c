@@ -100,25 +100,29 @@ static const char *make_dated_folder(const struct run *run, struct fault *fault)
 	return path;
 }
 
+int results_check_empty(const char *path, struct fault *fault)
+{
+	const struct words present = folder_list(path, "*");
+
+	for (size_t i = 0; i < present.count; i++)
+		if (!is_one_of(present.item[i], UNFINISHED_MANIFEST " lost+found"))
+			return fault_set(fault, EEXIST,
+					 "%s is not empty: choose another --output%s", path,
+					 words_have(&present, "manifest.json")
+						 ? ", or continue that run with --resume"
+						 : "");
+	return 0;
+}
+
 int results_create(struct run *run, const char *output, struct fault *fault)
 {
-	struct words present;
-
 	if (!run->results) {
 		run->results = output ? output : make_dated_folder(run, fault);
 		if (!run->results || make_folders(run->results, fault) ||
 		    lock_folder(run->results, 0, fault))
 			return -1;
 	}
-	present = folder_list(run->results, "*");
-	for (size_t i = 0; i < present.count; i++)
-		if (!is_one_of(present.item[i], UNFINISHED_MANIFEST " lost+found"))
-			return fault_set(fault, EEXIST,
-					 "%s is not empty: choose another --output%s", run->results,
-					 words_have(&present, "manifest.json")
-						 ? ", or continue that run with --resume"
-						 : "");
-	return 0;
+	return results_check_empty(run->results, fault);
 }
 
 static int move_into_place(const char *from, const char *to, struct fault *fault)

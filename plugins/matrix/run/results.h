@@ -4,6 +4,8 @@
 
 #include "plugins/matrix/run/run.h"
 
+/* Fails if a new run could not start in that folder. It need not exist. */
+int results_check_empty(const char *path, struct fault *fault);
 /* For --resume: locks the folder, or the latest one of this matrix. Sets `is_resumed`. */
 int results_reopen(struct run *run, const char *output, struct fault *fault);
 /* Makes and locks a new folder; `output` may be NULL. Refuses one that holds anything. */

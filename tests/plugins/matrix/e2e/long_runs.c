@@ -92,6 +92,7 @@ Test(long_runs, resume_refuses_what_has_changed)
 {
 	run_matrix(IN_FOLDER, "", 0);
 	assert_contains(run_matrix(IN_FOLDER, "", 2), "--resume");
+	assert_contains(run_matrix(IN_FOLDER, "--dry-run", 2), "out is not empty");
 	assert_contains(run_matrix(IN_FOLDER "fio = bs=4k\n", "--resume", 2), "the matrix changed");
 	assert_contains(run_matrix(IN_FOLDER, "--resume --scale 2", 2), "command line changed");
 	assert_contains(run_matrix(IN_FOLDER, "--resume --repeats 2", 2), "repeats changed");

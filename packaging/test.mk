@@ -30,7 +30,7 @@ $(E2E_SUITES:%=$(BUILD)/%):
 .PHONY: test check suites lint lint-format lint-shell lint-tidy format
 test:
 	@packaging/setup test
-	@$(MAKE) $(PARALLEL) lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint
 	@$(MAKE) check
 
 suites: all $(addprefix $(BUILD)/,$(UNIT_SUITES) $(E2E_SUITES))

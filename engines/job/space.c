@@ -41,20 +41,21 @@ int space_watch(struct space *space, int directory, uint64_t expected, unsigned 
 		const struct interruption *interruption)
 {
 	const struct timespec pause = { .tv_nsec = POLL_NS };
+	const uint64_t from_ns = now_ns();
 	int64_t last_used = -1;
 
-	space->watched_from_ns = now_ns();
+	space->expected = (int64_t)expected;
 	for (;;) {
 		struct reading reading;
 
 		if (read_used(directory, &reading.used))
 			return -1;
-		reading.after_ns = (int64_t)(now_ns() - space->watched_from_ns);
+		reading.after_ns = (int64_t)(now_ns() - from_ns);
 		if (reading.used != last_used &&
 		    buffer_add(&space->readings, &reading, sizeof(reading)))
 			return -1;
 		last_used = reading.used;
-		if (is_back(space, reading.used, (int64_t)expected) ||
+		if (is_back(space, reading.used, space->expected) ||
 		    reading.after_ns >= seconds * 1000000000LL)
 			return 0;
 		if (interruption->is_wanted(interruption->context)) {
@@ -72,6 +73,9 @@ int64_t space_reclaim_ns(const struct space *space, const char **reason)
 	size_t count = space->readings.size / sizeof(*readings);
 	int64_t freed = space->used_before - space->used_after;
 
+	/* The watch ends once the files' own blocks are back, though metadata may follow. */
+	if (space->expected && space->expected < freed)
+		freed = space->expected;
 	*reason = NULL;
 	if (!count)
 		*reason = "only a delete frees space";

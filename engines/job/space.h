@@ -6,8 +6,8 @@
 
 struct space {
 	int64_t used_before, used_after;
-	bool settled; /* `used_after` is known */
-	uint64_t watched_from_ns;
+	bool settled;	  /* `used_after` is known */
+	int64_t expected; /* what the deleted files held; 0 if they were not asked */
 	struct buffer readings;
 };
 

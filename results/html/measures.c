@@ -53,8 +53,7 @@ void put_latency(struct page *page)
 	    "<p class='lead'>The time of one %s, on a logarithmic scale. Each figure is the median "
 	    "of the repeats.%s</p>\n<p class='legend'>",
 	    page->table->data->has_other_jobs ? "I/O" : "entry (a file, folder or link)",
-	    worst ? " Where jobs ran together, a percentile is the worst job's: an upper bound."
-		  : "");
+	    worst ? " Where jobs ran together, a percentile is an upper bound." : "");
 	put_key(page, MARK_DOT, "p50");
 	put_key(page, MARK_DIAMOND, "p99");
 	put_key(page, MARK_RING, "p99.9");

@@ -98,7 +98,7 @@ static int judge(struct sample *sample, struct attempt *attempt, const struct co
 		 const struct fault *exit, struct fault *fault)
 {
 	const char *name = pool_printf("%s.json", attempt->stem), *output;
-	struct fault unread = { 0 }, sides = { 0 };
+	struct fault unread = { 0 }, sides = { 0 }, silent = { 0 };
 
 	output = file_read(path_from(sample->files, name), OUTPUT_MAX_BYTES, &unread);
 	attempt->fio_output = output ? name : NULL;
@@ -113,6 +113,10 @@ static int judge(struct sample *sample, struct attempt *attempt, const struct co
 		sides_collect(sample, attempt, output, &sides);
 	if (sides.code && (sides.code != ENOENT || !exit->code))
 		return fault_set(fault, EIO, "%s%s", sides.text, last_words(attempt, command));
+	/* Some errors stand only in fio's results. */
+	if (exit->code && !*command->out && !*command->err &&
+	    fio_check_output(output, false, &silent))
+		return fault_set(fault, EIO, "%s: %s", exit->text, silent.text);
 	if (exit->code)
 		return fault_set(fault, EIO, "%s", exit->text);
 	return fio_check_output(output, must_do_io(attempt->step), fault);

@@ -161,3 +161,9 @@ Test(directory, settings_that_change_nothing_are_named)
 			       "warning: m.ini:8: phase spoool is not among the phases\n");
 	cr_assert_str_empty(run_matrix(IN_FOLDER, "--dry-run", 0));
 }
+
+Test(directory, an_error_that_fio_does_not_print_is_named)
+{
+	write_file("own.fio", "[w]\nfilename=${FIOTREE_DIR}\nrw=write\nsize=4k\n");
+	assert_contains(run_matrix(IN_FOLDER "phases = own.fio\n", "", 1), "Is a directory");
+}

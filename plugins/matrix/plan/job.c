@@ -80,7 +80,10 @@ static int check_option(const char *name, const char *value, const char *where, 
 			fault, EINVAL,
 			"%s: fio would leave the disk's scheduler changed; use sysfs = queue/scheduler=%s",
 			where, value);
-	if (is_one_of(name, "directory opendir"))
+	/* $jobname puts the name into paths, where its dot could join another. */
+	if (!strcmp(name, "name") && *value == '.')
+		stays = false;
+	else if (is_one_of(name, "directory opendir"))
 		stays = all_paths(value, is_on_target);
 	else if (is_one_of(name, "filename filename_format"))
 		stays = all_paths(value, is_on_target) || all_paths(value, is_relative);

@@ -23,6 +23,7 @@ Test(job, refuses_every_way_off_the_target)
 		ON_TARGET "filename=${HOME}/a\n",
 		ON_TARGET "filename_format=../$jobname\n",
 		ON_TARGET "name=../../x\n",
+		ON_TARGET "name=.\nfilename_format=.$jobname/x\n",
 		ON_TARGET "opendir=/home\n",
 		ON_TARGET "read_iolog=trace\n",
 		ON_TARGET "ioengine=libblkio\nlibblkio_path=disk\n",

@@ -234,13 +234,16 @@ static int run_job(struct sample *sample, struct attempt *attempt, struct fault 
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault)
 {
 	struct volume *volume = &sample->volume;
+	struct words altered = { 0 };
 	int journal;
 
 	if (volume_mount(volume, sample->cell->mount_options, fault))
 		return -1;
-	if (!tunables_apply(&sample->cell->tunables, &volume->devices, &journal, fault))
+	if (!tunables_apply(&sample->cell->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
 	tunables_restore(journal, fault);
+	for (size_t i = 0; i < altered.count; i++)
+		sample_warn(sample, altered.item[i]);
 	if (!fault->code && !strcmp(attempt->settle, "umount"))
 		volume_unmount(volume, fault);
 	return fault->code ? -1 : 0;

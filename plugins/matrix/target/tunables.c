@@ -98,10 +98,18 @@ static int take_turn(int *journal, struct fault *fault)
 	return fault->code ? -1 : 0;
 }
 
-static int change(int journal, const char *assignment, const char *device, struct fault *fault)
+static const char *single_spaced(const char *value)
+{
+	const struct words words = words_split(value, " \t");
+
+	return words_join(&words, " ");
+}
+
+static int change(int journal, const char *assignment, const char *device, struct words *altered,
+		  struct fault *fault)
 {
 	char *value = pool_printf("%s", assignment);
-	const char *path = strsep(&value, "="), *mark = strstr(path, "{dev}");
+	const char *path = strsep(&value, "="), *mark = strstr(path, "{dev}"), *taken;
 	struct fault cause = { 0 };
 
 	if (mark)
@@ -112,11 +120,16 @@ static int change(int journal, const char *assignment, const char *device, struc
 	if (file_write(path, value, &cause))
 		return fault_set(fault, EINVAL, "cannot set %s to %s: %s", path, value,
 				 strerror(cause.code));
+	taken = read_value(path, fault);
+	if (!taken)
+		return -1;
+	if (strcmp(single_spaced(taken), single_spaced(value)) != 0)
+		words_add(altered, pool_printf("the kernel took %s as %s", assignment, taken));
 	return 0;
 }
 
 int tunables_apply(const struct words *tunables, const struct words *devices, int *journal,
-		   struct fault *fault)
+		   struct words *altered, struct fault *fault)
 {
 	*journal = -1;
 	if (tunables->count && take_turn(journal, fault))
@@ -126,7 +139,7 @@ int tunables_apply(const struct words *tunables, const struct words *devices, in
 
 		for (size_t d = 0; d < (is_per_device ? devices->count : 1); d++)
 			if (change(*journal, tunables->item[i],
-				   is_per_device ? basename(devices->item[d]) : "", fault))
+				   is_per_device ? basename(devices->item[d]) : "", altered, fault))
 				return -1;
 	}
 	return 0;

@@ -10,10 +10,11 @@
 
 /*
  * Takes PATH=VALUE, where {dev} stands for each of `devices`. Sets `*journal`, to -1 when there is
- * nothing to put back, also when it fails.
+ * nothing to put back, also when it fails. `altered` gets a sentence for each value that the
+ * kernel rounded or capped.
  */
 int tunables_apply(const struct words *tunables, const struct words *devices, int *journal,
-		   struct fault *fault);
+		   struct words *altered, struct fault *fault);
 int tunables_restore(int journal, struct fault *fault);
 /* Puts back what a killed run left changed, and says so. */
 void tunables_recover(void);

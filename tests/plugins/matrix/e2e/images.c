@@ -174,9 +174,11 @@ Test(images, tunables_hold_during_a_phase_and_come_back)
 	sh_ok("chmod +x look");
 	run_matrix(SMALL
 		   "type = ext4\nphases = extract\nwrap = ./look\n"
-		   "sysctl = vm.overcommit_kbytes = 999999999\nsysfs = queue/read_ahead_kb=64\n",
+		   "sysctl = vm.overcommit_kbytes = 999999999\nsysfs = queue/read_ahead_kb=65\n",
 		   "", 0);
 	cr_assert_str_eq(sh_ok("xargs <seen"), "999999999 64");
+	assert_jq(".warnings[] | select(test(\"kernel\"))", FIRST "sample.json",
+		  "the kernel took /sys/class/block/{dev}/queue/read_ahead_kb=65 as 64");
 	cr_assert_str_eq(sh_ok("cat /proc/sys/vm/overcommit_ratio"), ratio);
 	cr_assert_str_eq(sh_ok("cat /proc/sys/vm/overcommit_kbytes"), kbytes);
 }

@@ -81,7 +81,7 @@ static int check_option(const char *name, const char *value, const char *where, 
 			"%s: fio would leave the disk's scheduler changed; use sysfs = queue/scheduler=%s",
 			where, value);
 	/* $jobname puts the name into paths, where its dot could join another. */
-	if (!strcmp(name, "name") && *value == '.')
+	if (is_one_of(name, OTHER_PLACES) || (!strcmp(name, "name") && *value == '.'))
 		stays = false;
 	else if (is_one_of(name, "directory opendir"))
 		stays = all_paths(value, is_on_target);
@@ -90,8 +90,6 @@ static int check_option(const char *name, const char *value, const char *where, 
 	else if (is_one_of(name, "name write_iolog write_bw_log write_lat_log write_iops_log "
 				 "write_hist_log"))
 		stays = is_relative(value);
-	else if (is_one_of(name, OTHER_PLACES))
-		stays = false;
 	if (!stays)
 		return fault_set(fault, EINVAL, "%s: %s=%s can point outside the target, %s", where,
 				 name, value, JOB_PLACE);

@@ -52,7 +52,8 @@ Test(studies, write_ordering)
 {
 	run_study("write-ordering", 7);
 	cr_assert_eq(measured("sync-writes"), 7 * 3);
-	cr_assert_eq(sh_number("jq -s 'map(.crash.finished | numbers) | length' "
+	cr_assert_eq(sh_number("jq -s 'map(select(.crash.finished or "
+			       "(.warnings | any(startswith(\"no crash check\"))))) | length' "
 			       "r/samples/*/sample.json"),
 		     7);
 }

@@ -57,6 +57,8 @@ static void pose_as_endless_file(struct thread_data *td)
 	td->o.size = ENDLESS;
 	td->o.invalidate_cache = 0;
 	td->o.fadvise_hint = F_ADV_NONE;
+	/* Saves a clock reading for each entry, which only the refused `runtime` would need. */
+	td->ts_cache_mask = 255;
 	td->flags |= TD_F_NO_PROGRESS;
 	td->flags &= ~TD_F_SCRAMBLE_BUFFERS;
 	for_each_file(td, file, i) {

@@ -191,7 +191,7 @@ static int load(struct archive_source *self)
 		return -1;
 	if (options->data != DATA_REAL)
 		return 0;
-	self->block = malloc(options->block_size);
+	self->block = source_new_block(&self->base);
 	self->unpack = unpack_open(self->archive, fault);
 	return self->block && self->unpack ? 0 : -1;
 }

@@ -50,6 +50,8 @@ struct source_options source_defaults(enum tree_data data);
 /* Allocates a source of `size` bytes; the pool is for kinds that have seeded content. */
 void *source_new(size_t size, const struct source_ops *ops, const struct source_options *options,
 		 bool with_pool, struct fault *fault);
+/* Room for one chunk; free() it. */
+char *source_new_block(const struct source *source);
 /* Seeded content for the current position, for a kind that must place holes itself. */
 void source_seeded_chunk(const struct source *source, size_t size, struct chunk *chunk);
 enum entry_type entry_type_of(mode_t mode);

@@ -218,7 +218,7 @@ static int start(struct folder_source *self, int root, const char *label)
 
 	if (walk_init(&self->walk, root, label, source->options.order, source->fault))
 		return -1;
-	self->block = malloc(source->options.block_size);
+	self->block = source_new_block(source);
 	if (!self->block || fstat(root, &status))
 		return fail(self, "open");
 	take_status(&source->top, &status);

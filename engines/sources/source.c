@@ -10,6 +10,7 @@
 
 /* A prime, so that no two blocks of a file are alike within 4 GiB. */
 #define POOL_PERIOD 1048583
+#define PAGE_ALIGN 4096
 
 struct source_options source_defaults(enum tree_data data)
 {
@@ -49,6 +50,12 @@ void *source_new(size_t size, const struct source_ops *ops, const struct source_
 	*source = (struct source){ .ops = ops, .options = *options, .fault = fault, .pool = pool };
 	source->top = (struct entry){ .type = ENTRY_FOLDER, .path = "", .implied = true };
 	return source;
+}
+
+/* Some CPUs copy three times slower to just past a page's start, which is where malloc() points. */
+char *source_new_block(const struct source *source)
+{
+	return aligned_alloc(PAGE_ALIGN, roundup(source->options.block_size, PAGE_ALIGN));
 }
 
 void source_release(struct source *source)

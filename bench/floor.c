@@ -17,6 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/warm.h"
 #include "engines/base/buffer.h"
 #include "engines/base/calls.h"
 #include "engines/os/os.h"
@@ -25,7 +26,7 @@
 #define BLOCK (1 << 20)
 #define MUST(call) must(call, #call)
 
-static char block[BLOCK];
+static _Alignas(4096) char block[BLOCK];
 
 static long must(long result, const char *call)
 {
@@ -206,6 +207,8 @@ int main(int argc, char **argv)
 	count = extracts ? load(argv[2], &steps, &data) : 0;
 	if (count)
 		qsort(steps.bytes, count, sizeof(struct step), depth_first);
+	if (writes)
+		warm_memory();
 	if (writes && !MUST(mkdir(argv[3], 0755)))
 		to = open_folder(AT_FDCWD, argv[3]);
 	MUST(os_thread_cpu(&user[0], &system));

@@ -49,6 +49,7 @@ jobs_at_once() {
 	local source=gen:source,entries=50000 count=${1#*.} i
 
 	mkdir t/x
+	[[ $1 == floor.* ]] || stage warm
 	case $1 in
 	ours.*) engine extract --directory=t/x --tree_source=$source --numjobs="$count" ;;
 	floor.*)

@@ -182,11 +182,14 @@ static int load(struct archive_source *self)
 		return fault_set(fault, EINVAL,
 				 "tree_decode=inline needs the archive, but %s is already decoded",
 				 self->archive);
-	if (is_pack)
-		return is_pack < 0 ? -1 : 0;
+	if (is_pack < 0)
+		return -1;
 	if (options->data == DATA_REAL && !options->decode_inline)
-		return pack_build(&self->pack, self->archive, options->target_folder,
-				  &self->catalog, fault);
+		return (!is_pack && pack_build(&self->pack, self->archive, options->target_folder,
+					       &self->catalog, fault)) ||
+		       pack_warm(&self->pack);
+	if (is_pack)
+		return 0;
 	if (scan_archive(self->archive, NULL, &self->catalog, fault))
 		return -1;
 	if (options->data != DATA_REAL)

@@ -154,6 +154,14 @@ const char *pack_data(struct pack *pack, uint64_t offset, size_t size)
 	return pack->window + (offset - pack->window_start);
 }
 
+int pack_warm(struct pack *pack)
+{
+	for (uint64_t at = 0; at < pack->data_size; at = pack->window_start + pack->window_size)
+		if (!pack_data(pack, at, 1))
+			return -1;
+	return 0;
+}
+
 void pack_close(struct pack *pack)
 {
 	unmap_window(pack);

@@ -21,6 +21,9 @@ int pack_build(struct pack *pack, const char *archive, const char *target_folder
 	       struct catalog *catalog, struct fault *fault);
 /* The data at `offset`, until the next call. NULL with errno on failure. */
 const char *pack_data(struct pack *pack, uint64_t offset, size_t size);
+/* Reads back what the page cache has dropped since the pack was made. Returns 0, or -1 with errno.
+ */
+int pack_warm(struct pack *pack);
 void pack_close(struct pack *pack);
 
 #endif

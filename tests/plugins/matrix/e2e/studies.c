@@ -25,6 +25,15 @@ static int64_t measured(const char *metric)
 			 metric);
 }
 
+/* What mkfs accepts depends on the image's size, which the tiny runs shrink. */
+Test(studies, geometries_suit_the_shipped_images)
+{
+	need_root();
+	sh_ok("for study in allocation block-size; do fiotree-run $study --set phases=extract "
+	      "--source gen:flat,entries=1 --repeats 1 --output $study || exit; done");
+	cr_assert_geq(sh_number("ls -d */samples/* | wc -l"), 16 + 8);
+}
+
 Test(studies, allocation)
 {
 	run_study("allocation", 16);

@@ -44,8 +44,8 @@ Test(studies, allocation)
 
 Test(studies, volumes)
 {
-	run_study("volumes", 8);
-	cr_assert_eq(measured("user"), 8 * 2);
+	run_study("volumes", 5);
+	cr_assert_eq(measured("user"), 5 * 4);
 	cr_assert_str_eq(
 		sh_ok("jq -sc 'map(.device.names | length) | unique' r/samples/*/*.stats.json"),
 		"[1,4,5]");

@@ -1,0 +1,159 @@
+#include "results/render/layout.h"
+
+#define SHORTEST_NAME 5
+
+bool layout_shows(const struct layout *layout, const struct strip *strip)
+{
+	return layout->spares || !strip->spare;
+}
+
+size_t layout_strips_width(const struct layout *layout, const struct block *block)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < block->count; i++)
+		if (layout_shows(layout, &block->strips[i]))
+			width += block->strips[i].width + layout->gap;
+	return width ? width - layout->gap : 0;
+}
+
+size_t layout_block_width(const struct layout *layout, const struct block *block)
+{
+	size_t strips = layout_strips_width(layout, block), title = text_width(block->title);
+
+	return strips > title ? strips : title;
+}
+
+size_t layout_band_end(const struct layout *layout, size_t first)
+{
+	size_t width = layout_strips_width(layout, &layout->sheet.side), end = first;
+
+	for (; end < layout->sheet.block_count && end - first < layout->band_limit; end++) {
+		width += layout->gap + 1 + layout_block_width(layout, &layout->sheet.blocks[end]);
+		if (width > layout->width && end > first)
+			break;
+	}
+	return end;
+}
+
+static size_t count_bands(const struct layout *layout)
+{
+	size_t bands = 0;
+
+	for (size_t first = 0; first < layout->sheet.block_count;
+	     first = layout_band_end(layout, first))
+		bands++;
+	return bands;
+}
+
+const char *shorten_name(struct arena *arena, const char *text, size_t width)
+{
+	size_t whole = text_width(text), head = (width - 1) / 2;
+	const char *tail;
+
+	if (whole <= width)
+		return text;
+	tail = text + text_fit(text, whole - (width - 1 - head));
+	if (text_width(tail) > width - 1 - head)
+		tail += text_fit(tail, 2);
+	return arena_printf(arena, "%.*s…%s", (int)text_fit(text, head), text, tail);
+}
+
+/* How many strips fit. An interval stays with its value, and a spare strip with its ratio. */
+static size_t strips_that_fit(const struct layout *layout, struct block block, size_t room)
+{
+	size_t all = block.count, fit = 0;
+
+	for (block.count = 1; block.count <= all; block.count++) {
+		const struct strip *next = &block.strips[block.count];
+
+		if (block.count < all && (!*next->title || next->spare))
+			continue;
+		if (fit && layout_strips_width(layout, &block) > room)
+			break;
+		fit = block.count;
+	}
+	return fit;
+}
+
+/* A block that would leave the names under a third of the page goes on in a second one. */
+static void split_wide_blocks(struct layout *layout)
+{
+	struct sheet *sheet = &layout->sheet;
+	size_t side = layout_strips_width(layout, &sheet->side), count = 0;
+	size_t room = layout->width - layout->gap - 1 -
+		      (side < layout->width / 3 ? side : layout->width / 3);
+	struct block *blocks = NULL;
+
+	for (size_t i = 0; i < sheet->block_count; i++) {
+		for (struct block rest = sheet->blocks[i]; rest.count;) {
+			struct block part = rest;
+
+			part.count = strips_that_fit(layout, rest, room);
+			ARENA_PUSH(layout->arena, blocks, count, part);
+			rest.strips += part.count;
+			rest.count -= part.count;
+		}
+	}
+	sheet->blocks = blocks;
+	sheet->block_count = count;
+}
+
+/* Shortens the longest names until the side and any one block fit. */
+static void squeeze(struct layout *layout)
+{
+	struct block *side = &layout->sheet.side;
+	size_t needed = 0;
+
+	for (struct block *block = layout->sheet.blocks;
+	     block < layout->sheet.blocks + layout->sheet.block_count; block++) {
+		size_t room = layout_strips_width(layout, block);
+
+		block->title = shorten_name(layout->arena, block->title,
+					    room > layout->width / 2 ? room : layout->width / 2);
+		if (layout_block_width(layout, block) > needed)
+			needed = layout_block_width(layout, block);
+	}
+	while (side->count &&
+	       layout_strips_width(layout, side) + layout->gap + 1 + needed > layout->width) {
+		struct strip *widest = side->strips;
+
+		for (size_t i = 1; i < side->count; i++)
+			if (side->strips[i].width > widest->width)
+				widest = &side->strips[i];
+		if (widest->width <= SHORTEST_NAME)
+			break;
+		widest->width--;
+	}
+}
+
+static bool overflows(const struct layout *layout)
+{
+	size_t side = layout_strips_width(layout, &layout->sheet.side) + layout->gap + 1;
+
+	for (size_t i = 0; i < layout->sheet.block_count; i++)
+		if (side + layout_block_width(layout, &layout->sheet.blocks[i]) > layout->width)
+			return true;
+	return false;
+}
+
+/* As few bands as the tightest layout needs; within that, as much air and detail as fits. */
+void layout_choose(struct layout *layout)
+{
+	size_t bands;
+
+	layout->band_limit = SIZE_MAX;
+	layout->gap = 1;
+	split_wide_blocks(layout);
+	if (!layout->whole_names)
+		squeeze(layout);
+	bands = count_bands(layout);
+	layout->gap = 2;
+	if (count_bands(layout) > bands || overflows(layout))
+		layout->gap = 1;
+	layout->spares = true;
+	layout->spares = count_bands(layout) == 1 && !overflows(layout);
+	layout->band_limit = 1;
+	while (count_bands(layout) > bands)
+		layout->band_limit++;
+}

@@ -1,0 +1,34 @@
+/*
+ * Fits a sheet to a width. Columns that do not fit go on in a further band below. It is done here
+ * because libsmartcols has neither bands nor a heading over several columns.
+ */
+#ifndef RESULTS_RENDER_LAYOUT_H
+#define RESULTS_RENDER_LAYOUT_H
+
+#include "results/render/sheet.h"
+
+struct layout {
+	struct arena *arena;
+	struct sheet sheet;
+	size_t width;
+	bool whole_names; /* a pipe has no edge that is worth a part of a name */
+
+	size_t gap;	   /* spaces between two strips; blocks get one more */
+	size_t band_limit; /* the most blocks in one band, which evens the bands out */
+	bool spares;
+};
+
+/* Sets the last three fields from the first four, and may split and narrow the sheet's blocks. */
+void layout_choose(struct layout *layout);
+
+bool layout_shows(const struct layout *layout, const struct strip *strip);
+size_t layout_strips_width(const struct layout *layout, const struct block *block);
+size_t layout_block_width(const struct layout *layout, const struct block *block);
+
+/* The end of the band that starts at this block. */
+size_t layout_band_end(const struct layout *layout, size_t first);
+
+/* Keeps both ends of a name, since long names mostly differ at the end. */
+const char *shorten_name(struct arena *arena, const char *text, size_t width);
+
+#endif

@@ -125,6 +125,14 @@ static void combine_side_times(double *values, struct json_object *const *sides,
 	values[METRIC_TOTAL] = values[METRIC_WORK] + (settles ? settle : fmax(0, settle));
 }
 
+/* Bytes that were read, or written over others, take no new space. */
+static bool stores_payload(struct json_object *side, const double *values)
+{
+	const char *engine = string_at(side, "engine");
+
+	return values[METRIC_SPACE_USED] > 0 && !(engine && !strcmp(engine, "read"));
+}
+
 void combine_sides(struct observation *observation, struct json_object *const *sides, size_t count)
 {
 	double *values = observation->values, requests = sum_at(sides, count, "seeks.requests");
@@ -141,7 +149,10 @@ void combine_sides(struct observation *observation, struct json_object *const *s
 	values[METRIC_SEEKS] = per(sum_at(sides, count, "seeks.nonsequential"), requests);
 	values[METRIC_BACKWARD_SEEKS] = per(sum_at(sides, count, "seeks.backward"), requests);
 	values[METRIC_AMPLIFICATION] = per(values[METRIC_WRITE_BYTES], values[METRIC_BYTES]);
-	values[METRIC_SPACE_PER_BYTE] = per(values[METRIC_SPACE_USED], values[METRIC_BYTES]);
+	values[METRIC_SPACE_PER_BYTE] =
+		count && stores_payload(sides[0], values)
+			? per(values[METRIC_SPACE_USED], values[METRIC_BYTES])
+			: NAN;
 }
 
 /* Hosts share the filesystem, and may share a device, so those figures would count twice. */

@@ -50,6 +50,15 @@ Test(folders, each_measure_is_a_metric)
 		      cases[i][0], cases[i][1]);
 }
 
+Test(folders, only_stored_bytes_have_a_space_per_byte)
+{
+	edit_json("r/samples/c001-*/1-extract.stats.json", ".engine = \"read\"");
+	edit_json("r/samples/c002-*/1-extract.stats.json", ".space.used_bytes = 0");
+	edit_json("r/samples/c001-*/2-delete.stats.json", ".bytes = 100 | .space.used_bytes = 150");
+	cr_expect_str_eq(query(0, "--metric space-per-byte r", "[.cells[].median]"),
+			 "[null,1.5,null,null]");
+}
+
 Test(folders, the_crash_outcome_stands_beside_the_speed)
 {
 	edit_json("r/samples/c001-*/sample.json",

@@ -50,7 +50,8 @@ int space_watch(struct space *space, int directory, uint64_t expected, unsigned 
 
 		if (read_used(directory, &reading.used))
 			return -1;
-		reading.after_ns = (int64_t)(now_ns() - from_ns);
+		/* Space that is back at the first look took no time, however slow the look was. */
+		reading.after_ns = last_used < 0 ? 0 : (int64_t)(now_ns() - from_ns);
 		if (reading.used != last_used &&
 		    buffer_add(&space->readings, &reading, sizeof(reading)))
 			return -1;

@@ -128,18 +128,20 @@ Test(accounts, space_agrees_with_df)
 	run_engine("delete", "--tree_stats=side.json --tree_reclaim=20");
 	side = read_json("side.json");
 	cr_assert_eq(json_int(side, "/space/used_bytes"), before - full);
-	cr_assert_leq(json_int(side, "/space/reclaim_ns"), json_int(side, "/settle_ns"));
+	cr_assert_eq(json_int(side, "/space/reclaim_ns"), 0);
 }
 
-/* btrfs gives space back when its transaction commits, and `commit` says when that is. */
+/* btrfs keeps tiny files in its metadata, and frees that at the time that `commit` sets. */
 Test(accounts, reclaim_sees_space_that_comes_back_late)
 {
+	const char *tiny_files = "--tree_source=gen:flat,entries=1000,size=1500";
+
 	mount_image("t", "mkfs.btrfs -q", "256M", "commit=300");
-	run_engine("extract", SMALL);
+	run_engine("extract", tiny_files);
 	run_engine("delete", "--tree_stats=side.json");
 	cr_assert_null(json_at(read_json("side.json"), "/space/reclaim_ns"));
 	sh_ok("umount t; mount -o loop,commit=2 t.img t");
-	run_engine("extract", SMALL);
+	run_engine("extract", tiny_files);
 	run_engine("delete", "--tree_stats=side.json --tree_reclaim=30");
 	cr_assert_gt(json_int(read_json("side.json"), "/space/reclaim_ns"), 0);
 }

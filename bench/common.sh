@@ -15,6 +15,8 @@ BUILD=$(realpath "${BUILD:-$(dirname "$0")/../build}")
 PATH=$BUILD/bin:$BUILD/bench:$PATH:/usr/sbin:/sbin
 export LD_LIBRARY_PATH=$BUILD/lib FIO=${FIO:-fio}
 PAIRS=${PAIRS:-7}
+# Warm memory cools within seconds, so fio warms it after its own start-up. See warm.h.
+export WARM='--exec_prerun=stage warm'
 
 scratch=$(mktemp -d)
 trap 'cd /; umount -l "$scratch"; rmdir "$scratch"' EXIT
@@ -68,8 +70,8 @@ spread() {
 # Usage: compare TITLE OURS THEIRS; the files hold one figure for each round.
 compare() {
 	printf '%-44s' "$1"
-	spread '%10.5g' <"$2"
-	spread '%10.5g' <"$3"
+	spread '%10.6g' <"$2"
+	spread '%10.6g' <"$3"
 	paste "$2" "$3" | awk -F '\t' '{ print $2 + 0 ? $1 / $2 : "nan" }' | spread '%8.2f  (%.2f to %.2f)\n'
 }
 

@@ -7,7 +7,7 @@ cat >fidelity.ini <<END
 [matrix]
 phases = extract delete tar rm
 repeats = $PAIRS
-source = ${SOURCE:-gen:source,entries=1000}
+source = ${SOURCE:-gen:source,entries=2000}
 image = 1G
 fio = bs=10k
 [phase tar]

@@ -49,9 +49,8 @@ jobs_at_once() {
 	local source=gen:source,entries=50000 count=${1#*.} i
 
 	mkdir t/x
-	[[ $1 == floor.* ]] || stage warm
 	case $1 in
-	ours.*) engine extract --directory=t/x --tree_source=$source --numjobs="$count" ;;
+	ours.*) engine extract "$WARM" --directory=t/x --tree_source=$source --numjobs="$count" ;;
 	floor.*)
 		for ((i = 0; i < count; i++)); do
 			floor extract $source t/x/$i &

@@ -15,14 +15,13 @@ coproc stage hold "$tar.gz"
 read -r decoded <&"${COPROC[0]}"
 
 extract_and_delete() {
-	[[ $1 == floor ]] || stage warm
 	case $1 in
 	ours)
-		engine extract --tree_source="$decoded" >>extract.ours
+		engine extract "$WARM" --tree_source="$decoded" >>extract.ours
 		engine delete >>delete.ours
 		;;
 	synthetic)
-		engine extract --tree_source="$decoded" --tree_data=synthetic >/dev/null
+		engine extract "$WARM" --tree_source="$decoded" --tree_data=synthetic >/dev/null
 		jq '.jobs[0].usr_cpu' fio.json >>user.ours
 		rm -rf t/fiotree
 		;;
@@ -32,11 +31,13 @@ extract_and_delete() {
 		;;
 	tool)
 		mkdir t/x
+		stage warm
 		command time -f '%e %U' -a -o extract.tool tar xpf "$tar" -C t/x
 		seconds rm -rf t/x >>delete.tool
 		;;
 	gzip)
 		mkdir t/x
+		stage warm
 		seconds tar xzpf "$tar.gz" -C t/x >>extract.gzip
 		rm -rf t/x
 		;;
@@ -44,11 +45,10 @@ extract_and_delete() {
 }
 
 copy() {
-	[[ $1 == floor ]] || stage warm
 	case $1 in
-	ours) engine copy --tree_from=fiotree --tree_name=x ;;
+	ours) engine copy "$WARM" --tree_from=fiotree --tree_name=x ;;
 	floor) floor copy t/fiotree t/x ;;
-	tool) seconds cp -a t/fiotree t/x ;;
+	tool) stage warm && seconds cp -a t/fiotree t/x ;;
 	esac >>"copy.$1"
 	rm -rf t/x
 }

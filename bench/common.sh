@@ -43,6 +43,14 @@ engine() {
 	jq '.jobs[0] | [.read, .write, .trim | .runtime] | max / 1000' fio.json
 }
 
+# Usage: run_matrix ARGUMENT...; shows fiotree-run's messages only if it fails.
+run_matrix() {
+	fiotree-run "$@" >/dev/null 2>log || {
+		cat log >&2
+		return 1
+	}
+}
+
 seconds() {
 	local start=$EPOCHREALTIME
 

@@ -40,10 +40,7 @@ stretch() {
 
 different=0
 for ((trial = 1; trial <= trials; trial++)); do
-	fiotree-run same.ini --output "run$trial" >table 2>log || {
-		cat log >&2
-		exit 1
-	}
+	run_matrix same.ini --output "run$trial"
 	verdict=$(fiotree-report --format json "run$trial" | jq -r '.cells[1].verdict')
 	[[ $verdict != better && $verdict != worse ]] || ((++different))
 done

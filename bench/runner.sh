@@ -13,18 +13,15 @@ for count in 1 $((1 + more)); do
 	} >"$count.ini"
 done
 
-run_quietly() {
+run_afresh() {
 	rm -rf results
-	fiotree-run "$1" --output results 2>log || {
-		cat log >&2
-		return 1
-	}
+	run_matrix "$1" --output results
 }
 
 one_phase() {
 	case $1 in
 	ours)
-		echo "$(seconds run_quietly $((1 + more)).ini) $(seconds run_quietly 1.ini)" |
+		echo "$(seconds run_afresh $((1 + more)).ini) $(seconds run_afresh 1.ini)" |
 			awk -v more=$more '{ print ($1 - $2) / more }'
 		;;
 	fio) seconds "$FIO" --name=idle --ioengine=null --size=4k ;;

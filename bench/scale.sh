@@ -4,8 +4,9 @@
 source "$(dirname "$0")/common.sh"
 
 real_fio=$FIO
+# In a thread, or the larger peak of fio's first process would hide the job's.
 with_peak_memory() {
-	command time -f %M -o memory "$real_fio" "$@"
+	command time -f %M -o memory "$real_fio" "$@" --thread
 }
 
 # Usage: cost NAME ENTRIES ENGINE [OPTION]...

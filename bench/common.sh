@@ -43,9 +43,10 @@ engine() {
 	jq '.jobs[0] | [.read, .write, .trim | .runtime] | max / 1000' fio.json
 }
 
-# Usage: run_matrix ARGUMENT...; shows fiotree-run's messages only if it fails.
+# Usage: run_matrix ARGUMENT...; replaces the folder "results", and prints only on failure.
 run_matrix() {
-	fiotree-run "$@" >/dev/null 2>log || {
+	rm -rf results
+	fiotree-run "$@" --output results >/dev/null 2>log || {
 		cat log >&2
 		return 1
 	}

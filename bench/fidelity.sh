@@ -24,8 +24,7 @@ END
 one_round() {
 	local sample cell phase side
 
-	rm -rf results
-	run_matrix fidelity.ini --set phases="$1" --output results
+	run_matrix fidelity.ini --set phases="$1"
 	for sample in results/samples/*/; do
 		cell=$(jq -r --slurpfile sample "$sample/sample.json" \
 			'.cells[] | select(.id == $sample[0].cell).axes | "\(.fs)-\(.mode)"' \

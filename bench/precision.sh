@@ -40,7 +40,8 @@ stretch() {
 
 different=0
 for ((trial = 1; trial <= trials; trial++)); do
-	run_matrix same.ini --output "run$trial"
+	run_matrix same.ini
+	mv results "run$trial"
 	verdict=$(fiotree-report --format json "run$trial" | jq -r '.cells[1].verdict')
 	[[ $verdict != better && $verdict != worse ]] || ((++different))
 done

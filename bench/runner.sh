@@ -13,15 +13,10 @@ for count in 1 $((1 + more)); do
 	} >"$count.ini"
 done
 
-run_afresh() {
-	rm -rf results
-	run_matrix "$1" --output results
-}
-
 one_phase() {
 	case $1 in
 	ours)
-		echo "$(seconds run_afresh $((1 + more)).ini) $(seconds run_afresh 1.ini)" |
+		echo "$(seconds run_matrix $((1 + more)).ini) $(seconds run_matrix 1.ini)" |
 			awk -v more=$more '{ print ($1 - $2) / more }'
 		;;
 	fio) seconds "$FIO" --name=idle --ioengine=null --size=4k ;;

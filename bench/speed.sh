@@ -48,7 +48,10 @@ copy() {
 	case $1 in
 	ours) engine copy "$WARM" --tree_from=fiotree --tree_name=x ;;
 	floor) floor copy t/fiotree t/x ;;
-	tool) stage warm && seconds cp -a t/fiotree t/x ;;
+	tool)
+		stage warm
+		seconds cp -a t/fiotree t/x
+		;;
 	esac >>"copy.$1"
 	rm -rf t/x
 }

@@ -15,7 +15,7 @@ FIO_HEADERS := $(BUILD)/fio
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ENGINE_PACKAGES := libarchive json-c zlib
-RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih smartcols
+RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih
 REPORT_PACKAGES := json-c
 libs = $(shell pkg-config --libs $(1)) -lm -pthread
 
@@ -32,7 +32,11 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 WORKLOADS := extract copy read delete spool command
 ENTRIES := $(WORKLOADS:%=$(BUILD)/obj/engines/adapter/entry-%.o)
 ADAPTER := $(call objects,$(filter-out %/entry.c,$(call sources,engines/adapter)))
-TREE := $(call objects,$(filter-out engines/adapter/%,$(call sources,engines)))
+BASE := $(call objects,$(call sources,base))
+CORE := $(call objects,$(call sources,core) $(call sources,engines/job))
+# Archives, so that each program links only what it calls.
+LIBBASE := $(BUILD)/obj/libbase.a
+LIBCORE := $(BUILD)/obj/libcore.a $(LIBBASE)
 RUNNER := $(call objects,$(filter-out %/main.c,$(call sources,plugins/matrix)))
 REPORT := $(call objects,$(filter-out %/main.c,$(call sources,results)))
 ENGINES := $(WORKLOADS:%=$(BUILD)/lib/libfiotree-%.so)
@@ -81,14 +85,16 @@ $(ENTRIES) $(ADAPTER): $(FIO_HEADERS)/stamp
 $(BUILD)/obj/engines/adapter/%.o: private EXTRA = $(ADAPTER_FLAGS)
 $(BUILD)/obj/tests/%.o: private EXTRA = $(TEST_FLAGS)
 
-$(BUILD)/obj/libtree.a: $(TREE)
+$(LIBBASE): $(BASE)
+$(BUILD)/obj/libcore.a: $(CORE)
+$(LIBCORE):
 	$(call step,AR)rm -f $@ && $(AR) rcs $@ $^
 $(ENGINES): $(BUILD)/lib/libfiotree-%.so: $(BUILD)/obj/engines/adapter/entry-%.o $(ADAPTER) \
-		$(BUILD)/obj/libtree.a
+		$(LIBCORE)
 	$(call link,$(ENGINE_PACKAGES)) -shared -ldl
-$(BUILD)/bin/fiotree-run: $(BUILD)/obj/plugins/matrix/main.o $(RUNNER) $(BUILD)/obj/libtree.a
+$(BUILD)/bin/fiotree-run: $(BUILD)/obj/plugins/matrix/main.o $(RUNNER) $(LIBCORE)
 	$(call link,$(RUNNER_PACKAGES))
-$(BUILD)/bin/fiotree-report: $(BUILD)/obj/results/main.o $(REPORT)
+$(BUILD)/bin/fiotree-report: $(BUILD)/obj/results/main.o $(REPORT) $(LIBBASE)
 	$(call link,$(REPORT_PACKAGES))
 
 include $(wildcard packaging/*.mk */rules.mk tests/*/rules.mk)

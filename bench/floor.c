@@ -17,11 +17,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "bench/warm.h"
-#include "engines/base/buffer.h"
-#include "engines/base/calls.h"
-#include "engines/os/os.h"
-#include "engines/sources/source.h"
+#include "core/os/calls.h"
+#include "core/os/os.h"
+#include "core/sources/source.h"
 
 #define BLOCK (1 << 20)
 #define MUST(call) must(call, #call)

@@ -12,5 +12,5 @@ bench:
 	done
 
 suites: $(BENCH_PROGRAMS)
-$(BENCH_PROGRAMS): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/libtree.a
+$(BENCH_PROGRAMS): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(LIBCORE)
 	$(call link,$(ENGINE_PACKAGES))

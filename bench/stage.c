@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "bench/warm.h"
-#include "engines/sources/source.h"
+#include "core/sources/source.h"
 
 int main(int argc, char **argv)
 {

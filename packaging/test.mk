@@ -14,11 +14,11 @@ SUPPORT := $(call objects,$(call sources,tests/support))
 unit = $(call objects,$(wildcard tests/$(1)/*.c)) $(SUPPORT)
 e2e = $(call objects,$(wildcard tests/$(1)/e2e/*.c)) $(SUPPORT)
 
-$(BUILD)/tests/engines-unit: $(call unit,engines) $(BUILD)/obj/libtree.a
+$(BUILD)/tests/engines-unit: $(call unit,engines) $(LIBCORE)
 	$(call link,$(ENGINE_PACKAGES) criterion)
-$(BUILD)/tests/matrix-unit: $(call unit,plugins/matrix) $(RUNNER) $(BUILD)/obj/libtree.a
+$(BUILD)/tests/matrix-unit: $(call unit,plugins/matrix) $(RUNNER) $(LIBCORE)
 	$(call link,$(RUNNER_PACKAGES) criterion)
-$(BUILD)/tests/results-unit: $(call unit,results) $(REPORT)
+$(BUILD)/tests/results-unit: $(call unit,results) $(REPORT) $(LIBBASE)
 	$(call link,$(REPORT_PACKAGES) criterion)
 $(BUILD)/tests/engines-e2e: $(call e2e,engines)
 $(BUILD)/tests/matrix-e2e: $(call e2e,plugins/matrix)
@@ -46,7 +46,7 @@ check:
 $(BUILD)/second-fio/fio:
 	@packaging/second-fio $(@D)
 
-CODE_FOLDERS := $(wildcard .ci bench engines jobs packaging plugins results tests)
+CODE_FOLDERS := $(wildcard .ci base bench core engines jobs packaging plugins results tests)
 C_FILES := $(call sources,$(CODE_FOLDERS))
 HEADERS := $(shell find $(CODE_FOLDERS) -name '*.h')
 SCRIPTS = $(shell grep -rlE '^\#(!/.*[/ ](ba)?sh$$| shellcheck shell=)' $(CODE_FOLDERS))

@@ -2,9 +2,9 @@
  * Drives a job from fio's I/O loop. fio believes that it is working through one endless file;
  * each I/O it hands over becomes one entry, and a last one the settle step.
  */
+#include "core/os/os.h"
 #include "engines/adapter/adapter.h"
 #include "engines/job/side_file.h"
-#include "engines/os/os.h"
 
 /* Large enough never to end a job, small enough not to overflow fio's sums. */
 #define ENDLESS (1ULL << 50)

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/os/os.h"
 #include "engines/job/side_file.h"
-#include "engines/os/os.h"
 
 static int meet(struct job *job, enum meeting meeting)
 {

@@ -2,9 +2,9 @@
 #ifndef ENGINES_JOB_JOB_H
 #define ENGINES_JOB_JOB_H
 
+#include "core/probe/probe.h"
 #include "engines/job/space.h"
 #include "engines/job/team.h"
-#include "engines/probe/probe.h"
 
 enum job_step {
 	JOB_ENTRY,

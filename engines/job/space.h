@@ -2,7 +2,7 @@
 #ifndef ENGINES_JOB_SPACE_H
 #define ENGINES_JOB_SPACE_H
 
-#include "engines/workloads/workload.h"
+#include "core/workloads/workload.h"
 
 struct space {
 	int64_t used_before, used_after;

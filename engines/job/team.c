@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "engines/os/os.h"
+#include "core/os/os.h"
 
 #define CHECK_EVERY_NS 100000000
 

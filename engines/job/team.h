@@ -5,7 +5,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-#include "engines/workloads/workload.h"
+#include "core/workloads/workload.h"
 
 enum meeting {
 	MEET_FIRST_OPEN,

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/process.h"
 #include "plugins/matrix/options.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/target/tunables.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 
 static const char usage[] =
 	"Usage:\n"

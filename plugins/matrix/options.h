@@ -2,8 +2,8 @@
 #ifndef PLUGINS_MATRIX_OPTIONS_H
 #define PLUGINS_MATRIX_OPTIONS_H
 
-#include "plugins/matrix/base/places.h"
 #include "plugins/matrix/plan/matrix.h"
+#include "plugins/matrix/process/places.h"
 
 struct options {
 	const char *matrix;

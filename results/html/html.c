@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 #include "results/html/assets.h"
 #include "results/html/plot.h"
 #include "results/html/sections.h"

@@ -1,7 +1,7 @@
 /* Enough about the machine, the configurations and the statistics to repeat the measurement. */
 #include <string.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 #include "results/html/sections.h"
 
 enum {
@@ -96,12 +96,12 @@ static void put_facts(struct page *page, struct json_object *manifest)
 	for (size_t i = 0; i < COUNT_OF(run_facts); i++)
 		put_fact(page, &(struct fact){ .term = run_facts[i].term },
 			 describe(page, manifest, run_facts[i].details));
-	for (size_t i = 0; i < item_count(cells); i++)
+	for (size_t i = 0; i < json_length(cells); i++)
 		put_fact(page, &tree, describe(page, item_at(cells, i), tree_details));
-	for (size_t i = 0; i < item_count(cells); i++) {
+	for (size_t i = 0; i < json_length(cells); i++) {
 		struct json_object *devices = member(item_at(cells, i), "devices");
 
-		for (size_t j = 0; j < item_count(devices); j++)
+		for (size_t j = 0; j < json_length(devices); j++)
 			put_fact(page, &device,
 				 describe(page, item_at(devices, j), device_details));
 	}
@@ -114,7 +114,7 @@ static const char *words_of(struct page *page, struct json_object *value, bool k
 	const char *text = "";
 
 	if (json_object_is_type(value, json_type_array)) {
-		for (size_t i = 0; i < item_count(value); i++)
+		for (size_t i = 0; i < json_length(value); i++)
 			text = join(page->arena, text, " ",
 				    json_object_get_string(item_at(value, i)));
 	} else if (json_object_is_type(value, json_type_object)) {
@@ -144,18 +144,18 @@ static void put_setups(struct page *page, struct json_object *cells)
 {
 	bool shown[COUNT_OF(setup_columns)] = { 0 };
 
-	for (size_t row = 0; row < item_count(cells); row++)
+	for (size_t row = 0; row < json_length(cells); row++)
 		for (size_t i = 0; i < COUNT_OF(shown); i++)
 			shown[i] |=
 				*words_of(page, member(item_at(cells, row), setup_columns[i].key),
 					  i) != 0;
-	open_panel(page, "Configurations", NULL, item_count(cells));
+	open_panel(page, "Configurations", NULL, json_length(cells));
 	put(page, "<div class='scroll'><table class='setups'><thead><tr>");
 	for (size_t i = 0; i < COUNT_OF(shown); i++)
 		if (shown[i])
 			put_heading(page, "text", SORT_TEXT, setup_columns[i].title);
 	put(page, "</tr></thead><tbody>\n");
-	for (size_t row = 0; row < item_count(cells); row++) {
+	for (size_t row = 0; row < json_length(cells); row++) {
 		put(page, "<tr>");
 		for (size_t i = 0; i < COUNT_OF(shown); i++)
 			if (shown[i])

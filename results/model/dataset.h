@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "results/base/index.h"
+#include "base/index.h"
 #include "results/model/metric.h"
 
 struct json_object;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "results/base/text.h"
+#include "base/text.h"
 
 enum metric_id {
 	METRIC_TOTAL,

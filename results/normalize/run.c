@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "results/base/index.h"
+#include "base/text.h"
+
+#include "base/index.h"
 
 #define SUM_OF_CLIENTS "All clients"
 
@@ -15,7 +17,7 @@ static const char *const file_engines[] = { "filecreate", "filestat", "filedelet
 					    "dircreate",  "dirstat",  "dirdelete" };
 static const char *const engines_without_io[] = { "cpuio", "exec" };
 
-static bool is_one_of(const char *name, const char *const *names, size_t count)
+static bool is_listed(const char *name, const char *const *names, size_t count)
 {
 	for (size_t i = 0; name && i < count; i++)
 		if (!strcmp(name, names[i]))
@@ -139,7 +141,7 @@ static struct json_object *global_options(struct json_object *document, struct j
 {
 	struct json_object *options = member(document, "global options");
 
-	for (size_t i = 0; i < item_count(options); i++)
+	for (size_t i = 0; i < json_length(options); i++)
 		if (same_server(item_at(options, i), job))
 			return item_at(options, i);
 	return options;
@@ -165,7 +167,7 @@ static struct record read_job(struct arena *arena, const struct run *run, struct
 	if (fabs(record.error) > 0)
 		record.failure = arena_printf(arena, "fio reported error %.0f", record.error);
 	engine = record_option(&record, "ioengine");
-	record.made_up_bytes = is_one_of(engine, file_engines, COUNT_OF(file_engines));
+	record.made_up_bytes = is_listed(engine, file_engines, COUNT_OF(file_engines));
 	record.tree = engine && strstr(engine, "libfiotree-");
 	record.command = engine && strstr(engine, "libfiotree-command");
 	if (record.tree)
@@ -201,7 +203,7 @@ static const char *add_job(struct arena *arena, struct run *run, struct json_obj
 	}
 	if (!has_figures)
 		return arena_printf(arena, "job %s has no read, write or trim figures", record.job);
-	if (record.direction || is_one_of(record_option(&record, "ioengine"), engines_without_io,
+	if (record.direction || is_listed(record_option(&record, "ioengine"), engines_without_io,
 					  COUNT_OF(engines_without_io)))
 		return NULL;
 	record.failure = record.failure ? record.failure : "the job did no I/O";
@@ -219,7 +221,7 @@ static bool is_sum_of_clients(struct json_object *job)
 /* fio adds its sum once it has one result for each job, and none if there is only one job. */
 static bool holds_snapshots(struct arena *arena, struct json_object *clients)
 {
-	size_t count = item_count(clients);
+	size_t count = json_length(clients);
 	bool summed = is_sum_of_clients(item_at(clients, count - 1));
 	struct index seen = { 0 };
 
@@ -275,12 +277,12 @@ const char *run_normalize(struct arena *arena, struct run *run)
 	if (isnan(run->timestamp_ms))
 		run->timestamp_ms = number_at(run->document, "timestamp") * 1000;
 	run->elapsed_s = number_at(item_at(jobs, 0), "elapsed");
-	if (!item_count(jobs))
+	if (!json_length(jobs))
 		return "fio's output lists no jobs";
 	if (holds_snapshots(arena, clients))
 		return "client_stats mixes --status-interval snapshots with the final figures, and "
 		       "\"" SUM_OF_CLIENTS "\" sums the wrong ones; run fio without that option";
-	for (size_t i = 0; !problem && i < item_count(jobs); i++)
+	for (size_t i = 0; !problem && i < json_length(jobs); i++)
 		if (!clients || !is_sum_of_clients(item_at(jobs, i)))
 			problem = add_job(arena, run, item_at(jobs, i));
 	if (run->count)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 
 /* One job in one direction. */
 struct record {

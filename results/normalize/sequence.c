@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "results/base/index.h"
+#include "base/index.h"
 #include "results/normalize/run.h"
 
 double run_span_ms(const struct run *run)
@@ -38,11 +38,11 @@ static bool same_jobs(const struct run *run, const struct run *next)
 	struct json_object *a = member(run->document, "jobs"), *b = member(next->document, "jobs");
 	static const char *const keys[] = { "jobname", "groupid", "job options" };
 
-	if (!item_count(a) || item_count(a) != item_count(b) ||
+	if (!json_length(a) || json_length(a) != json_length(b) ||
 	    !json_object_equal(member(run->document, "global options"),
 			       member(next->document, "global options")))
 		return false;
-	for (size_t i = 0; i < item_count(a); i++)
+	for (size_t i = 0; i < json_length(a); i++)
 		for (size_t key = 0; key < COUNT_OF(keys); key++)
 			if (!json_object_equal(member(item_at(a, i), keys[key]),
 					       member(item_at(b, i), keys[key])))

@@ -52,17 +52,17 @@ static void compare_facts(struct pair *pair, struct json_object *a, struct json_
 
 static void compare_cells(struct pair *pair, struct json_object *cells, struct json_object *others)
 {
-	for (size_t i = 0; i < item_count(cells); i++) {
+	for (size_t i = 0; i < json_length(cells); i++) {
 		struct json_object *a = item_at(cells, i), *b = NULL;
 
 		/* Starts at the same place, where it is unless the matrix changed. */
-		for (size_t j = 0; !b && j < item_count(others); j++) {
-			b = item_at(others, (i + j) % item_count(others));
+		for (size_t j = 0; !b && j < json_length(others); j++) {
+			b = item_at(others, (i + j) % json_length(others));
 			if (!json_object_equal(member(a, "axes"), member(b, "axes")))
 				b = NULL;
 		}
 		compare_facts(pair, a, b, cell_facts, COUNT_OF(cell_facts));
-		for (size_t j = 0; j < item_count(member(a, "devices")); j++)
+		for (size_t j = 0; j < json_length(member(a, "devices")); j++)
 			compare_facts(pair, item_at(member(a, "devices"), j),
 				      item_at(member(b, "devices"), j), device_facts,
 				      COUNT_OF(device_facts));

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "results/base/index.h"
+#include "base/index.h"
 
 #define SPACE " \t\r\n"
 
@@ -25,11 +25,6 @@ struct scan {
 	size_t unread_depth; /* not 0 inside an unread table */
 	char *unread_start;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)
 {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 
 enum {
 	MAX_FILE_BYTES = 256 << 20,

@@ -66,14 +66,14 @@ static struct series *series_of(struct folder *folder, struct point cell, size_t
 
 static const char *add_axes(struct dataset *data, struct json_object *axes)
 {
-	for (size_t i = 0; i < item_count(axes); i++) {
+	for (size_t i = 0; i < json_length(axes); i++) {
 		struct json_object *values = member(item_at(axes, i), "values");
 		const char *name = string_at(item_at(axes, i), "name");
 		int axis = name ? dataset_add_axis(data, name) : -1;
 
 		if (axis < 0)
 			return name ? "more than the limit of 20 axes" : "an axis has no name";
-		for (size_t j = 0; j < item_count(values); j++)
+		for (size_t j = 0; j < json_length(values); j++)
 			if (as_string(item_at(values, j)))
 				dataset_value(data, axis, as_string(item_at(values, j)));
 	}
@@ -108,7 +108,7 @@ static const char *add_cell(struct folder *folder, struct json_object *cell, siz
 	    !index_is_new(&folder->arena, points, &point, sizeof(point)))
 		return "a cell has no id, or the id or axes of another";
 	folder->cells[folder->cell_ids.count - 1] = point;
-	for (size_t i = 0; i < item_count(folder->phases); i++) {
+	for (size_t i = 0; i < json_length(folder->phases); i++) {
 		struct series *series = series_of(folder, point, i);
 
 		series->planned += repeats;
@@ -125,20 +125,20 @@ static const char *read_plan(struct folder *folder, struct json_object *manifest
 	struct index points = { 0 }, names = { 0 };
 
 	folder->phases = member(manifest, "phases");
-	if (!item_count(cells) || !item_count(folder->phases))
+	if (!json_length(cells) || !json_length(folder->phases))
 		return "it lists no cells or no phases";
-	if (item_count(cells) * item_count(folder->phases) > MAX_PLANNED)
+	if (json_length(cells) * json_length(folder->phases) > MAX_PLANNED)
 		return "cells times phases is more than the limit of 100,000";
 	if (!(repeats >= 1 && repeats < 1e9))
 		return "\"repeats\" is not a count";
-	for (size_t i = 0; i < item_count(folder->phases); i++) {
+	for (size_t i = 0; i < json_length(folder->phases); i++) {
 		const char *name = as_string(item_at(folder->phases, i));
 
 		if (!name || !index_is_new(&folder->arena, &names, name, strlen(name)))
 			return "a phase has no name, or that of another";
 	}
-	folder->cells = arena_alloc(&folder->arena, item_count(cells), sizeof(*folder->cells));
-	for (size_t i = 0; !problem && i < item_count(cells); i++)
+	folder->cells = arena_alloc(&folder->arena, json_length(cells), sizeof(*folder->cells));
+	for (size_t i = 0; !problem && i < json_length(cells); i++)
 		problem = add_cell(folder, item_at(cells, i), (size_t)repeats, &points);
 	return problem;
 }
@@ -163,7 +163,7 @@ static void add_crash(struct arena *arena, struct crash *sum, struct json_object
 
 static struct json_object *phase_named(struct json_object *phases, struct json_object *name)
 {
-	for (size_t i = 0; i < item_count(phases); i++)
+	for (size_t i = 0; i < json_length(phases); i++)
 		if (json_object_equal(member(item_at(phases, i), "name"), name))
 			return item_at(phases, i);
 	return NULL;
@@ -223,15 +223,15 @@ static void add_sample(struct folder *folder, struct phase_source *source,
 			   *warnings = member(sample, "warnings");
 	const char *failure = failure_of(source->scratch, sample);
 
-	for (size_t i = 0; !failure && i < item_count(phases); i++)
+	for (size_t i = 0; !failure && i < json_length(phases); i++)
 		failure = failure_of(source->scratch, item_at(phases, i));
 	if (failure)
 		say(&data->arena, &folder->reader->failures, "%s: %s",
 		    clean_text(source->scratch, source->folder), failure);
-	for (size_t i = 0; i < item_count(warnings); i++)
+	for (size_t i = 0; i < json_length(warnings); i++)
 		if (as_string(item_at(warnings, i)))
 			collect_warning(folder, cell, as_string(item_at(warnings, i)));
-	for (size_t i = 0; i < item_count(folder->phases); i++) {
+	for (size_t i = 0; i < json_length(folder->phases); i++) {
 		source->phase = phase_named(phases, item_at(folder->phases, i));
 		source->series = series_of(folder, *cell, i);
 		source->failure = failure;

@@ -56,9 +56,9 @@ static bool load_sides(struct phase *phase)
 	struct phase_source *source = phase->source;
 	struct json_object *names = member(source->phase, "side_files");
 
-	if (!item_count(names))
+	if (!json_length(names))
 		return path_of(source, NULL);
-	for (size_t i = 0; i < item_count(names); i++) {
+	for (size_t i = 0; i < json_length(names); i++) {
 		const char *path = path_of(source, as_string(item_at(names, i)));
 		struct json_object *side =
 			path ? load_versioned(source->reader, source->scratch, path) : NULL;
@@ -188,7 +188,8 @@ static bool read_output(struct phase *phase)
 
 static void keep_seek_points(struct arena *arena, struct series *series, struct json_object *points)
 {
-	size_t count = item_count(points) < MAX_SEEK_POINTS ? item_count(points) : MAX_SEEK_POINTS;
+	size_t count =
+		json_length(points) < MAX_SEEK_POINTS ? json_length(points) : MAX_SEEK_POINTS;
 
 	if (series->seek_point_count || !count)
 		return;

@@ -12,12 +12,12 @@ static const char *const unit_names[] = {
 
 static struct json_object *new_word(const char *word)
 {
-	return *word ? new_text(word) : NULL;
+	return *word ? json_from_text(word) : NULL;
 }
 
 static void set_number(struct json_object *object, const char *key, double value)
 {
-	set_member(object, key, new_number(value));
+	json_put(object, key, json_from_number(value));
 }
 
 static void set_figures(struct json_object *object, const struct comparison *table,
@@ -25,8 +25,8 @@ static void set_figures(struct json_object *object, const struct comparison *tab
 {
 	struct json_object *values = must(json_object_new_array());
 
-	set_member(object, "status", new_text(status_name(cell->status)));
-	set_member(object, "reason", new_text(cell->reason));
+	json_put(object, "status", json_from_text(status_name(cell->status)));
+	json_put(object, "reason", json_from_text(cell->reason));
 	set_number(object, "n", (double)cell->summary.count);
 	set_number(object, "failed", (double)cell->series->failed);
 	set_number(object, "median", cell->summary.median);
@@ -37,15 +37,15 @@ static void set_figures(struct json_object *object, const struct comparison *tab
 	set_number(object, "ratio", cell->ratio);
 	set_number(object, "p", cell->p);
 	set_number(object, "adjusted_p", cell->adjusted_p);
-	set_member(object, "verdict", new_word(verdict_name(cell->verdict)));
-	set_member(object, "noisy", must(json_object_new_boolean(cell->noisy)));
-	set_member(object, "too_short", must(json_object_new_boolean(cell->too_short)));
+	json_put(object, "verdict", new_word(verdict_name(cell->verdict)));
+	json_put(object, "noisy", must(json_object_new_boolean(cell->noisy)));
+	json_put(object, "too_short", must(json_object_new_boolean(cell->too_short)));
 	set_number(object, "outliers", (double)cell->outliers);
-	set_member(object, "gate", new_word(gate_name(cell->gate)));
-	set_member(object, "gate_reason", new_text(cell->gate_reason));
+	json_put(object, "gate", new_word(gate_name(cell->gate)));
+	json_put(object, "gate_reason", json_from_text(cell->gate_reason));
 	for (size_t i = 0; i < cell->summary.count; i++)
-		add_item(values, new_number(cell->summary.values[i]));
-	set_member(object, "values", values);
+		json_append(values, json_from_number(cell->summary.values[i]));
+	json_put(object, "values", values);
 }
 
 static void set_crash(struct json_object *object, const struct crash *crash)
@@ -87,14 +87,15 @@ static void set_axes(struct json_object *object, const struct comparison *table,
 
 		if (json_object_object_get_ex(taken, name, NULL))
 			name = arena_printf(table->arena, "axis.%s", name);
-		set_member(object, name, new_text(point_value(table->data, &cell->point, axis)));
+		json_put(object, name,
+			 json_from_text(point_value(table->data, &cell->point, axis)));
 	}
 }
 
 static void set_metric(struct json_object *object, const struct comparison *table)
 {
-	set_member(object, "metric", new_text(metrics[table->metric].name));
-	set_member(object, "unit", new_text(unit_names[metrics[table->metric].unit]));
+	json_put(object, "metric", json_from_text(metrics[table->metric].name));
+	json_put(object, "unit", json_from_text(unit_names[metrics[table->metric].unit]));
 }
 
 void render_csv(FILE *out, const struct comparison *table)
@@ -115,7 +116,7 @@ void render_csv(FILE *out, const struct comparison *table)
 			set_crash(figures, &cell->series->crash);
 		set_axes(line, table, cell, figures);
 		json_object_object_foreach(figures, key, value)
-			set_member(line, key, json_object_get(value));
+			json_put(line, key, json_object_get(value));
 		if (first)
 			put_csv_line(out, line, true);
 		first = false;
@@ -130,7 +131,7 @@ static struct json_object *new_sentences(const struct sentences *list)
 	struct json_object *array = must(json_object_new_array());
 
 	for (size_t i = 0; i < list->count; i++)
-		add_item(array, new_text(list->items[i]));
+		json_append(array, json_from_text(list->items[i]));
 	return array;
 }
 
@@ -141,10 +142,10 @@ static struct json_object *new_headings(const struct heading *headings, size_t c
 	for (size_t i = 0; i < count; i++) {
 		struct json_object *heading = must(json_object_new_object());
 
-		set_member(heading, "title", new_text(headings[i].title));
+		json_put(heading, "title", json_from_text(headings[i].title));
 		set_number(heading, "geomean", headings[i].geomean);
 		set_number(heading, "geomean_ratio", headings[i].geomean_ratio);
-		add_item(array, heading);
+		json_append(array, heading);
 	}
 	return array;
 }
@@ -155,19 +156,19 @@ static struct json_object *new_summary(const struct comparison *table)
 
 	set_number(top, "format", 1);
 	set_metric(top, table);
-	set_member(top, "higher_is_better",
-		   must(json_object_new_boolean(metrics[table->metric].higher_is_better)));
-	set_member(top, "baseline", new_text(table->baseline));
+	json_put(top, "higher_is_better",
+		 must(json_object_new_boolean(metrics[table->metric].higher_is_better)));
+	json_put(top, "baseline", json_from_text(table->baseline));
 	set_number(top, "comparisons", (double)table->test_count);
 	set_number(top, "repeats_needed",
 		   table->test_count ? (double)repeats_needed(table->test_count) : NAN);
-	set_member(top, "gate", new_word(gate_name(table->gate)));
-	set_member(top, "gate_reasons", new_sentences(&table->gate_reasons));
-	set_member(top, "findings", new_sentences(&table->findings));
-	set_member(top, "notes", new_sentences(&table->notes));
-	set_member(top, "warnings", new_sentences(&table->warnings));
-	set_member(top, "rows", new_headings(table->rows, table->row_count));
-	set_member(top, "columns", new_headings(table->columns, table->column_count));
+	json_put(top, "gate", new_word(gate_name(table->gate)));
+	json_put(top, "gate_reasons", new_sentences(&table->gate_reasons));
+	json_put(top, "findings", new_sentences(&table->findings));
+	json_put(top, "notes", new_sentences(&table->notes));
+	json_put(top, "warnings", new_sentences(&table->warnings));
+	json_put(top, "rows", new_headings(table->rows, table->row_count));
+	json_put(top, "columns", new_headings(table->columns, table->column_count));
 	return top;
 }
 
@@ -184,16 +185,16 @@ void render_json(FILE *out, const struct comparison *table)
 			continue;
 		object = must(json_object_new_object());
 		axes = must(json_object_new_object());
-		set_member(object, "row", new_text(table->rows[row].title));
-		set_member(object, "column", new_text(table->columns[column].title));
+		json_put(object, "row", json_from_text(table->rows[row].title));
+		json_put(object, "column", json_from_text(table->columns[column].title));
 		set_axes(axes, table, cell, NULL);
-		set_member(object, "axes", axes);
+		json_put(object, "axes", axes);
 		set_figures(object, table, cell);
 		if (cell->series->crash.checks)
 			set_crash(object, &cell->series->crash);
-		add_item(cells, object);
+		json_append(cells, object);
 	}
-	set_member(top, "cells", cells);
+	json_put(top, "cells", cells);
 	put_json(out, top, true);
 	fputc('\n', out);
 	json_object_put(top);

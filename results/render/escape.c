@@ -57,7 +57,7 @@ static void put_csv_value(FILE *out, struct json_object *value)
 	if (as_string(value))
 		put_csv(out, as_string(value));
 	else if (json_object_is_type(value, json_type_array))
-		for (size_t i = 0; i < item_count(value); i++)
+		for (size_t i = 0; i < json_length(value); i++)
 			fprintf(out, "%s%s", i ? " " : "",
 				json_object_get_string(item_at(value, i)));
 	else if (value)

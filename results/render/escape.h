@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 
 /* These take clean text; NULL is empty. */
 void put_csv(FILE *out, const char *text);

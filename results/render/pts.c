@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "results/base/json.h"
+#include "base/json.h"
 #include "results/render/render.h"
 
 /* Per unit. The suite rounds to few decimals, so small times go in a small unit. */

@@ -21,14 +21,14 @@ static void set_record(struct json_object *object, const struct record *record)
 		{ "error", record->error },
 	};
 
-	set_member(object, "job", new_text(record->job));
-	set_member(object, "direction", new_text(record->direction));
+	json_put(object, "job", json_from_text(record->job));
+	json_put(object, "direction", json_from_text(record->direction));
 	for (size_t i = 0; i < COUNT_OF(figures); i++)
-		set_member(object, figures[i].key, new_number(figures[i].value));
-	set_member(object, "status", new_text(record->failure ? "failed" : "ok"));
-	set_member(object, "reason", new_text(record->failure));
-	set_member(object, "bytes_made_up", must(json_object_new_boolean(record->made_up_bytes)));
-	set_member(object, "host", new_text(record->host));
+		json_put(object, figures[i].key, json_from_number(figures[i].value));
+	json_put(object, "status", json_from_text(record->failure ? "failed" : "ok"));
+	json_put(object, "reason", json_from_text(record->failure));
+	json_put(object, "bytes_made_up", must(json_object_new_boolean(record->made_up_bytes)));
+	json_put(object, "host", json_from_text(record->host));
 }
 
 /* CSV has no nesting, so there each axis is a column, cell.AXIS. */
@@ -44,17 +44,17 @@ static void set_cell(struct json_object *object, const struct dataset *data,
 			   *value = point_value(data, &sample->point, axis);
 
 		if (csv)
-			set_member(object, arena_printf(&scratch, "cell.%s", name),
-				   new_text(value));
+			json_put(object, arena_printf(&scratch, "cell.%s", name),
+				 json_from_text(value));
 		else if (cell && *value)
-			set_member(cell, name, new_text(value));
+			json_put(cell, name, json_from_text(value));
 	}
 	if (!csv)
-		set_member(object, "cell", cell);
-	set_member(object, "phase",
-		   sample->from_folder ? new_text(point_value(data, &sample->point, AXIS_PHASE))
-				       : NULL);
-	set_member(object, "repeat", new_number(sample->repeat));
+		json_put(object, "cell", cell);
+	json_put(object, "phase",
+		 sample->from_folder ? json_from_text(point_value(data, &sample->point, AXIS_PHASE))
+				     : NULL);
+	json_put(object, "repeat", json_from_number(sample->repeat));
 	arena_free(&scratch);
 }
 
@@ -63,15 +63,15 @@ static struct json_object *new_sample(const struct dataset *data, const struct s
 {
 	struct json_object *object = must(json_object_new_object());
 
-	set_member(object, "file", new_text(sample->file));
+	json_put(object, "file", json_from_text(sample->file));
 	set_record(object, &sample->record);
-	set_member(object, "label", new_text(point_value(data, &sample->point, AXIS_LABEL)));
+	json_put(object, "label", json_from_text(point_value(data, &sample->point, AXIS_LABEL)));
 	if (data->has_folders)
 		set_cell(object, data, sample, csv);
 	if (data->has_folders || data->has_tree_jobs) {
-		set_member(object, "work_ns", new_number(sample->work_ns));
-		set_member(object, "settle_ns", new_number(sample->settle_ns));
-		set_member(object, "device_writes", new_number(sample->device_writes));
+		json_put(object, "work_ns", json_from_number(sample->work_ns));
+		json_put(object, "settle_ns", json_from_number(sample->settle_ns));
+		json_put(object, "device_writes", json_from_number(sample->device_writes));
 	}
 	return object;
 }

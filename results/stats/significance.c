@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "results/base/arena.h"
+#include "base/arena.h"
 #include "results/stats/stats.h"
 
 /* Additions that one exact test may take: 70 values a side, or more against few. */

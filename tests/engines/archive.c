@@ -3,9 +3,9 @@
 #include <archive_entry.h>
 #include <string.h>
 
-#include "engines/base/random.h"
-#include "engines/sources/source.h"
-#include "engines/workloads/remove.h"
+#include "base/random.h"
+#include "core/sources/source.h"
+#include "core/workloads/remove.h"
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(archive);

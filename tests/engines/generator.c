@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engines/sources/backend.h"
+#include "core/sources/backend.h"
 #include "tests/support/support.h"
 
 #define ENTRIES 200000

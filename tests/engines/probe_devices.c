@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "engines/probe/probe.h"
+#include "core/probe/probe.h"
 #include "tests/support/loop.h"
 #include "tests/support/support.h"
 
@@ -43,7 +43,7 @@ static struct json_object *report_and_free(struct probe *probe)
 {
 	struct json_object *side = json_object_new_object(), *kept;
 
-	cr_assert_eq(probe_report(probe, side), 0);
+	probe_report(probe, side);
 	probe_free(probe);
 	kept = parse_json(json_object_to_json_string(side));
 	json_object_put(side);
@@ -243,7 +243,8 @@ Test(probe, requests_that_overflow_the_buffer_are_reported_as_lost)
 		probe_start(probe);
 		raise(SIGSTOP);
 		probe_stop(probe);
-		_exit(probe_report(probe, side) || json_object_to_file("side.json", side));
+		probe_report(probe, side);
+		_exit(json_object_to_file("side.json", side));
 	}
 	cr_assert_eq(waitpid(child, &status, WUNTRACED), child);
 	read_blocks(0, 1, 15000, 15000);

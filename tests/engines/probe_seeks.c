@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "engines/base/random.h"
-#include "engines/probe/seeks.h"
+#include "base/random.h"
+#include "core/probe/seeks.h"
 #include "tests/support/support.h"
 
 static struct seeks seeks;

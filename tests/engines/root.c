@@ -1,5 +1,5 @@
 /* Nothing that fiotree did not make is ever written into or removed. */
-#include "engines/workloads/remove.h"
+#include "core/workloads/remove.h"
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(root);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engines/base/random.h"
+#include "base/random.h"
 #include "tests/support/support.h"
 
 static struct dataset *data;

@@ -2,7 +2,7 @@
 
 FUZZ_SECONDS ?= 60
 FUZZ_SOURCES := tests/results/fuzz/documents.c results/read/file.c results/read/finder.c \
-	$(call sources,results/base results/model results/normalize)
+	$(call sources,base results/model results/normalize)
 
 $(BUILD)/fuzz/documents: $(FUZZ_SOURCES) $(wildcard results/*/*.h)
 	@mkdir -p $(@D)/corpus

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "engines/base/random.h"
-#include "results/base/arena.h"
+#include "base/arena.h"
+#include "base/random.h"
 #include "tests/support/support.h"
 
 static double p_of(double *a, size_t a_count, double *b, size_t b_count)

@@ -1,4 +1,4 @@
-#include "results/base/text.h"
+#include "base/text.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 #include "plugins/matrix/plan/plan.h"
 #include "plugins/matrix/plan/values.h"
 #include "plugins/matrix/target/filesystems.h"
@@ -169,7 +169,7 @@ static int add_tunables(struct cell *cell, const struct setting *setting, struct
 	const char *root = setting->key == key_find("sysfs") ? "/sys/" : "/proc/sys/";
 	struct words words = setting_words(setting);
 
-	words = words_tighten(&words, "=");
+	words = words_rejoin(&words, "=");
 	for (size_t i = 0; i < words.count; i++) {
 		char *value = pool_printf("%s", words.item[i]), *name = strsep(&value, "=");
 		const char *path = tunable_path(setting, name);
@@ -192,7 +192,7 @@ static const char *join_mount_options(const struct settings *settings)
 {
 	struct words words = settings_words(settings, "mount");
 
-	words = words_tighten(&words, "=");
+	words = words_rejoin(&words, "=");
 	words = words_split(words_join(&words, ","), ",");
 	return words.count ? words_join(&words, ",") : "defaults";
 }

@@ -63,7 +63,7 @@ static int parse_rules(const struct matrix *matrix, const struct settings *setti
 
 		if (!terms.count || (!rule.is_only && setting->key != key_find("except")))
 			continue;
-		terms = words_tighten(&terms, "=,");
+		terms = words_rejoin(&terms, "=,");
 		rule.terms = pool_alloc(terms.count * sizeof(*rule.terms));
 		for (; rule.term_count < terms.count; rule.term_count++)
 			if (parse_term(matrix, setting, terms.item[rule.term_count],

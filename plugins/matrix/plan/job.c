@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 
 #define ENGINE_PREFIX "libfiotree-"
 /* fio cuts a longer line in two, and takes the rest for another option. */

@@ -2,8 +2,8 @@
 #ifndef PLUGINS_MATRIX_PLAN_JOB_H
 #define PLUGINS_MATRIX_PLAN_JOB_H
 
-#include "engines/base/fault.h"
-#include "plugins/matrix/base/pool.h"
+#include "base/fault.h"
+#include "base/words.h"
 
 #define JOB_PLACE "${FIOTREE_DIR}"
 #define JOB_MAX_BYTES (1 << 20)

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plugins/matrix/checks/age.h"
 #include "plugins/matrix/plan/values.h"
+#include "plugins/matrix/prepare/age.h"
 
 static bool is_whole(const struct key *key, const char *value)
 {

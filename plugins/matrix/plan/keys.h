@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "engines/base/fault.h"
-#include "plugins/matrix/base/pool.h"
+#include "base/fault.h"
+#include "base/words.h"
 
 enum key_flag {
 	IN_MATRIX = 1,

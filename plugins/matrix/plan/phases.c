@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 #include "plugins/matrix/plan/plan.h"
 
 #define DEFAULT_PHASES "extract copy read delete"

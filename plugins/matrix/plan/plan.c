@@ -1,6 +1,6 @@
 #include "plugins/matrix/plan/plan.h"
 
-#include "engines/base/random.h"
+#include "base/random.h"
 #include "plugins/matrix/plan/values.h"
 
 #define DEFAULT_REPEATS 10

@@ -2,11 +2,11 @@
 #ifndef PLUGINS_MATRIX_PLAN_PLAN_H
 #define PLUGINS_MATRIX_PLAN_PLAN_H
 
-#include "engines/probe/probe.h"
-#include "engines/sources/source.h"
-#include "plugins/matrix/base/places.h"
+#include "core/probe/probe.h"
+#include "core/sources/source.h"
 #include "plugins/matrix/plan/job.h"
 #include "plugins/matrix/plan/matrix.h"
+#include "plugins/matrix/process/places.h"
 
 #define PLAN_MAX_CELLS 1000
 #define PLAN_MAX_COMBINATIONS 100000 /* before `only` and `except` */

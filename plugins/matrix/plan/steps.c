@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 #include "plugins/matrix/plan/plan.h"
 #include "plugins/matrix/plan/values.h"
 
@@ -38,7 +38,7 @@ static int add_options(struct step *step, const struct settings *settings, struc
 
 		if (setting->key != key_find("fio"))
 			continue;
-		options = words_tighten(&options, "=");
+		options = words_rejoin(&options, "=");
 		for (size_t o = 0; o < options.count; o++) {
 			const char *option = options.item[o] + strspn(options.item[o], "-");
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "engines/sources/recipe.h"
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
+#include "core/sources/recipe.h"
 #include "plugins/matrix/plan/plan.h"
 
 #define SLOW_ARCHIVE_BYTES (16 << 20)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/matrix/base/pool.h"
+#include "base/words.h"
 
 #define DIGITS "0123456789"
 

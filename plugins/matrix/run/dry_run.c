@@ -5,7 +5,7 @@
 
 #include "plugins/matrix/plan/significance.h"
 #include "plugins/matrix/plan/values.h"
-#include "plugins/matrix/run/fio.h"
+#include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/target/filesystems.h"
 
 const char *too_few_repeats(const struct plan *plan)

@@ -6,8 +6,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
-#include "plugins/matrix/base/process.h"
+#include "base/files.h"
+#include "plugins/matrix/process/process.h"
 
 /* Others are heavy above this share of one CPU, and above what counting in ticks can be off by. */
 #define HEAVY_SHARE 0.25

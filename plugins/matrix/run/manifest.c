@@ -35,7 +35,7 @@ static void add_device(struct json_object *list, const char *name)
 /* Real devices only: a loop device is another one in each sample. */
 static struct json_object *describe_devices(struct run *run, const struct cell *cell)
 {
-	struct json_object *list = or_die(json_object_new_array());
+	struct json_object *list = must(json_object_new_array());
 	struct device_list *devices = pool_alloc(sizeof(*devices));
 	struct fault ignored = { 0 };
 
@@ -93,7 +93,7 @@ static struct json_object *describe_cell(struct run *run, const struct cell *cel
 	for (size_t a = 0; a < matrix->axis_count; a++)
 		json_put_text(axes, matrix->axes[a].name, cell->values[a]->name);
 	json_put_text(entry, "id", cell->id);
-	json_put(entry, "axes", or_die(axes));
+	json_put(entry, "axes", must(axes));
 	json_put_text(entry, "skipped", *cell->skipped ? cell->skipped : NULL);
 	json_put_text(entry, "target", targets[cell->target]);
 	json_put_text(entry, "place", cell->place);
@@ -112,7 +112,7 @@ static struct json_object *describe_cell(struct run *run, const struct cell *cel
 
 static struct json_object *describe_axes(const struct matrix *matrix)
 {
-	struct json_object *axes = or_die(json_object_new_array());
+	struct json_object *axes = must(json_object_new_array());
 
 	for (size_t a = 0; a < matrix->axis_count; a++) {
 		struct json_object *axis = json_object_new_object();

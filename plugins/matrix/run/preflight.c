@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/process.h"
-#include "plugins/matrix/checks/crash.h"
+#include "plugins/matrix/crash/crash.h"
 #include "plugins/matrix/plan/values.h"
-#include "plugins/matrix/run/fio.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/room.h"
+#include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/mounts.h"
 

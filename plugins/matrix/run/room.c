@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/statvfs.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 #include "plugins/matrix/plan/values.h"
 
 /* Images are sparse, and mkfs and the journal write about this much. */

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/process.h"
 #include "plugins/matrix/plan/values.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
-#include "plugins/matrix/run/sample.h"
+#include "plugins/matrix/sample/sample.h"
 
 /* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
 struct tally {

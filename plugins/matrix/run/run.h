@@ -2,7 +2,7 @@
 #ifndef PLUGINS_MATRIX_RUN_RUN_H
 #define PLUGINS_MATRIX_RUN_RUN_H
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 #include "plugins/matrix/target/guard.h"
 
 struct run {

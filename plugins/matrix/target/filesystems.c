@@ -5,7 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 
 static uint64_t little_endian(const unsigned char *bytes, int size)
 {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "plugins/matrix/base/pool.h"
+#include "base/words.h"
 
 struct json_object;
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/process.h"
 #include "plugins/matrix/plan/values.h"
+#include "plugins/matrix/process/process.h"
 
 #define PATIENCE_NS 3000000000
 

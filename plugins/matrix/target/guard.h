@@ -2,7 +2,7 @@
 #ifndef PLUGINS_MATRIX_TARGET_GUARD_H
 #define PLUGINS_MATRIX_TARGET_GUARD_H
 
-#include "plugins/matrix/checks/device.h"
+#include "plugins/matrix/device/device.h"
 #include "plugins/matrix/plan/plan.h"
 
 #define GUARD_MAX_DEVICES 256

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "plugins/matrix/base/process.h"
+#include "plugins/matrix/process/process.h"
 
 static const char *variable_of_axis(const char *axis)
 {

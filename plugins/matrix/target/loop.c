@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 
 #define ATTACH_ATTEMPTS 100
 

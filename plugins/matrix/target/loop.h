@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "engines/base/fault.h"
-#include "plugins/matrix/base/pool.h"
+#include "base/fault.h"
+#include "base/words.h"
 
 struct loop {
 	int fd;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
+#include "base/files.h"
 
 #define POINTS STATE_FOLDER "/mnt"
 
@@ -30,7 +30,7 @@ int mounts_isolate(struct fault *fault)
 int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
 		     struct fault *fault)
 {
-	struct libmnt_context *context = or_die(mnt_new_context());
+	struct libmnt_context *context = must(mnt_new_context());
 	char reason[512] = "";
 	int status = -EINVAL;
 

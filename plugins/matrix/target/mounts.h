@@ -2,8 +2,8 @@
 #ifndef PLUGINS_MATRIX_TARGET_MOUNTS_H
 #define PLUGINS_MATRIX_TARGET_MOUNTS_H
 
-#include "engines/base/fault.h"
-#include "plugins/matrix/base/pool.h"
+#include "base/fault.h"
+#include "base/words.h"
 
 #define STATE_FOLDER "/run/fiotree"
 /* Both lie on a read-only filesystem, so a job that finds its mount gone can write nothing. */

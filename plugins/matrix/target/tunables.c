@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
-#include "plugins/matrix/base/process.h"
+#include "base/files.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/mounts.h"
 
 #define JOURNAL STATE_FOLDER "/tunables"
@@ -59,7 +59,9 @@ static int remember(int journal, const char *path, struct fault *fault)
 /* Returns how many values it put back. */
 static size_t undo(int journal, struct fault *fault)
 {
-	struct words lines = words_split(file_peek(JOURNAL), "\n");
+	struct fault absent = { 0 };
+	const char *text = file_read(JOURNAL, 1 << 20, &absent);
+	struct words lines = words_split(text ? text : "", "\n");
 
 	for (size_t i = lines.count; i--;) {
 		char *value = pool_printf("%s", lines.item[i]);

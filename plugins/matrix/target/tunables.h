@@ -5,8 +5,8 @@
 #ifndef PLUGINS_MATRIX_TARGET_TUNABLES_H
 #define PLUGINS_MATRIX_TARGET_TUNABLES_H
 
-#include "engines/base/fault.h"
-#include "plugins/matrix/base/pool.h"
+#include "base/fault.h"
+#include "base/words.h"
 
 /*
  * Takes PATH=VALUE, where {dev} stands for each of `devices`. Sets `*journal`, to -1 when there is

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/process.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/hooks.h"
 #include "plugins/matrix/target/mounts.h"

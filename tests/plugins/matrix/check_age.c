@@ -1,4 +1,4 @@
-#include "plugins/matrix/checks/age.h"
+#include "plugins/matrix/prepare/age.h"
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(check_age);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/checks/crash.h"
+#include "plugins/matrix/crash/crash.h"
 #include "tests/support/loop.h"
 #include "tests/support/support.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/checks/device.h"
+#include "plugins/matrix/device/device.h"
 #include "tests/support/loop.h"
 #include "tests/support/support.h"
 

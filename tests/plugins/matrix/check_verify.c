@@ -1,7 +1,7 @@
 /* GNU tar and cp make the trees, so that the check is not compared with itself. */
 #include <sys/resource.h>
 
-#include "plugins/matrix/checks/verify.h"
+#include "core/verify/verify.h"
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(check_verify);

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "plugins/matrix/base/files.h"
-#include "plugins/matrix/base/process.h"
+#include "base/files.h"
+#include "plugins/matrix/process/process.h"
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(process);

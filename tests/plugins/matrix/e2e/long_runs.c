@@ -1,7 +1,7 @@
 /* Runs that are killed, resumed or started twice lose nothing. */
 #include <sched.h>
 
-#include "engines/base/random.h"
+#include "base/random.h"
 #include "tests/plugins/matrix/e2e/running.h"
 
 #define IN_FOLDER SMALL "directory = .\nphases = extract\n"

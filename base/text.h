@@ -1,0 +1,44 @@
+/* Numbers and names as people read them. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/json.h"
+
+enum unit {
+	UNIT_NS,
+	UNIT_COUNT,
+	UNIT_PER_SECOND,
+	UNIT_BYTES,
+	UNIT_BYTES_PER_SECOND,
+	UNIT_FACTOR,
+	UNIT_SHARE, /* 0 to 1, shown as a percentage */
+};
+
+/* Returned by value, so that `format_value(...).text` can be an argument of printf. */
+struct figure {
+	char text[40];
+};
+
+/* Three significant digits: "1.23 s", "45.6k/s", "78.9 MB". NAN gives "-". */
+struct figure format_value(double value, enum unit unit);
+/* "0.98x", "12.3x". NAN gives "-". */
+struct figure format_ratio(double ratio);
+/* Enough digits for a program to read; "" for NAN. */
+struct figure format_exact(double value);
+/* "s" unless the count is 1. */
+const char *plural(size_t count);
+
+/* Terminal columns of clean text. */
+size_t text_width(const char *text);
+/* Bytes of the longest start of clean text that fits in so many columns. */
+size_t text_fit(const char *text, size_t columns);
+/* The two with the separator between them, or the one that is neither NULL nor empty. */
+const char *join(struct arena *arena, const char *left, const char *separator, const char *right);
+
+/* A copy in valid UTF-8, with control characters and stray bytes spelled as \xNN. */
+const char *clean_text(struct arena *arena, const char *text);
+/* The cleaned string at a JSON path, or else the fallback. */
+const char *text_at(struct arena *arena, struct json_object *object, const char *path,
+		    const char *fallback);
+
+#endif

@@ -1,0 +1,190 @@
+#include "core/os/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <linux/openat2.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "core/os/calls.h"
+
+int os_identity(int fd, struct identity *identity)
+{
+	struct statx status;
+	long generation = 0;
+
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status))
+		return -1;
+	*identity = (struct identity){ .inode = status.stx_ino };
+	if (status.stx_mask & STATX_BTIME) {
+		identity->birth_seconds = status.stx_btime.tv_sec;
+		identity->birth_ns = status.stx_btime.tv_nsec;
+	} else if (!ioctl(fd, FS_IOC_GETVERSION, &generation)) {
+		memcpy(&identity->generation, &generation, sizeof(identity->generation));
+	}
+	return 0;
+}
+
+int os_open_folder(int parent, const char *name)
+{
+	/* st_dev cannot tell a bind mount of the same filesystem; RESOLVE_NO_XDEV can. */
+	struct open_how how = { .flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC,
+				.resolve = RESOLVE_NO_XDEV | RESOLVE_NO_SYMLINKS };
+
+	return (int)syscall(SYS_openat2, parent, name, &how, sizeof(how));
+}
+
+int os_list_some(int fd, os_name_fn *take, void *context)
+{
+	_Alignas(struct dirent64) char records[32768];
+	ssize_t size = getdents64(fd, records, sizeof(records));
+
+	for (ssize_t at = 0; at < size;) {
+		const char *record = records + at;
+		const struct dirent64 *item = (const struct dirent64 *)record;
+
+		if (take(context, record + offsetof(struct dirent64, d_name), item->d_ino,
+			 item->d_type))
+			return -1;
+		at += item->d_reclen;
+	}
+	return size < 0 ? -1 : size > 0;
+}
+
+bool os_inode_order_helps(int fd)
+{
+	struct statfs status;
+
+	return fstatfs(fd, &status) ||
+	       (status.f_type != TMPFS_MAGIC && status.f_type != NFS_SUPER_MAGIC);
+}
+
+int os_is_mount_point(const char *path)
+{
+	struct statx status;
+
+	if (statx(AT_FDCWD, path, 0, 0, &status))
+		return -1;
+	return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+int os_sync_filesystem(int fd)
+{
+	return syncfs(fd);
+}
+
+int os_unmount(const char *path)
+{
+	/* <sys/mount.h> and <linux/fs.h> clash in some C libraries. */
+	return (int)syscall(SYS_umount2, path, 0);
+}
+
+int os_scatter_subfolders(int fd)
+{
+	int flags;
+
+	if (ioctl(fd, FS_IOC_GETFLAGS, &flags))
+		return -1;
+	flags |= FS_TOPDIR_FL;
+	return ioctl(fd, FS_IOC_SETFLAGS, &flags);
+}
+
+int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_t size)
+{
+	uint32_t length = (uint32_t)size;
+
+	if (buffer_add(xattrs, name, strlen(name) + 1) ||
+	    buffer_add(xattrs, &length, sizeof(length)))
+		return -1;
+	return buffer_add(xattrs, value, size);
+}
+
+/* Symlinks and nodes cannot be opened, and their whole path may be too long to name. */
+static void name_through_proc(char path[PATH_MAX], int fd, const char *name)
+{
+	snprintf(path, PATH_MAX, "/proc/self/fd/%d/%s", fd, name ? name : "");
+}
+
+int os_read_xattrs(int fd, const char *name, struct buffer *xattrs)
+{
+	char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX], path[PATH_MAX];
+	ssize_t size;
+
+	name_through_proc(path, fd, name);
+	size = name ? llistxattr(path, names, sizeof(names)) : flistxattr(fd, names, sizeof(names));
+	if (size < 0)
+		return errno == ENOTSUP ? 0 : -1;
+	for (char *key = names; key < names + size; key += strlen(key) + 1) {
+		ssize_t length = name ? lgetxattr(path, key, value, sizeof(value))
+				      : fgetxattr(fd, key, value, sizeof(value));
+
+		if (length < 0 || xattrs_add(xattrs, key, value, (size_t)length))
+			return -1;
+	}
+	return 0;
+}
+
+int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size)
+{
+	char path[PATH_MAX];
+
+	name_through_proc(path, fd, name);
+	for (const char *key = xattrs; key < xattrs + size;) {
+		const char *value = key + strlen(key) + 1 + sizeof(uint32_t);
+		uint32_t length;
+
+		memcpy(&length, value - sizeof(length), sizeof(length));
+		if (name ? lsetxattr(path, key, value, length, 0)
+			 : fsetxattr(fd, key, value, length, 0))
+			return -1;
+		key = value + length;
+	}
+	return 0;
+}
+
+int os_nameless_file(const char *folder)
+{
+	if (!folder)
+		return memfd_create("fiotree", MFD_CLOEXEC);
+	return open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0644);
+}
+
+void *os_map_present(int fd, off_t offset, size_t size)
+{
+	return mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, offset);
+}
+
+int os_die_with_parent(void)
+{
+	return prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+int os_watch_child(pid_t child)
+{
+	return (int)syscall(SYS_pidfd_open, child, 0);
+}
+
+int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
+{
+	struct rusage usage;
+
+	if (getrusage(RUSAGE_THREAD, &usage))
+		return -1;
+	*user_ns = timeval_ns(usage.ru_utime);
+	*system_ns = timeval_ns(usage.ru_stime);
+	return 0;
+}

@@ -1,0 +1,50 @@
+/* Every call that POSIX lacks. A port implements this file. Failures are -1 with errno. */
+#ifndef CORE_OS_OS_H
+#define CORE_OS_OS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+/* What tells a folder from a later one with the same name and inode number. 0 is unknown. */
+struct identity {
+	uint64_t inode;
+	int64_t birth_seconds;
+	uint32_t birth_ns;
+	uint32_t generation;
+};
+
+int os_identity(int fd, struct identity *identity);
+/* Opens one folder for reading; a symlink is ELOOP or ENOTDIR, a mount point EXDEV. */
+int os_open_folder(int parent, const char *name);
+
+typedef int os_name_fn(void *context, const char *name, uint64_t inode, unsigned char type);
+/* Passes on what one system call lists, "." and ".." too. 1 if it listed any, 0 at the end. */
+int os_list_some(int fd, os_name_fn *take, void *context);
+/* Whether visiting a large folder in inode order saves seeks here. */
+bool os_inode_order_helps(int fd);
+
+int os_is_mount_point(const char *path);
+int os_sync_filesystem(int fd);
+int os_unmount(const char *path);
+/* Makes the allocator spread this folder's subfolders over the disk. */
+int os_scatter_subfolders(int fd);
+
+/* With a NULL name these act on `fd` itself. The format is that of `struct entry`. */
+int os_read_xattrs(int fd, const char *name, struct buffer *xattrs);
+int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size);
+int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_t size);
+
+/* A file with no name in `folder`, or in memory if that is NULL. */
+int os_nameless_file(const char *folder);
+/* Maps part of a file for reading, with its pages present. MAP_FAILED on failure. */
+void *os_map_present(int fd, off_t offset, size_t size);
+
+int os_die_with_parent(void);
+/* A descriptor that becomes readable when the child ends. */
+int os_watch_child(pid_t child);
+int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns);
+
+#endif

@@ -1,0 +1,146 @@
+#include "core/probe/probe.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "core/probe/findings.h"
+#include "core/probe/recorder.h"
+
+/*
+ * The letters of `rwbs`: F (flush first), then W, R, D (discard) or N (other, such as a write of
+ * zeros, which the kernel's counters take for a write), then flags such as S (sync) and M (meta).
+ */
+#define IS_WRITE "(rwbs ~ \"*W*\" || rwbs ~ \"N*\")"
+#define IS_READ_OR_WRITE IS_WRITE " || rwbs ~ \"R*\""
+
+static const char *const write_conditions[WRITE_KINDS] = {
+	[WRITES_SYNC] = IS_WRITE " && rwbs ~ \"*S*\"",
+	[WRITES_ASYNC] = IS_WRITE " && !(rwbs ~ \"*S*\")",
+	[WRITES_METADATA] = IS_WRITE " && rwbs ~ \"*M*\"",
+};
+
+struct probe {
+	struct findings found;
+	struct tracepoint tracepoint;
+	struct event_set write_events[WRITE_KINDS];
+	struct event_set seek_events;
+	struct recorder *recorder;
+	bool running;
+	bool measured;
+};
+
+static void pass_on(const struct fault *cause, struct fault *note)
+{
+	if (!note->code)
+		*note = *cause;
+}
+
+static int open_write_events(struct probe *probe, struct fault *fault)
+{
+	const struct members *members = &probe->found.members;
+
+	for (size_t i = 0; i < members->count; i++)
+		if (!members->devices[i].has_request_queue)
+			return fault_set(fault, ENOTSUP, "%s has no request queue to trace",
+					 members->devices[i].name);
+	if (tracepoint_find(&probe->tracepoint, fault))
+		return -1;
+	for (int kind = 0; kind < WRITE_KINDS; kind++)
+		if (events_open(&probe->write_events[kind], &probe->tracepoint, members,
+				write_conditions[kind], EVENTS_COUNT, fault))
+			return -1;
+	return 0;
+}
+
+struct probe *probe_new(const char *folder, enum trace_level level)
+{
+	struct probe *probe = calloc(1, sizeof(*probe));
+	struct findings *found;
+
+	if (!probe)
+		return NULL;
+	found = &probe->found;
+	if (level < TRACE_WRITES)
+		fault_set(&found->requests_note, ENODATA, "not traced: set tree_trace=writes");
+	if (level < TRACE_SEEKS)
+		fault_set(&found->seeks_note, ENODATA, "not traced: set tree_trace=seeks");
+	if (members_find(folder, &found->members, &found->device_note))
+		pass_on(&found->device_note, &found->requests_note);
+	if (found->requests_note.code || open_write_events(probe, &found->requests_note))
+		pass_on(&found->requests_note, &found->seeks_note);
+	if (!found->seeks_note.code)
+		events_open(&probe->seek_events, &probe->tracepoint, &found->members,
+			    IS_READ_OR_WRITE, EVENTS_RECORD, &found->seeks_note);
+	return probe;
+}
+
+void probe_start(struct probe *probe)
+{
+	struct findings *found = &probe->found;
+
+	probe_stop(probe);
+	probe->running = true;
+	probe->measured = false;
+	if (!found->seeks_note.code) {
+		memset(&found->seeks, 0, sizeof(found->seeks));
+		probe->recorder =
+			recorder_start(&probe->seek_events, &probe->tracepoint, &found->members,
+				       &found->seeks, &found->seeks_note);
+	}
+	if (!found->device_note.code)
+		counters_read(&found->members, &found->counters, &found->device_note);
+	for (int kind = 0; kind < WRITE_KINDS && !found->requests_note.code; kind++)
+		events_start(&probe->write_events[kind], &found->requests_note);
+	if (probe->recorder)
+		events_start(&probe->seek_events, &found->seeks_note);
+}
+
+void probe_stop(struct probe *probe)
+{
+	struct findings *found = &probe->found;
+	uint64_t issued = 0;
+
+	if (!probe->running)
+		return;
+	if (probe->recorder)
+		events_stop(&probe->seek_events, &issued, &found->seeks_note);
+	for (int kind = 0; kind < WRITE_KINDS && !found->requests_note.code; kind++)
+		events_stop(&probe->write_events[kind], &found->writes[kind],
+			    &found->requests_note);
+	if (!found->device_note.code)
+		counters_since(&found->members, &found->counters, &found->device_note);
+	recorder_finish(probe->recorder);
+	probe->recorder = NULL;
+	/* An event's own count goes on while its ring is full. */
+	found->seeks_lost = issued - found->seeks.requests;
+	probe->running = false;
+	probe->measured = true;
+}
+
+void probe_report(const struct probe *probe, struct json_object *side)
+{
+	struct findings *nothing;
+
+	if (probe->measured) {
+		findings_to_json(&probe->found, side);
+		return;
+	}
+	nothing = must(calloc(1, sizeof(*nothing)));
+	fault_set(&nothing->device_note, ENODATA, "the job ended before it was measured");
+	nothing->requests_note = nothing->seeks_note = nothing->device_note;
+	findings_to_json(nothing, side);
+	free(nothing);
+}
+
+void probe_free(struct probe *probe)
+{
+	if (!probe)
+		return;
+	probe_stop(probe);
+	for (int kind = 0; kind < WRITE_KINDS; kind++)
+		events_close(&probe->write_events[kind]);
+	events_close(&probe->seek_events);
+	free(probe);
+}

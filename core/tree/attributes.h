@@ -1,0 +1,25 @@
+/* Gives an entry its times, owner, extended attributes and mode, in the order tar does. */
+#ifndef CORE_TREE_ATTRIBUTES_H
+#define CORE_TREE_ATTRIBUTES_H
+
+#include "core/sources/source.h"
+#include "core/tree/folders.h"
+
+enum keep {
+	KEEP_MODE = 1,
+	KEEP_TIMES = 2,
+	KEEP_OWNER = 4,
+	KEEP_XATTR = 8
+};
+
+/* Parses tree_preserve. */
+int keep_parse(const char *list, unsigned *keep, struct fault *fault);
+
+/*
+ * Acts on `fd`; or, if that is -1, on `name` in the current folder. With a NULL `name`, messages
+ * speak of the current folder.
+ */
+int attributes_apply(const struct folders *folders, int fd, const char *name,
+		     const struct entry *entry, unsigned keep);
+
+#endif

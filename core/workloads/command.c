@@ -1,0 +1,256 @@
+/* Any command as one timed operation, run by `sh -c` inside the tree. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/os/os.h"
+#include "core/workloads/remove.h"
+#include "core/workloads/workload.h"
+
+#define TAR_VARIABLE "FIOTREE_TAR"
+#define POLL_MS 100
+
+struct command {
+	/*
+	 * The keeper leads the command's process group and kills it when `lifeline` closes,
+	 * so nothing of the command outlives the job, however that ends.
+	 */
+	pid_t keeper;
+	int lifeline;
+	int tar; /* becomes descriptor 3 */
+	struct buffer from;
+	char **environment;
+	bool done;
+};
+
+/* -1 stands for no descriptor. */
+struct launch {
+	const char *script;
+	char **environment;
+	pid_t group; /* 0 for a new one */
+	int folder, input, tar;
+};
+
+/* Its output would land in fio's JSON. */
+static bool set_files(posix_spawn_file_actions_t *files, const struct launch *launch)
+{
+	if (launch->folder >= 0 && posix_spawn_file_actions_addfchdir_np(files, launch->folder))
+		return false;
+	if (launch->input >= 0
+		    ? posix_spawn_file_actions_adddup2(files, launch->input, 0)
+		    : posix_spawn_file_actions_addopen(files, 0, "/dev/null", O_RDONLY, 0))
+		return false;
+	if (launch->tar >= 0 && posix_spawn_file_actions_adddup2(files, launch->tar, 3))
+		return false;
+	return !posix_spawn_file_actions_addopen(files, 1, "/dev/null", O_WRONLY, 0);
+}
+
+/* The signals that fio ignores or blocks are not for it to inherit. */
+static bool set_attributes(posix_spawnattr_t *attributes, pid_t group)
+{
+	const short flags = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+	sigset_t none, all;
+
+	sigemptyset(&none);
+	sigfillset(&all);
+	return !posix_spawnattr_setflags(attributes, flags) &&
+	       !posix_spawnattr_setpgroup(attributes, group) &&
+	       !posix_spawnattr_setsigmask(attributes, &none) &&
+	       !posix_spawnattr_setsigdefault(attributes, &all);
+}
+
+static int spawn_shell(pid_t *child, const struct launch *launch)
+{
+	char *const argv[] = { "sh", "-c", (char *)launch->script, NULL };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	int error = ENOMEM;
+
+	if (posix_spawn_file_actions_init(&files))
+		return -1;
+	if (!posix_spawnattr_init(&attributes)) {
+		if (set_files(&files, launch) && set_attributes(&attributes, launch->group))
+			error = posix_spawn(child, "/bin/sh", &files, &attributes, argv,
+					    launch->environment);
+		posix_spawnattr_destroy(&attributes);
+	}
+	posix_spawn_file_actions_destroy(&files);
+	errno = error;
+	return error ? -1 : 0;
+}
+
+static int start_keeper(struct command *self)
+{
+	struct launch launch = {
+		.script = "read -r line; kill -9 0", .environment = environ, .folder = -1, .tar = -1
+	};
+	int ends[2], result;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+	self->lifeline = ends[1];
+	launch.input = ends[0];
+	result = spawn_shell(&self->keeper, &launch);
+	close(ends[0]);
+	return result;
+}
+
+static int make_environment(const struct task *task, struct command *self)
+{
+	size_t count = 0;
+
+	while (environ[count])
+		count++;
+	self->environment = calloc(count + 3, sizeof(*environ));
+	if (!self->environment ||
+	    (task->from_name && buffer_printf(&self->from, "FIOTREE_FROM=../%s", task->from_name)))
+		return -1;
+	memcpy(self->environment, environ, count * sizeof(*environ));
+	if (self->tar >= 0)
+		self->environment[count++] = TAR_VARIABLE "=/dev/fd/3";
+	self->environment[count] = self->from.bytes;
+	return 0;
+}
+
+static int make_tar(struct task *task, struct command *self)
+{
+	const char *spec = task->config->tree.source;
+	struct source_options reading;
+	struct writer_options unused;
+
+	if (task_options(task, 0, &reading, &unused))
+		return -1;
+	reading.calls = NULL;
+	self->tar = source_to_tar(spec ? spec : "gen:source", &reading, task->fault);
+	return self->tar < 0 ? -1 : 0;
+}
+
+static int check_origin(struct task *task)
+{
+	struct root from;
+	int result;
+
+	/* Unset, "$FIOTREE_FROM"/. would be the machine's root folder. */
+	if (!task->from_name)
+		return fault_set(task->fault, EINVAL,
+				 "the command uses FIOTREE_FROM, which needs tree_from");
+	result = root_open(&from, task->directory, task->config->directory, task->from_name,
+			   ROOT_ANY, task->fault);
+	root_close(&from);
+	return result;
+}
+
+static int open_command(struct task *task)
+{
+	const struct tree_options *tree = &task->config->tree;
+	struct command *self = task->state;
+	struct stat status;
+
+	self->lifeline = self->tar = -1;
+	if (!tree->command || !*tree->command)
+		return fault_set(task->fault, EINVAL, "the command engine needs tree_command");
+	if ((strstr(tree->command, TAR_VARIABLE) && make_tar(task, self)) ||
+	    (strstr(tree->command, "FIOTREE_FROM") && check_origin(task)))
+		return -1;
+	if (tree->prepare &&
+	    fstatat(task->directory, task->tree_name, &status, AT_SYMLINK_NOFOLLOW) &&
+	    tree_create(task->config->directory, task->tree_name, tree->prepare, task->fault))
+		return -1;
+	if (task_open_root(task, ROOT_NEW_OR_OURS))
+		return -1;
+	if (make_environment(task, self) || start_keeper(self))
+		return fault_errno(task->fault, "cannot start a shell");
+	return 0;
+}
+
+static int more_to_run(struct task *task)
+{
+	return !((struct command *)task->state)->done;
+}
+
+static int await_end(struct task *task, pid_t child)
+{
+	struct pollfd watch = { .fd = os_watch_child(child), .events = POLLIN };
+	int ready = watch.fd < 0 ? -1 : 0;
+
+	while (!ready && !task->interruption.is_wanted(task->interruption.context)) {
+		ready = poll(&watch, 1, POLL_MS);
+		if (ready < 0 && errno == EINTR)
+			ready = 0;
+	}
+	if (ready < 0)
+		fault_errno(task->fault, "cannot wait for the command");
+	else if (!ready)
+		fault_set(task->fault, EINTR, "interrupted while the command ran");
+	if (watch.fd >= 0)
+		close(watch.fd);
+	return ready > 0 ? 0 : -1;
+}
+
+static int run_command(struct task *task)
+{
+	const char *script = task->config->tree.command;
+	struct command *self = task->state;
+	struct launch launch = { .script = script,
+				 .environment = self->environment,
+				 .group = self->keeper,
+				 .folder = task->root.fd,
+				 .input = -1,
+				 .tar = self->tar };
+	struct rusage usage;
+	int status;
+	pid_t child;
+
+	self->done = true;
+	if (spawn_shell(&child, &launch))
+		return fault_errno(task->fault, "cannot run '%s'", script);
+	await_end(task, child);
+	/* Whatever it left in the background would write past the clock. */
+	if (kill(-self->keeper, SIGKILL) || (task->fault->code && kill(child, SIGKILL)))
+		return fault_errno(task->fault, "cannot end the command");
+	if (wait4(child, &status, 0, &usage) < 0)
+		return fault_errno(task->fault, "cannot wait for the command");
+	task->child_user_ns = timeval_ns(usage.ru_utime);
+	task->child_system_ns = timeval_ns(usage.ru_stime);
+	if (WIFSIGNALED(status))
+		return fault_set(task->fault, EIO, "the command '%s' was killed by signal %d",
+				 script, WTERMSIG(status));
+	if (WEXITSTATUS(status))
+		return fault_set(task->fault, EIO, "the command '%s' failed with exit status %d",
+				 script, WEXITSTATUS(status));
+	return task->fault->code ? -1 : ENTRY_FILE;
+}
+
+static void close_command(struct task *task)
+{
+	struct command *self = task->state;
+
+	if (self->keeper > 0 && !kill(-self->keeper, SIGKILL))
+		waitpid(self->keeper, NULL, 0);
+	if (self->tar >= 0)
+		close(self->tar);
+	if (self->lifeline >= 0)
+		close(self->lifeline);
+	buffer_free(&self->from);
+	free(self->environment);
+}
+
+const struct workload workload_command = {
+	.name = "command",
+	.direction = DIRECTION_WRITE,
+	.opaque = true,
+	.can_share = true,
+	.state_size = sizeof(struct command),
+	.open = open_command,
+	.more = more_to_run,
+	.perform = run_command,
+	.close = close_command,
+};

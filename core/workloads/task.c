@@ -1,0 +1,80 @@
+/* What the workloads share. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/workloads/workload.h"
+
+int task_open(struct task *task, const struct workload *workload)
+{
+	task->root = (struct root)ROOT_CLOSED;
+	task->state = calloc(1, workload->state_size + 1);
+	if (!task->state)
+		return fault_errno(task->fault, "cannot start the job");
+	return workload->open(task);
+}
+
+void task_release(struct task *task, const struct workload *workload)
+{
+	if (workload->release)
+		workload->release(task);
+	if (task->source)
+		source_release(task->source);
+	writer_free(&task->writer);
+	root_close(&task->root);
+}
+
+void task_close(struct task *task, const struct workload *workload)
+{
+	if (!task->state)
+		return;
+	task_release(task, workload);
+	if (workload->close)
+		workload->close(task);
+	source_free(task->source);
+	free(task->state);
+	task->source = task->state = NULL;
+}
+
+int task_open_root(struct task *task, enum root_mode mode)
+{
+	return root_open(&task->root, task->directory, task->config->directory, task->tree_name,
+			 mode, task->fault);
+}
+
+int task_options(const struct task *task, unsigned keep, struct source_options *reading,
+		 struct writer_options *writing)
+{
+	const struct tree_options *tree = &task->config->tree;
+
+	if (keep == KEEP_AS_TAR)
+		keep = KEEP_MODE | KEEP_TIMES | (geteuid() ? 0 : KEEP_OWNER);
+	if (tree->preserve && keep_parse(tree->preserve, &keep, task->fault))
+		return -1;
+	*reading = (struct source_options){ .data = tree->data,
+					    .block_size = task->config->block_size,
+					    .decode_inline = tree->decode_inline,
+					    .xattrs = (keep & KEEP_XATTR) != 0,
+					    .target_folder = task->config->directory,
+					    .calls = task->calls };
+	*writing = (struct writer_options){
+		.keep = keep, .fsync = tree->fsync, .scatter = tree->scatter, .calls = task->calls
+	};
+	return 0;
+}
+
+int transfer_more(struct task *task)
+{
+	int more = source_more(task->source);
+
+	return more ? more : writer_finish(&task->writer);
+}
+
+int transfer_entry(struct task *task)
+{
+	struct entry entry;
+
+	if (source_next(task->source, &entry) <= 0 ||
+	    writer_put(&task->writer, task->source, &entry, &task->bytes))
+		return -1;
+	return entry.type;
+}

@@ -1,0 +1,33 @@
+#include "plugins/matrix/crash/crash_kinds.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <string.h>
+
+#include "plugins/matrix/crash/crash.h"
+
+static const char unsupported[] = "the crash check needs ext2, ext3, ext4, xfs or btrfs";
+
+static const struct crash_kind kinds[] = {
+	{ "ext2", EXT2_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
+	{ "ext3", EXT3_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
+	{ "ext4", EXT4_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
+	{ "xfs", XFS_SUPER_MAGIC, 1, { "xfs_repair", "-n" }, { NULL } },
+	{ "btrfs", BTRFS_SUPER_MAGIC, 1, { "btrfs", "check", "--readonly" }, { NULL } },
+};
+
+const struct crash_kind *crash_kind(const char *type, struct fault *fault)
+{
+	for (size_t i = 0; type && i < sizeof(kinds) / sizeof(*kinds); i++)
+		if (!strcmp(kinds[i].type, type))
+			return &kinds[i];
+	fault_set(fault, ENOTSUP, "%s", unsupported);
+	return NULL;
+}
+
+const char *crash_unsupported(const char *type)
+{
+	struct fault fault = { 0 };
+
+	return crash_kind(type, &fault) ? NULL : unsupported;
+}

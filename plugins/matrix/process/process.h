@@ -1,0 +1,58 @@
+/* Children that end on time, and that leave no descendant behind however the runner ends. */
+#ifndef PLUGINS_MATRIX_PROCESS_PROCESS_H
+#define PLUGINS_MATRIX_PROCESS_PROCESS_H
+
+#include <signal.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "base/fault.h"
+#include "base/words.h"
+
+/* The signal that asked the run to stop, or 0. */
+extern volatile sig_atomic_t interrupted;
+/* From now on Ctrl-C and its like only set `interrupted`. */
+int catch_interrupts(struct fault *fault);
+
+enum descendants {
+	DESCENDANTS_KILLED,   /* as soon as the command has ended */
+	DESCENDANTS_CONFINED, /* the same, and by the kernel where a PID namespace is allowed */
+	DESCENDANTS_SPARED    /* daemons that a command leaves when it ends by itself */
+};
+
+struct command {
+	struct words argv;
+	struct words environment; /* NAME=VALUE, over the runner's own */
+	const char *folder;	  /* to run in; may be NULL */
+	const char *label;	  /* for messages; argv[0] when NULL */
+	double timeout;		  /* in seconds; 0 for none */
+	enum descendants descendants;
+	bool is_clean_up; /* runs to its end after Ctrl-C too */
+	/* What it printed: filled in by command_run(). */
+	char *out;
+	char *err;
+};
+
+/* 0 when it exited with 0. Otherwise -1; the fault's code is ETIMEDOUT or EINTR when cut short. */
+int command_run(struct command *command, struct fault *fault);
+/* Its last few lines of complaint, on one line. */
+const char *command_complaint(const struct command *command);
+
+/*
+ * Calls a function in a child, so that a filesystem that hangs in it costs `timeout` seconds and
+ * not the run. Returns its result (-1, 0 or 1), and copies the `size` bytes at `context` back.
+ */
+struct call {
+	int (*function)(void *context, struct fault *fault);
+	void *context;
+	size_t size;
+	const char *label;
+	double timeout;
+	bool is_clean_up;
+};
+int call_in_child(const struct call *call, struct fault *fault);
+
+/* Where PATH, or else the sbin folders, have a program; NULL when they do not. */
+const char *program_find(const char *name);
+
+#endif

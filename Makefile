@@ -15,8 +15,8 @@ FIO_HEADERS := $(BUILD)/fio
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ENGINE_PACKAGES := libarchive json-c zlib
-RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih
-REPORT_PACKAGES := json-c
+RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih fuse3
+REPORT_PACKAGES := json-c zlib
 libs = $(shell pkg-config --libs $(1)) -lm -pthread
 
 OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(VERSION)"' \

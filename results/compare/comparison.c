@@ -78,8 +78,9 @@ const char *status_name(enum cell_status status)
 
 const char *verdict_name(enum verdict verdict)
 {
-	static const char *const names[] = { "",     "baseline", "too few repeats",
-					     "same", "better",	 "worse" };
+	static const char *const names[] = {
+		"", "baseline", "too few repeats", "cannot tell", "same", "better", "worse"
+	};
 
 	return names[verdict];
 }
@@ -89,6 +90,13 @@ const char *gate_name(enum gate gate)
 	static const char *const names[] = { "", "pass", "undecided", "fail" };
 
 	return names[gate];
+}
+
+const char *outcome_name(enum gate outcome)
+{
+	static const char *const names[] = { "", "met", "cannot tell", "broken" };
+
+	return names[outcome];
 }
 
 static const char *list_metrics(const struct comparison *table, bool only_measured)

@@ -9,10 +9,12 @@
 struct request {
 	const char *rows; /* axes, with commas between */
 	const char *columns;
-	const char *metric;
+	const char *metric; /* one, or several with commas between */
 	const char *baseline;
+	const char *title;
 	bool gate;
-	double fail_slower; /* percent */
+	double fail_slower;	  /* percent */
+	struct sentences require; /* "delete:p99<=5ms" */
 };
 
 enum cell_status {
@@ -28,6 +30,7 @@ enum verdict {
 	VERDICT_NONE, /* not compared */
 	VERDICT_BASELINE,
 	VERDICT_TOO_FEW, /* so few repeats could not have shown a difference: "?" */
+	VERDICT_UNSURE,	 /* cannot tell, for the reason in `doubt`: "?" */
 	VERDICT_SAME,	 /* no significant difference: "~" */
 	VERDICT_BETTER,
 	VERDICT_WORSE,
@@ -46,10 +49,14 @@ struct cell {
 	enum cell_status status;
 	const char *reason; /* why it is skipped or missing, or a repeat failed; else NULL */
 	struct summary summary;
-	const struct cell *baseline; /* NULL if it has none; itself if it is one */
-	double ratio;		     /* of the medians; NAN if the baseline's is not above 0 */
+	const struct cell *baseline;  /* NULL if it has none; itself if it is one */
+	double ratio;		      /* of the medians; NAN if the baseline's is not above 0 */
+	double ratio_low, ratio_high; /* its 95% interval; NAN if there is none */
+	bool paired;		      /* compared with its baseline round by round */
 	double p, adjusted_p;
 	enum verdict verdict;
+	const char *doubt; /* "the machine itself was 40% slower"; NULL unless VERDICT_UNSURE */
+	const char *cause; /* of a significant difference: "3,100 flushes against 15"; or NULL */
 	bool noisy, too_short;
 	size_t outliers;
 	enum gate gate;
@@ -72,11 +79,23 @@ struct workload {
 	size_t count;
 };
 
+/* One --require, applied to one cell. */
+struct limit_check {
+	const char *requirement; /* as it was typed */
+	const char *workload, *cell_name;
+	enum metric_id metric;
+	double limit, median, low, high;
+	enum gate outcome;  /* met, cannot tell or broken: see outcome_name() */
+	const char *reason; /* "p99 latency is 7.10 ms (6.80 ms to 7.40 ms)" */
+};
+
 struct comparison {
 	struct arena *arena; /* renderers may use it too */
 	const struct dataset *data;
 	struct request request;
 	enum metric_id metric;
+	/* The table of the next --metric, or NULL. Each has its own findings and notes. */
+	struct comparison *next;
 
 	/* Axes that vary and were not named are added to the rows, so nothing is ever pooled. */
 	size_t row_axes[MAX_AXES], row_axis_count;
@@ -95,11 +114,16 @@ struct comparison {
 	bool across_columns;
 	size_t test_count; /* the family of Holm's correction */
 
-	struct sentences findings;
+	struct sentences findings; /* the answer first; they include the causes */
 	struct sentences notes;	   /* noise, outliers, short runs, too few repeats */
+
+	/* The rest is set in the first table only, and covers all metrics. */
+	struct sentences alerts;   /* warnings that void the comparison: shown before all else */
 	struct sentences warnings; /* failed and skipped cells, what differs between inputs */
-	enum gate gate;
+	enum gate gate;		   /* the worst outcome of --fail-slower and --require */
 	struct sentences gate_reasons; /* the outcome, then each cell that did not pass */
+	struct limit_check *checks;    /* gate_reasons has them in words */
+	size_t check_count;
 };
 
 /*
@@ -136,5 +160,7 @@ const char *cell_name(const struct comparison *table, const struct cell *cell);
 const char *status_name(enum cell_status status);
 const char *verdict_name(enum verdict verdict);
 const char *gate_name(enum gate gate);
+/* "met", "cannot tell", "broken" */
+const char *outcome_name(enum gate outcome);
 
 #endif

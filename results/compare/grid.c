@@ -149,7 +149,8 @@ static void clear_cells(struct comparison *table)
 			table->columns[i % table->column_count].point.at[table->column_axis];
 		cell->series = &no_series;
 		cell->summary = summarize(NULL, 0);
-		cell->ratio = cell->p = cell->adjusted_p = NAN;
+		cell->ratio = cell->ratio_low = cell->ratio_high = NAN;
+		cell->p = cell->adjusted_p = NAN;
 	}
 }
 

@@ -8,10 +8,12 @@
 
 struct observation observation_empty(void)
 {
-	struct observation empty;
+	struct observation empty = { 0 };
 
-	for (size_t i = 0; i < METRIC_COUNT; i++)
+	for (size_t i = 0; i < METRIC_SLOTS; i++)
 		empty.values[i] = NAN;
+	for (size_t i = 0; i < REFERENCE_COUNT; i++)
+		empty.reference[i] = NAN;
 	return empty;
 }
 

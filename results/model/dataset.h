@@ -9,7 +9,9 @@
 
 #include "base/index.h"
 #include "results/model/metric.h"
+#include "results/model/shapes.h"
 
+struct identity;
 struct json_object;
 
 enum {
@@ -27,9 +29,13 @@ enum {
 
 struct axis {
 	const char *name;
-	/* values[0] is "", for "does not apply"; the rest are in the order first met. */
+	/*
+	 * values[0] is "", for "does not apply". The rest are in the matrix's order, or for fio's
+	 * options in numeric order.
+	 */
 	const char **values;
 	size_t value_count;
+	bool found; /* a fio option that varied; neither a matrix nor the command line named it */
 	struct index index;
 };
 
@@ -38,11 +44,19 @@ struct point {
 	uint32_t at[MAX_AXES];
 };
 
-/* Counts of entries after a crash. */
+/* What became of the entries that were finished before a crash. NAN if it was not recorded. */
+struct crash_counts {
+	double finished, whole, empty, partial, missing;
+};
+
+/* Sums over all crashes of one configuration. */
 struct crash {
-	unsigned int checks;		       /* how many crashes are summed here; 0 if none */
+	unsigned int checks;		       /* how many samples are summed here; 0 if none */
 	unsigned int consistent, inconsistent; /* the rest had no checker */
-	double finished, whole, empty, partial, missing, fsynced_lost;
+	double finished, whole, empty, partial, missing, fsynced_lost; /* entries of every kind */
+	struct crash_counts files, folders;
+	double fsynced;			/* entries that had been fsynced; NAN if not recorded */
+	double cuts, inconsistent_cuts; /* power cuts on a modelled drive; NAN without one */
 	const char *phase;
 };
 
@@ -51,9 +65,22 @@ struct seek_point {
 	bool write;
 };
 
+/* Fixed work that the runner times before each sample, to show the machine's own speed. */
+enum reference {
+	REFERENCE_CPU,
+	REFERENCE_MEMORY,
+	REFERENCE_WAKE,
+	REFERENCE_DISK,
+	REFERENCE_COUNT
+};
+
 /* One repeat. */
 struct observation {
-	double values[METRIC_COUNT];
+	/* Observations with the same run and round were measured side by side. */
+	uint32_t run;			   /* a place in dataset->inputs */
+	uint32_t round;			   /* from 1; 0 for plain fio output, which has no rounds */
+	double reference[REFERENCE_COUNT]; /* in nanoseconds */
+	double values[METRIC_SLOTS];
 };
 
 /* With nothing measured. */
@@ -66,16 +93,29 @@ struct series {
 	size_t count;
 	size_t planned; /* by the matrix; 0 for plain fio output */
 	size_t failed;
-	const char *failure;	/* the first one's reason */
-	const char *skipped;	/* NULL, or why */
-	const char *cache;	/* "cold", "warm" or NULL */
-	const char *options;	/* the fio options that shape the load, for plain fio output */
+	const char *failure; /* the first one's reason */
+	const char *skipped; /* NULL, or why */
+	const char *cache;   /* "cold", "warm" or NULL */
+	const char *options; /* the fio options that shape the load, for plain fio output */
+	const struct identity *identity; /* may be NULL; see work_difference() */
+	const char *drive;		 /* the modelled drive that it ran on, "hdd"; or NULL */
+	bool emulated;			 /* it ran in a guest without KVM */
+	bool control; /* the matrix says that the change under test cannot affect it */
+	/* These two repeat what other series hold, so they belong in no geometric mean. */
+	bool sum_of_directions; /* "mixed", beside a job's "read" and "write" */
+	bool job_in_phase;	/* "PHASE: JOB", one of a phase's unlike jobs */
 	bool fixed_time;	/* a time_based job, whose time says nothing */
 	bool worst_percentiles; /* of several jobs without bins: an upper bound */
 	bool made_up_bytes;	/* one of fio's built-in file engines */
 	struct crash crash;	/* of the whole configuration, so the same in each of its phases */
 	struct seek_point *seek_points; /* of the first repeat that has any */
 	size_t seek_point_count;
+	struct timeline
+		*timelines; /* at most one for each metric, of the first repeat that has it */
+	size_t timeline_count;
+	struct histogram *histogram;  /* of latency, over all repeats; NULL without json+ */
+	struct operation *operations; /* of the first repeat that has any */
+	size_t operation_count;
 };
 
 /* One PATH. */
@@ -85,6 +125,7 @@ struct input {
 	struct json_object *manifest; /* NULL unless it is a result folder */
 	const char *fio_version;      /* of its first file; may be NULL */
 	size_t file_count;
+	double date; /* when its first run started, in seconds since 1970; or NAN */
 };
 
 struct dataset {
@@ -97,7 +138,7 @@ struct dataset {
 	size_t series_count;
 	struct index series_index;
 	bool has_tree_jobs, has_other_jobs, has_folders;
-	const char *unmeasured[METRIC_COUNT]; /* why not, where a side file says */
+	const char *unmeasured[METRIC_SLOTS]; /* why not, where a side file says */
 	struct sentences warnings;
 	struct index warning_index;
 };

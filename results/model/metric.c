@@ -1,14 +1,15 @@
 #include "results/model/metric.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define CALL(kind)                                                                  \
-	{                                                                           \
-		"call-" kind, kind, UNIT_NS, false, "calls." kind ".total_ns", NULL \
-	}
+#define CALL(id, kind)               \
+	[METRIC_FIRST_CALL + CALL_## \
+		id] = { "call-" kind, kind, UNIT_NS, false, "calls." kind ".total_ns" },
 
-const struct metric metrics[METRIC_COUNT] = {
+struct metric metrics[METRIC_SLOTS] = {
 	[METRIC_TOTAL] = { "total", "total time", UNIT_NS, false, NULL, "time runtime" },
 	[METRIC_WORK] = { "work", "work time", UNIT_NS, false, NULL, NULL },
 	[METRIC_SETTLE] = { "settle", "settle time", UNIT_NS, false, NULL, NULL },
@@ -19,10 +20,17 @@ const struct metric metrics[METRIC_COUNT] = {
 	[METRIC_USER] = { "user", "user CPU time", UNIT_NS, false, "cpu.user_ns", "usr user-cpu" },
 	[METRIC_SYSTEM] = { "system", "system CPU time", UNIT_NS, false, "cpu.system_ns",
 			    "sys system-cpu" },
+	[METRIC_ON_CPU] = { "on-cpu", "time on the CPU", UNIT_NS, false, NULL, "cpu" },
+	[METRIC_WAITING] = { "waiting", "time spent waiting", UNIT_NS, false, NULL, "off-cpu" },
+	[METRIC_DRIVE_TIME] = { "drive-time", "modelled drive's busy time", UNIT_NS, false },
 	[METRIC_LATENCY] = { "latency", "mean latency", UNIT_NS, false, NULL, "clat" },
-	[METRIC_P50] = { "p50", "p50 latency", UNIT_NS, false, NULL, NULL },
-	[METRIC_P99] = { "p99", "p99 latency", UNIT_NS, false, NULL, NULL },
-	[METRIC_P999] = { "p99.9", "p99.9 latency", UNIT_NS, false, NULL, "p999" },
+	[METRIC_P50] = { "p50", "p50 latency", UNIT_NS, .percentile = 50 },
+	[METRIC_P99] = { "p99", "p99 latency", UNIT_NS, .percentile = 99 },
+	[METRIC_P999] = { "p99.9", "p99.9 latency", UNIT_NS, false, NULL, "p999", 99.9 },
+	[METRIC_SYNC_LATENCY] = { "sync-latency", "mean fsync latency", UNIT_NS, .of_sync = true },
+	[METRIC_SYNC_P99] = { "sync-p99", "p99 fsync latency", UNIT_NS, .percentile = 99,
+			      .of_sync = true },
+	[METRIC_IOS] = { "ios", "I/Os", UNIT_COUNT, true, NULL, "operations" },
 	[METRIC_ENTRIES] = { "entries", "entries", UNIT_COUNT, true, "entries.total", NULL },
 	[METRIC_BYTES] = { "bytes", "bytes moved", UNIT_BYTES, true, "bytes", NULL },
 	[METRIC_WRITES] = { "writes", "device writes", UNIT_COUNT, false, "device.writes",
@@ -53,25 +61,17 @@ const struct metric metrics[METRIC_COUNT] = {
 				   "seeks.median_distance_bytes", NULL },
 	[METRIC_MEAN_SEEK_DISTANCE] = { "mean-seek-distance", "mean seek distance", UNIT_BYTES,
 					false, "seeks.mean_distance_bytes", NULL },
+	[METRIC_JOURNAL_COMMITS] = { "journal-commits", "journal commits", UNIT_COUNT, false,
+				     "filesystem.journal_commits" },
+	[METRIC_LOG_FORCES] = { "log-forces", "log forces", UNIT_COUNT, false,
+				"filesystem.log_forces" },
 	[METRIC_RECLAIM] = { "reclaim", "time until the space is back", UNIT_NS, false,
 			     "space.reclaim_ns", NULL },
 	[METRIC_SPACE_USED] = { "space", "growth of used space", UNIT_BYTES, false,
 				"space.used_bytes", NULL },
 	[METRIC_SPACE_PER_BYTE] = { "space-per-byte", "space used per payload byte", UNIT_FACTOR,
 				    false, NULL, NULL },
-	[METRIC_FIRST_CALL] = CALL("mkdir"),
-	CALL("create"),
-	CALL("write"),
-	CALL("attributes"),
-	CALL("close"),
-	CALL("unlink"),
-	CALL("rmdir"),
-	CALL("fsync"),
-	CALL("link"),
-	CALL("open"),
-	CALL("read"),
-	CALL("readdir"),
-	CALL("stat"),
+	EACH_CALL_KIND(CALL)
 };
 
 /* Is the name one of the words? Case does not count, and _ stands for -. */
@@ -89,12 +89,68 @@ static bool among(const char *name, const char *words)
 	return false;
 }
 
+/* "p95" or "sync-p99.99". Takes a free slot unless the table has that percentile already. */
+static enum metric_id find_percentile(const char *name)
+{
+	static struct {
+		char name[32], title[40];
+	} texts[METRIC_SLOTS - METRIC_FIRST_ASKED];
+	bool of_sync = !strncasecmp(name, "sync-", 5) || !strncasecmp(name, "sync_", 5);
+	const char *rest = name + (of_sync ? 5 : 0);
+	double percentile;
+	char *end;
+
+	if (strncasecmp(rest, "p", 1) != 0 || rest[1 + strspn(rest + 1, "0123456789.")])
+		return METRIC_COUNT;
+	percentile = strtod(rest + 1, &end);
+	if (*end || !(percentile > 0 && percentile <= 100))
+		return METRIC_COUNT;
+	for (enum metric_id id = 0; id < METRIC_SLOTS; id++) {
+		size_t slot = id - METRIC_FIRST_ASKED;
+
+		if (metrics[id].percentile == percentile && metrics[id].of_sync == of_sync)
+			return id;
+		if (id < METRIC_FIRST_ASKED || metrics[id].name)
+			continue;
+		snprintf(texts[slot].name, sizeof(texts[slot].name), "%sp%.10g",
+			 of_sync ? "sync-" : "", percentile);
+		snprintf(texts[slot].title, sizeof(texts[slot].title), "p%.10g %slatency",
+			 percentile, of_sync ? "fsync " : "");
+		metrics[id] = (struct metric){ texts[slot].name, texts[slot].title, UNIT_NS,
+					       .percentile = percentile, .of_sync = of_sync };
+		return id;
+	}
+	return METRIC_COUNT;
+}
+
 enum metric_id metric_find(const char *name)
 {
-	enum metric_id id = 0;
+	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
+		if (among(name, metrics[id].name) || among(name, metrics[id].aliases))
+			return id;
+	return find_percentile(name);
+}
 
-	while (id < METRIC_COUNT && !among(name, metrics[id].name) &&
-	       !among(name, metrics[id].aliases))
-		id++;
-	return id;
+bool metric_grows_with_work(enum metric_id id)
+{
+	const struct metric *metric = &metrics[id];
+
+	if (metric->percentile > 0 || metric->of_sync || id == METRIC_LATENCY ||
+	    id == METRIC_SEEK_DISTANCE || id == METRIC_MEAN_SEEK_DISTANCE)
+		return false;
+	return !metric->higher_is_better && metric->unit != UNIT_FACTOR &&
+	       metric->unit != UNIT_SHARE;
+}
+
+bool metric_is_timed(enum metric_id id)
+{
+	enum unit unit = metrics[id].unit;
+
+	return id != METRIC_DRIVE_TIME &&
+	       (unit == UNIT_NS || unit == UNIT_PER_SECOND || unit == UNIT_BYTES_PER_SECOND);
+}
+
+bool metric_is_call(enum metric_id id)
+{
+	return id >= METRIC_FIRST_CALL && id <= METRIC_LAST_CALL;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/call_kinds.h"
 #include "base/text.h"
 
 enum metric_id {
@@ -15,10 +16,16 @@ enum metric_id {
 	METRIC_BANDWIDTH,
 	METRIC_USER,
 	METRIC_SYSTEM,
+	METRIC_ON_CPU,
+	METRIC_WAITING,
+	METRIC_DRIVE_TIME,
 	METRIC_LATENCY,
 	METRIC_P50,
 	METRIC_P99,
 	METRIC_P999,
+	METRIC_SYNC_LATENCY,
+	METRIC_SYNC_P99,
+	METRIC_IOS,
 	METRIC_ENTRIES,
 	METRIC_BYTES,
 	METRIC_WRITES,
@@ -35,13 +42,18 @@ enum metric_id {
 	METRIC_BACKWARD_SEEKS,
 	METRIC_SEEK_DISTANCE,
 	METRIC_MEAN_SEEK_DISTANCE,
+	METRIC_JOURNAL_COMMITS,
+	METRIC_LOG_FORCES,
 	METRIC_RECLAIM,
 	METRIC_SPACE_USED,
 	METRIC_SPACE_PER_BYTE,
 	/* Time by kind of call: METRIC_FIRST_CALL to METRIC_LAST_CALL, titled with the kind. */
 	METRIC_FIRST_CALL,
-	METRIC_LAST_CALL = METRIC_FIRST_CALL + 12,
+	METRIC_LAST_CALL = METRIC_FIRST_CALL + CALL_KINDS - 1,
 	METRIC_COUNT,
+	/* Other percentiles, such as p95 or sync-p99.9, get their id from metric_find(). */
+	METRIC_FIRST_ASKED,
+	METRIC_SLOTS = METRIC_FIRST_ASKED + 16,
 };
 
 struct metric {
@@ -52,11 +64,21 @@ struct metric {
 	/* Its place in a side file, "group.key"; NULL if it is worked out from others. */
 	const char *side_key;
 	const char *aliases; /* other names, with spaces between */
+	double percentile;   /* 99.9 for p99.9; 0 if it is none */
+	bool of_sync;	     /* the latency is that of fsync and fdatasync */
 };
 
-extern const struct metric metrics[METRIC_COUNT];
+extern struct metric metrics[METRIC_SLOTS];
 
-/* METRIC_COUNT if there is none of that name. */
+/*
+ * METRIC_COUNT if there is none of that name. Only percentiles that were looked up before the
+ * inputs are read have values.
+ */
 enum metric_id metric_find(const char *name);
+/* Does twice the work make it twice as large? True of times and counts; not of rates or latency. */
+bool metric_grows_with_work(enum metric_id id);
+/* Does it follow the machine's speed? True of times, rates and latency; not of drive-time. */
+bool metric_is_timed(enum metric_id id);
+bool metric_is_call(enum metric_id id);
 
 #endif

@@ -112,6 +112,7 @@ static const char *add_cell(struct folder *folder, struct json_object *cell, siz
 		struct series *series = series_of(folder, point, i);
 
 		series->planned += repeats;
+		series->control = json_object_get_boolean(member(cell, "control"));
 		series->skipped = text_at(&data->arena, cell, "skipped", series->skipped);
 	}
 	return NULL;
@@ -249,7 +250,8 @@ static void read_sample(struct folder *folder, const char *path)
 	const char *id = string_at(sample, "cell");
 	size_t cell = id ? index_find(&folder->cell_ids, id, strlen(id)) : INDEX_NONE;
 	struct phase_source source = { folder->reader, &scratch, path,
-				       .repeat = number_at(sample, "repeat") };
+				       .repeat = number_at(sample, "repeat"),
+				       .reference = member(sample, "reference") };
 	double key[] = { (double)cell, source.repeat };
 
 	if (!sample)

@@ -12,6 +12,7 @@ struct phase_source {
 	struct json_object *phase; /* its entry in sample.json */
 	struct series *series;
 	double repeat;
+	struct json_object *reference; /* the sample's */
 	const char *failure; /* of the sample; its files are then read only for --samples */
 };
 

@@ -230,10 +230,16 @@ static void keep_notes(struct dataset *data, struct json_object *side)
 
 static void add_repeat(struct phase *phase)
 {
+	static const char *const references[REFERENCE_COUNT] = { "cpu_ns", "memory_ns", "wake_ns",
+								 "disk_ns" };
 	struct phase_source *source = phase->source;
 	struct dataset *data = source->reader->data;
 	struct series *series = source->series;
 
+	phase->whole.run = source->reader->run;
+	phase->whole.round = (uint32_t)fmin(fmax(0, source->repeat), UINT32_MAX);
+	for (size_t i = 0; i < REFERENCE_COUNT; i++)
+		phase->whole.reference[i] = number_at(source->reference, references[i]);
 	series_add(data, series, &phase->whole);
 	if (!series->cache)
 		series->cache = text_at(&data->arena, source->phase, "cache", NULL);

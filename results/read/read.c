@@ -150,6 +150,7 @@ static struct input *split_argument(struct arena *arena, const char *argument)
 	const char *equals = end_of_label(argument);
 	size_t length;
 
+	input->date = NAN;
 	if (equals && equals > argument && equals[1]) {
 		input->label = arena_copy(arena, argument, equals - argument);
 		argument = equals + 1;
@@ -206,8 +207,8 @@ bool read_inputs(struct reader *reader)
 {
 	struct dataset *data = reader->data;
 
-	for (size_t i = 0; i < data->input_count; i++)
-		read_input(reader, data->inputs[i]);
+	for (reader->run = 0; reader->run < data->input_count; reader->run++)
+		read_input(reader, data->inputs[reader->run]);
 	if (reader->idle_file && !data->series_count)
 		say(&data->arena, &reader->errors, "%s", reader->idle_file);
 	if (reader->errors.count)

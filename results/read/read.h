@@ -27,7 +27,7 @@ struct reader {
 
 	/* Private. */
 	struct input *input;
-	uint32_t label;
+	uint32_t run, label;
 	struct index seen;
 	struct idle_job *idle_jobs;
 	size_t idle_job_count;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 #include "plugins/matrix/prepare/age.h"
 
 static bool is_whole(const struct key *key, const char *value)

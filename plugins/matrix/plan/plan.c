@@ -1,7 +1,7 @@
 #include "plugins/matrix/plan/plan.h"
 
 #include "base/random.h"
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 
 #define DEFAULT_REPEATS 10
 #define DEFAULT_PRECONDITION_PASSES 2

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/values.h"
 #include "plugins/matrix/plan/plan.h"
-#include "plugins/matrix/plan/values.h"
 
 #define DEFAULT_SPOOL_FILES "10000"
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/values.h"
 #include "plugins/matrix/plan/significance.h"
-#include "plugins/matrix/plan/values.h"
 #include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/target/filesystems.h"
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/values.h"
 #include "plugins/matrix/crash/crash.h"
-#include "plugins/matrix/plan/values.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/room.h"
 #include "plugins/matrix/sample/fio.h"

@@ -6,7 +6,7 @@
 #include <sys/statvfs.h>
 
 #include "base/files.h"
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 
 /* Images are sparse, and mkfs and the journal write about this much. */
 #define IMAGE_OVERHEAD_BYTES (64 << 20)

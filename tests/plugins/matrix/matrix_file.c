@@ -1,7 +1,7 @@
 /* The syntax of matrix files. */
 #include <string.h>
 
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 #include "tests/plugins/matrix/planning.h"
 
 Test(matrix_file, reads_the_same_however_it_was_saved)

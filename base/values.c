@@ -1,4 +1,4 @@
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
+#include "plugins/matrix/run/reference.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/sample/sample.h"
 
@@ -103,8 +104,11 @@ static int run_sample(struct rounds *rounds, struct cell *cell, unsigned int rep
 
 	sample.files = results_begin_sample(run, fault);
 	if (sample.files) {
+		struct json_object *reference =
+			reference_measure(cell->target == TARGET_IMAGE ? cell->place : NULL);
 		const int status = sample_run(&sample, &failure);
 
+		json_put(sample.record, "reference", reference);
 		if (status == CANNOT_MAKE && !rounds->cells[cell - run->plan.cells].done &&
 		    !sample.has_filled_image_dir)
 			skip_cell(run, cell, &failure, fault);

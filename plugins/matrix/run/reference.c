@@ -1,0 +1,139 @@
+#include "plugins/matrix/run/reference.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/random.h"
+
+/* Times from different amounts of work cannot be compared: a new amount needs a new key. */
+#define MEMORY_BYTES (8 << 20)
+#define TABLE_WORDS ((4 << 20) / sizeof(uint64_t))
+#define CPU_STEPS 400000
+#define ROUND_TRIPS 200
+#define DISK_WRITES 16
+#define DISK_WRITE_BYTES (64 << 10)
+
+/* Each part returns nanoseconds, or 0 when it could not be measured. */
+
+static uint64_t time_first_touch(volatile uint64_t *memory)
+{
+	const uint64_t start = now_ns();
+
+	for (size_t i = 0; i < MEMORY_BYTES / sizeof(*memory); i += 4096 / sizeof(*memory))
+		memory[i] = i;
+	return now_ns() - start;
+}
+
+/* Each address depends on the last load, as in the lists and trees of a filesystem. */
+static uint64_t time_cpu(volatile uint64_t *table)
+{
+	uint64_t state = 0, start;
+
+	for (size_t i = 0; i < TABLE_WORDS; i++)
+		table[i] = random_next(&state);
+	start = now_ns();
+	for (size_t i = 0; i < CPU_STEPS; i++)
+		state ^= table[random_next(&state) % TABLE_WORDS];
+	return now_ns() - start;
+}
+
+static bool send_byte(int socket)
+{
+	return send(socket, "", 1, MSG_NOSIGNAL) == 1;
+}
+
+static bool receive_byte(int socket)
+{
+	char byte;
+
+	return recv(socket, &byte, 1, 0) == 1;
+}
+
+static uint64_t time_round_trips(int socket)
+{
+	uint64_t start;
+
+	if (!receive_byte(socket))
+		return 0;
+	start = now_ns();
+	for (size_t i = 0; i < ROUND_TRIPS; i++)
+		if (!send_byte(socket) || !receive_byte(socket))
+			return 0;
+	return now_ns() - start;
+}
+
+static uint64_t time_wake_ups(void)
+{
+	uint64_t elapsed;
+	int ends[2];
+	pid_t child;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return 0;
+	child = fork();
+	close(ends[child != 0]);
+	if (!child) {
+		while (send_byte(ends[1]) && receive_byte(ends[1]))
+			;
+		_exit(0);
+	}
+	elapsed = time_round_trips(ends[0]);
+	close(ends[0]);
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		;
+	return elapsed;
+}
+
+static uint64_t time_overwrites(int fd, const void *bytes)
+{
+	const ssize_t whole = (ssize_t)DISK_WRITES * DISK_WRITE_BYTES;
+	uint64_t start;
+
+	/* Written once before, so that the timed writes allocate nothing. */
+	if (pwrite(fd, bytes, whole, 0) != whole || fsync(fd))
+		return 0;
+	start = now_ns();
+	for (off_t at = 0; at < whole; at += DISK_WRITE_BYTES)
+		if (pwrite(fd, bytes, DISK_WRITE_BYTES, at) != DISK_WRITE_BYTES || fdatasync(fd))
+			return 0;
+	return now_ns() - start;
+}
+
+static uint64_t time_disk(const char *folder, const void *bytes)
+{
+	const int fd = open(folder, O_TMPFILE | O_WRONLY | O_DIRECT | O_CLOEXEC, 0600);
+	uint64_t elapsed;
+
+	if (fd < 0)
+		return 0;
+	elapsed = time_overwrites(fd, bytes);
+	return close(fd) ? 0 : elapsed;
+}
+
+static void put_time(struct json_object *reference, const char *key, uint64_t elapsed)
+{
+	json_put_measured(reference, key, elapsed, elapsed);
+}
+
+struct json_object *reference_measure(const char *image_dir)
+{
+	struct json_object *reference = json_new_object();
+	void *memory = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+
+	must(memory == MAP_FAILED ? NULL : memory);
+	/* A huge page comes only at times. A kernel that refuses this has none. */
+	madvise(memory, MEMORY_BYTES, MADV_NOHUGEPAGE);
+	put_time(reference, "memory_ns", time_first_touch(memory));
+	put_time(reference, "cpu_ns", time_cpu(memory));
+	put_time(reference, "disk_ns", image_dir ? time_disk(image_dir, memory) : 0);
+	munmap(memory, MEMORY_BYTES);
+	put_time(reference, "wake_ns", time_wake_ups());
+	return reference;
+}

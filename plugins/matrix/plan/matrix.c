@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <ini.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "plugins/matrix/process/secrets.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -119,7 +119,9 @@ static int open_section(struct reader *reader, char *header)
 	name = trim(header + 1);
 	axis = strsep(&name, " \t");
 	if (name || strcasecmp(axis, "matrix") != 0)
-		return open_named_section(reader, axis, name ? without_quotes(trim(name)) : "");
+		return open_named_section(
+			reader, axis,
+			name ? secrets_hidden_in_options(without_quotes(trim(name))) : "");
 	reader->settings = &reader->matrix->settings;
 	reader->kind = IN_MATRIX;
 	return 0;
@@ -146,31 +148,9 @@ static char *next_line(struct reader *reader)
 	return trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
 }
 
-/* Headers are taken here, because inih would not report an empty section. */
-static char *feed_inih(char *buffer, int size, void *context)
-{
-	struct reader *reader = context;
-	char *line;
-
-	if (!*reader->rest || reader->fault->code)
-		return NULL;
-	line = next_line(reader);
-	for (const char *at = line; *at && !strchr(";#", *line); at++)
-		if (iscntrl((unsigned char)*at) && *at != '\t')
-			fault_set(reader->fault, EINVAL, "%s: the line holds a control character",
-				  reader->where);
-	if (*line == '[') {
-		open_section(reader, line);
-		*line = '\0';
-	}
-	snprintf(buffer, (size_t)size, "%s", line);
-	return buffer;
-}
-
-static int add_setting(struct reader *reader, const char *name, const char *value)
+static int add_setting(struct reader *reader, const char *name, char *text)
 {
 	const struct key *key = key_find(name);
-	char *text = pool_printf("%s", value);
 	struct setting setting = { .where = reader->where,
 				   .folder = reader->matrix->folder,
 				   .line = reader->line };
@@ -197,30 +177,33 @@ static int add_setting(struct reader *reader, const char *name, const char *valu
 	return 0;
 }
 
-static int take_from_inih(void *context, __attribute__((unused)) const char *section,
-			  const char *name, const char *value)
+static int read_line(struct reader *reader, char *line)
 {
-	add_setting(context, name, value);
-	return 1;
+	char *separator = strpbrk(line, "=:");
+
+	if (!*line || strchr(";#", *line))
+		return 0;
+	for (const char *at = line; *at; at++)
+		if (iscntrl((unsigned char)*at) && *at != '\t')
+			return fault_set(reader->fault, EINVAL,
+					 "%s: the line holds a control character", reader->where);
+	if (*line == '[')
+		return open_section(reader, line);
+	if (!separator)
+		return fault_set(reader->fault, EINVAL, "%s: expected KEY = VALUE or a [section]",
+				 reader->where);
+	*separator = '\0';
+	return add_setting(reader, trim(line), trim(separator + 1));
 }
 
 int matrix_parse(struct matrix *matrix, struct fault *fault)
 {
 	struct reader reader = { .matrix = matrix, .rest = matrix->text, .fault = fault };
-	int bad_line;
 
-	ini_allow_multiline = false;
-	ini_allow_inline_comments = false;
-	ini_stop_on_first_error = true;
-	ini_use_stack = true;
-	ini_max_line = (int)strlen(matrix->text) + 3;
-	bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
-	if (bad_line)
-		fault_set(fault, EINVAL, "%s:%d: expected KEY = VALUE or a [section]", matrix->path,
-			  bad_line);
-	if (!reader.settings)
-		fault_set(fault, EINVAL, "%s has no sections", matrix->path);
-	return fault->code ? -1 : 0;
+	while (*reader.rest)
+		if (read_line(&reader, next_line(&reader)))
+			return -1;
+	return reader.settings ? 0 : fault_set(fault, EINVAL, "%s has no sections", matrix->path);
 }
 
 static bool is_replaced(const struct setting *old, const struct setting *new)

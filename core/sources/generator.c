@@ -91,6 +91,8 @@ static int describe(struct source *source, struct entry *entry)
 		.mtime.tv_sec = FIRST_MTIME + (time_t)((source->content_seed >> 32) % MTIME_SPAN),
 		.atime.tv_nsec = UTIME_OMIT,
 	};
+	if (self->recipe.size_spread)
+		entry->size += source->content_seed % (self->recipe.size_spread + 1);
 	if (!source->seeded)
 		entry->size = choice->text.size;
 	if (entry->target && entry->type != ENTRY_SYMLINK)

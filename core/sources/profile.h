@@ -12,6 +12,7 @@
 
 struct recipe {
 	uint64_t entries, seed, size, per_folder, depth;
+	uint64_t size_spread; /* files have from `size` to `size + size_spread` bytes */
 };
 
 /* The place that is to be filled. */

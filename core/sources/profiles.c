@@ -192,12 +192,12 @@ static int choose_spool(const struct slot *slot, struct choice *choice)
 }
 
 const struct profile profiles[] = {
-	{ "source", { 20000, 1, UNSET, UNSET, UNSET }, false, choose_source },
-	{ "pkgsrc", { 20000, 1, UNSET, UNSET, UNSET }, false, choose_pkgsrc },
-	{ "flat", { 20000, 1, UNSET, UNSET, UNSET }, false, choose_flat },
-	{ "deep", { 20000, 1, UNSET, UNSET, 100 }, false, choose_deep },
-	{ "dev", { 2000, 1, UNSET, UNSET, UNSET }, false, choose_dev },
-	{ "cproject", { 400, 1, UNSET, UNSET, UNSET }, false, choose_cproject },
-	{ "spool", { 10000, 1, 2048, 100, UNSET }, true, choose_spool },
+	{ "source", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_source },
+	{ "pkgsrc", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_pkgsrc },
+	{ "flat", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_flat },
+	{ "deep", { 20000, 1, UNSET, UNSET, 100, 0 }, false, choose_deep },
+	{ "dev", { 2000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_dev },
+	{ "cproject", { 400, 1, UNSET, UNSET, UNSET, 0 }, false, choose_cproject },
+	{ "spool", { 10000, 1, 2048, 100, UNSET, 0 }, true, choose_spool },
 	{ 0 },
 };

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/sources/quantity.h"
+
 static const struct setting {
 	const char *name;
 	size_t offset;
@@ -14,7 +16,7 @@ static const struct setting {
 } settings[] = {
 	{ "entries", offsetof(struct recipe, entries), 1, 1000000000, true },
 	{ "seed", offsetof(struct recipe, seed), 0, UINT64_MAX, true },
-	{ "size", offsetof(struct recipe, size), 0, 1ULL << 40, true },
+	{ "size", offsetof(struct recipe, size), 0, LARGEST_FILE, true },
 	{ "per_folder", offsetof(struct recipe, per_folder), 1, 1000000000, false },
 	{ "depth", offsetof(struct recipe, depth), 2, 100000, false },
 	{ 0 },
@@ -23,6 +25,20 @@ static const struct setting {
 static bool is_word(const char *word, const char *text, size_t length)
 {
 	return strlen(word) == length && !strncmp(word, text, length);
+}
+
+static int parse_sizes(const char *spec, const char *text, struct recipe *recipe,
+		       struct fault *fault)
+{
+	struct range sizes;
+	const char *end = range_parse(text, 1024, &sizes);
+
+	if (!end || (*end && *end != ',') || sizes.most > LARGEST_FILE)
+		return fault_set(fault, EINVAL,
+				 "%s: size takes up to 1t bytes, or a range such as 1k-64k", spec);
+	recipe->size = sizes.least;
+	recipe->size_spread = sizes.most - sizes.least;
+	return 0;
 }
 
 static int parse_setting(const char *spec, const char *text, struct recipe *recipe,
@@ -41,6 +57,8 @@ static int parse_setting(const char *spec, const char *text, struct recipe *reci
 				 "%s: unknown setting '%.*s'; there are entries, seed, size, "
 				 "per_folder (spool only) and depth (deep only)",
 				 spec, (int)length, text);
+	if (value == &recipe->size)
+		return parse_sizes(spec, text + length + (text[length] == '='), recipe, fault);
 	errno = 0;
 	if (text[length] == '=' && isdigit((unsigned char)text[length + 1]))
 		*value = strtoull(text + length + 1, &end, 10);

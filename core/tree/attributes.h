@@ -2,7 +2,7 @@
 #ifndef CORE_TREE_ATTRIBUTES_H
 #define CORE_TREE_ATTRIBUTES_H
 
-#include "core/sources/source.h"
+#include "core/tree/entry.h"
 #include "core/tree/folders.h"
 
 enum keep {

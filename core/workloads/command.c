@@ -16,6 +16,7 @@
 #include "core/workloads/workload.h"
 
 #define TAR_VARIABLE "FIOTREE_TAR"
+#define FROM_VARIABLE "FIOTREE_FROM"
 #define POLL_MS 100
 
 struct command {
@@ -111,7 +112,8 @@ static int make_environment(const struct task *task, struct command *self)
 		count++;
 	self->environment = calloc(count + 3, sizeof(*environ));
 	if (!self->environment ||
-	    (task->from_name && buffer_printf(&self->from, "FIOTREE_FROM=../%s", task->from_name)))
+	    (task->from_name &&
+	     buffer_printf(&self->from, FROM_VARIABLE "=../%s", task->from_name)))
 		return -1;
 	memcpy(self->environment, environ, count * sizeof(*environ));
 	if (self->tar >= 0)
@@ -122,14 +124,13 @@ static int make_environment(const struct task *task, struct command *self)
 
 static int make_tar(struct task *task, struct command *self)
 {
-	const char *spec = task->config->tree.source;
 	struct source_options reading;
 	struct writer_options unused;
 
 	if (task_options(task, 0, &reading, &unused))
 		return -1;
 	reading.calls = NULL;
-	self->tar = source_to_tar(spec ? spec : "gen:source", &reading, task->fault);
+	self->tar = source_to_tar(config_source(task->config), &reading, task->fault);
 	return self->tar < 0 ? -1 : 0;
 }
 
@@ -138,14 +139,15 @@ static int check_origin(struct task *task)
 	struct root from;
 	int result;
 
-	/* Unset, "$FIOTREE_FROM"/. would be the machine's root folder. */
-	if (!task->from_name)
-		return fault_set(task->fault, EINVAL,
-				 "the command uses FIOTREE_FROM, which needs tree_from");
 	result = root_open(&from, task->directory, task->config->directory, task->from_name,
 			   ROOT_ANY, task->fault);
 	root_close(&from);
 	return result;
+}
+
+static bool mentions(const struct config *config, const char *variable)
+{
+	return config->tree.command && strstr(config->tree.command, variable);
 }
 
 static int open_command(struct task *task)
@@ -155,10 +157,8 @@ static int open_command(struct task *task)
 	struct stat status;
 
 	self->lifeline = self->tar = -1;
-	if (!tree->command || !*tree->command)
-		return fault_set(task->fault, EINVAL, "the command engine needs tree_command");
-	if ((strstr(tree->command, TAR_VARIABLE) && make_tar(task, self)) ||
-	    (strstr(tree->command, "FIOTREE_FROM") && check_origin(task)))
+	if ((mentions(task->config, TAR_VARIABLE) && make_tar(task, self)) ||
+	    (mentions(task->config, FROM_VARIABLE) && check_origin(task)))
 		return -1;
 	if (tree->prepare &&
 	    fstatat(task->directory, task->tree_name, &status, AT_SYMLINK_NOFOLLOW) &&
@@ -243,11 +243,31 @@ static void close_command(struct task *task)
 	free(self->environment);
 }
 
+static void check_command(const struct config *config, struct fault *fault)
+{
+	if (!config->tree.command || !*config->tree.command)
+		config_refuse(fault, "the command engine needs tree_command");
+	/* Unset, "$FIOTREE_FROM"/. would be the machine's root folder. */
+	if (mentions(config, FROM_VARIABLE) && !config->tree.from)
+		config_refuse(fault, "the command uses " FROM_VARIABLE ", which needs tree_from");
+}
+
+static void describe_command(const struct config *config, struct effects *effects)
+{
+	effects->fate = TREE_UNKNOWN;
+	effects->prepared = config->tree.prepare;
+	effects->takes_source = mentions(config, TAR_VARIABLE);
+	effects->source = effects->takes_source ? config_source(config) : NULL;
+	effects->from = mentions(config, FROM_VARIABLE) ? config->tree.from : NULL;
+}
+
 const struct workload workload_command = {
 	.name = "command",
 	.direction = DIRECTION_WRITE,
 	.opaque = true,
 	.can_share = true,
+	.check = check_command,
+	.describe = describe_command,
 	.state_size = sizeof(struct command),
 	.open = open_command,
 	.more = more_to_run,

@@ -1,34 +1,95 @@
-/* A job's options, as plain C. Texts are borrowed, and NULL where not set. */
+/* A job's options, parsed and checked in one way for the engines and the runner. */
 #ifndef CORE_WORKLOADS_CONFIG_H
 #define CORE_WORKLOADS_CONFIG_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <stdalign.h>
 
-enum settle {
-	SETTLE_SYNCFS,
-	SETTLE_UMOUNT,
-	SETTLE_NONE
-};
+#include "base/words.h"
+#include "core/side/side.h"
+#include "core/sources/quantity.h"
 
-/* The tree_ options, in the types that fio's parser stores. */
+struct workload;
+
+/* The tree_ options that several workloads use. Texts are borrowed, and NULL where not set. */
 struct tree_options {
-	char *name, *host, *source, *from, *preserve, *stats, *command, *prepare;
+	const char *name, *host, *source, *from, *preserve, *stats, *command, *prepare;
 	unsigned data;	 /* enum tree_data */
 	unsigned fsync;	 /* enum fsync_policy */
 	unsigned settle; /* enum settle */
 	unsigned trace;	 /* enum trace_level */
-	unsigned decode_inline, scatter, shared, reclaim_seconds, files, files_per_folder;
-	unsigned long long file_size;
+	unsigned decode_inline, scatter, shared;
+	uint64_t reclaim_seconds, files, files_per_folder;
+	struct range file_size;
 };
 
 struct config {
+	const struct workload *workload;
 	struct tree_options tree;
+	/* The struct that the workload's own options are offsets into. */
+	alignas(uint64_t) char own[128];
+
+	/* From fio's own options. */
+	uint64_t jobs;
+	uint64_t entry_limit;	      /* number_ios; 0 for none */
+	uint64_t runtime_ns, ramp_ns; /* 0 for none */
+	uint64_t loops, kb_base;
+	unsigned time_based;
+
+	/* Known only inside fio. */
 	const char *job_name;
 	const char *directory;
 	size_t block_size;
-	uint64_t entry_limit; /* 0 for none */
-	unsigned job_index, jobs;
+	unsigned job_index;
 };
+
+enum option_type {
+	OPTION_TEXT,   /* const char * */
+	OPTION_CHOICE, /* unsigned: the position of the word in `words` */
+	OPTION_SWITCH, /* unsigned: 0 or 1 */
+	OPTION_NUMBER, /* uint64_t from `least` to `most`, with fio's suffixes */
+	OPTION_RANGE,  /* struct range: one such number, or two as 1k-64k */
+	OPTION_TIME    /* uint64_t nanoseconds */
+};
+
+/* Lists of these end with a NULL name. */
+struct tree_option {
+	const char *name;
+	enum option_type type;
+	size_t offset;
+	const char *preset; /* the default, as a user would write it; or NULL */
+	const char *help;
+	const char *const *words; /* ends with NULL */
+	uint64_t least, most;
+};
+#define OPTION_WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* All tree_ options of all workloads, for `index` from 0; NULL after the last. */
+const struct tree_option *tree_option_at(size_t index);
+const char *tree_option_preset(const struct workload *workload, const struct tree_option *option);
+/* Where its value is kept; NULL for another workload's option. */
+void *tree_option_place(struct config *config, const struct tree_option *option);
+
+/*
+ * The checked config of a job whose options are NAME=VALUE or NAME; the last of a name wins, and
+ * those of fio's that `struct config` lacks are passed over. The fault names all that is wrong.
+ */
+int config_parse(struct config *config, const struct workload *workload,
+		 const struct words *options, struct fault *fault);
+
+/* Its three steps. The last two add to `fault`, with config_refuse(). */
+void config_init(struct config *config, const struct workload *workload);
+int config_set(struct config *config, const char *name, const char *value, struct fault *fault);
+int config_check(const struct config *config, struct fault *fault);
+/* Like fault_set(), but keeps earlier reasons. */
+int config_refuse(struct fault *fault, const char *format, ...) FORMAT_AT(2);
+
+#define OPTION_REFUSED "the option '%s' does not work with this engine: "
+#define ONE_PASS_ONLY "it makes one pass over a tree, which runtime can cut short"
+
+/* Whether several jobs work in one tree. */
+static inline bool config_shares_tree(const struct config *config)
+{
+	return config->tree.shared && config->jobs > 1;
+}
 
 #endif

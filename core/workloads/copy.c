@@ -51,8 +51,6 @@ static int open_copy(struct task *task)
 	struct source_options reading;
 	struct writer_options writing;
 
-	if (!task->from_name && !path)
-		return fault_set(task->fault, EINVAL, "copy needs tree_from or tree_source");
 	if (task_options(task, KEEP_AS_TAR, &reading, &writing))
 		return -1;
 	reading.order = ORDER_INODE;
@@ -63,9 +61,24 @@ static int open_copy(struct task *task)
 	return writer_init(&task->writer, &task->root, &task->source->top, &writing);
 }
 
+static void check_copy(const struct config *config, struct fault *fault)
+{
+	if (!config->tree.from && !config->tree.source)
+		config_refuse(fault, "copy needs tree_from or tree_source");
+}
+
+static void describe_copy(const struct config *config, struct effects *effects)
+{
+	effects->fate = TREE_WRITTEN;
+	effects->from = config->tree.from;
+	effects->folder = config->tree.from ? NULL : config->tree.source;
+}
+
 const struct workload workload_copy = {
 	.name = "copy",
 	.direction = DIRECTION_WRITE,
+	.check = check_copy,
+	.describe = describe_copy,
 	.open = open_copy,
 	.more = transfer_more,
 	.perform = transfer_entry,

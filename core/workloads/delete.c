@@ -101,9 +101,17 @@ static void release_delete(struct task *task)
 	walk_free(&((struct deletion *)task->state)->walk);
 }
 
+static void describe_delete(const struct config *config, struct effects *effects)
+{
+	(void)config;
+	effects->fate = TREE_REMOVED;
+	effects->needs_tree = true;
+}
+
 const struct workload workload_delete = {
 	.name = "delete",
 	.direction = DIRECTION_TRIM,
+	.describe = describe_delete,
 	.state_size = sizeof(struct deletion),
 	.open = open_delete,
 	.more = more_to_delete,

@@ -34,10 +34,18 @@ static int read_entry(struct task *task)
 	return more ? -1 : (int)entry.type;
 }
 
+static void describe_read(const struct config *config, struct effects *effects)
+{
+	(void)config;
+	effects->fate = TREE_UNTOUCHED;
+	effects->needs_tree = true;
+}
+
 const struct workload workload_read = {
 	.name = "read",
 	.direction = DIRECTION_READ,
 	.can_share = true,
+	.describe = describe_read,
 	.open = open_read,
 	.more = more_to_read,
 	.perform = read_entry,

@@ -8,13 +8,13 @@
 static int run_whole(const struct workload *workload, const char *directory, const char *name,
 		     const char *source, struct fault *fault)
 {
-	struct config config = { .tree.source = (char *)source,
-				 .directory = directory,
-				 .block_size = DEFAULT_BLOCK_SIZE,
-				 .jobs = 1 };
+	struct config config;
 	struct task task = { .config = &config, .tree_name = name, .fault = fault };
 	int more;
 
+	config_init(&config, workload);
+	config.tree.source = source;
+	config.directory = directory;
 	task.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (task.directory < 0)
 		return fault_errno(fault, "cannot open %s", directory);

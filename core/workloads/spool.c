@@ -4,11 +4,26 @@
 
 #include "core/workloads/workload.h"
 
+#define RECIPE_SIZE 128
+
 /* Jobs that share a tree take the files in turn, so they work in the same folders. */
 struct spool {
 	unsigned turn, my_turn, sharers;
 	uint64_t files_left;
 };
+
+static void write_recipe(const struct config *config, char spec[RECIPE_SIZE])
+{
+	const struct tree_options *tree = &config->tree;
+	char most[24] = "";
+
+	if (tree->file_size.most != tree->file_size.least)
+		snprintf(most, sizeof(most), "-%" PRIu64, tree->file_size.most);
+	snprintf(spec, RECIPE_SIZE,
+		 "gen:spool,entries=%" PRIu64 ",size=%" PRIu64 "%s,per_folder=%" PRIu64,
+		 tree->files * (tree->shared ? config->jobs : 1), tree->file_size.least, most,
+		 tree->files_per_folder);
+}
 
 static int open_spool(struct task *task)
 {
@@ -16,14 +31,12 @@ static int open_spool(struct task *task)
 	struct spool *self = task->state;
 	struct source_options reading;
 	struct writer_options writing;
-	char spec[128];
+	char spec[RECIPE_SIZE];
 
 	self->sharers = config->tree.shared ? config->jobs : 1;
 	self->my_turn = config->tree.shared ? config->job_index : 0;
 	self->files_left = config->tree.files;
-	snprintf(spec, sizeof(spec), "gen:spool,entries=%" PRIu64 ",size=%llu,per_folder=%u",
-		 self->files_left * self->sharers, config->tree.file_size,
-		 config->tree.files_per_folder);
+	write_recipe(config, spec);
 	if (task_options(task, KEEP_MODE, &reading, &writing))
 		return -1;
 	task->source = generator_open(spec, &reading, task->fault);
@@ -61,10 +74,22 @@ static int spool_entry(struct task *task)
 	return entry.type;
 }
 
+static void describe_spool(const struct config *config, struct effects *effects)
+{
+	char spec[RECIPE_SIZE];
+
+	write_recipe(config, spec);
+	effects->fate = TREE_WRITTEN;
+	effects->source = pool_printf("%s", spec);
+	effects->count_option = "tree_files";
+	effects->count = config->tree.files;
+}
+
 const struct workload workload_spool = {
 	.name = "spool",
 	.direction = DIRECTION_WRITE,
 	.can_share = true,
+	.describe = describe_spool,
 	.state_size = sizeof(struct spool),
 	.open = open_spool,
 	.more = more_to_spool,

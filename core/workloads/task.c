@@ -41,15 +41,28 @@ int task_open_root(struct task *task, enum root_mode mode)
 			 mode, task->fault);
 }
 
+unsigned config_keep(const struct config *config, unsigned keep)
+{
+	struct fault checked_before = { 0 };
+
+	if (config->tree.preserve)
+		keep_parse(config->tree.preserve, &keep, &checked_before);
+	else if (keep == KEEP_AS_TAR)
+		keep = KEEP_MODE | KEEP_TIMES | (geteuid() ? 0 : KEEP_OWNER);
+	return keep;
+}
+
+const char *config_source(const struct config *config)
+{
+	return config->tree.source ? config->tree.source : "gen:source";
+}
+
 int task_options(const struct task *task, unsigned keep, struct source_options *reading,
 		 struct writer_options *writing)
 {
 	const struct tree_options *tree = &task->config->tree;
 
-	if (keep == KEEP_AS_TAR)
-		keep = KEEP_MODE | KEEP_TIMES | (geteuid() ? 0 : KEEP_OWNER);
-	if (tree->preserve && keep_parse(tree->preserve, &keep, task->fault))
-		return -1;
+	keep = config_keep(task->config, keep);
 	*reading = (struct source_options){ .data = tree->data,
 					    .block_size = task->config->block_size,
 					    .decode_inline = tree->decode_inline,

@@ -3,8 +3,9 @@
 #define CORE_WORKLOADS_WORKLOAD_H
 
 #include "core/sources/backend.h"
-#include "core/tree/writer.h"
-#include "core/workloads/config.h"
+#include "core/workloads/effects.h"
+#include "core/workloads/list.h"
+#include "core/writer/writer.h"
 
 struct interruption {
 	bool (*is_wanted)(void *context);
@@ -26,6 +27,8 @@ struct task {
 	struct writer writer;
 	void *state; /* the workload's own, zeroed */
 
+	const char *operation; /* optional: perform() names what it did, for latency by kind */
+	uint64_t changed;      /* optional: entries that it altered, for verification */
 	uint64_t bytes;
 	uint64_t freed_bytes; /* counted only with tree_reclaim */
 	uint64_t child_user_ns, child_system_ns;
@@ -37,11 +40,26 @@ enum direction {
 	DIRECTION_TRIM
 };
 
+/* One row of the table that the adapter, the planner and the verifier read. */
 struct workload {
 	const char *name;
 	enum direction direction;
+	/* Optional, where it depends on the options; see config_direction(). */
+	enum direction (*direction_of)(const struct config *config);
 	bool opaque;	/* its one operation is no entry, and its bytes and calls are unknown */
 	bool can_share; /* several jobs may work in one tree */
+	/* Optional: options that only it uses, as offsets into `config.own`. */
+	const struct tree_option *options;
+	/* Optional: its own defaults for the common options, as NAME=VALUE; ends with NULL. */
+	const char *const *presets;
+	/* Optional: config_refuse() for each thing that is wrong. Touches no file. */
+	void (*check)(const struct config *config, struct fault *fault);
+	/* For effects_of(). It may use the pool, since only the runner calls it. */
+	void (*describe)(const struct config *config, struct effects *effects);
+	/* Optional: checks what it left at the path `tree`, where `effects` cannot say. 0 if right.
+	 */
+	int (*verify)(const struct config *config, const char *tree, struct fault *fault);
+
 	size_t state_size;
 	/* Off the clock. */
 	int (*open)(struct task *task);
@@ -49,14 +67,30 @@ struct workload {
 	int (*more)(struct task *task);
 	/* Does that entry. Returns its enum entry_type, or -1. */
 	int (*perform)(struct task *task);
+	/*
+	 * Optional: begins another pass after more() gave 0, for loops, time_based, ramp_time and
+	 * steadystate. On the clock.
+	 */
+	int (*restart)(struct task *task);
 	/* Optional: closes what `state` holds open on the target. May be called again. */
 	void (*release)(struct task *task);
 	/* Optional: frees the rest of `state`, even after a failed open. */
 	void (*close)(struct task *task);
 };
 
-extern const struct workload workload_extract, workload_copy, workload_read, workload_delete,
-	workload_spool, workload_command;
+#define WORKLOAD_DECLARATION(name) extern const struct workload workload_##name;
+EACH_WORKLOAD(WORKLOAD_DECLARATION)
+/* Ends with NULL. */
+extern const struct workload *const workloads[];
+/* By its name, such as "extract"; or NULL. */
+const struct workload *workload_find(const char *name);
+
+static inline enum direction config_direction(const struct config *config)
+{
+	const struct workload *workload = config->workload;
+
+	return workload->direction_of ? workload->direction_of(config) : workload->direction;
+}
 
 /* Call task_close() whatever the result. */
 int task_open(struct task *task, const struct workload *workload);
@@ -68,6 +102,9 @@ void task_close(struct task *task, const struct workload *workload);
 int task_open_root(struct task *task, enum root_mode mode);
 /* `keep` is the default for tree_preserve; KEEP_AS_TAR is what `tar xpf` keeps for this user. */
 #define KEEP_AS_TAR (~0U)
+unsigned config_keep(const struct config *config, unsigned keep);
+/* tree_source, or its default. */
+const char *config_source(const struct config *config);
 int task_options(const struct task *task, unsigned keep, struct source_options *reading,
 		 struct writer_options *writing);
 /* more() and perform() for one that writes `source` through `writer`. */

@@ -7,12 +7,18 @@
 #include "fio.h"
 #include "optgroup.h"
 
+#define MOST_OPTIONS 64
+
+/* fio only stores the tree_ options, as text; core/workloads parses them. */
 struct engine_options {
 	void *reserved; /* fio keeps a pointer in the first member */
-	struct tree_options tree;
+	char *values[MOST_OPTIONS];
 };
 
-extern struct fio_option tree_option_table[];
+extern struct fio_option fio_tree_options[MOST_OPTIONS + 1];
+void declare_options(void);
+/* Everything but `directory`. The fault names all that is wrong. */
+int read_config(struct thread_data *td, struct config *config, struct fault *fault);
 
 /* Defined once for each engine. */
 extern const struct workload *const this_workload;
@@ -21,6 +27,13 @@ extern struct ioengine_ops engine_ops;
 static inline enum td_ddir job_direction(void)
 {
 	static const enum td_ddir directions[] = { TD_DDIR_READ, TD_DDIR_WRITE, TD_DDIR_TRIM };
+
+	return directions[this_workload->direction];
+}
+
+static inline enum fio_ddir entry_direction(void)
+{
+	static const enum fio_ddir directions[] = { DDIR_READ, DDIR_WRITE, DDIR_TRIM };
 
 	return directions[this_workload->direction];
 }

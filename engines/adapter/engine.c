@@ -8,20 +8,12 @@
 
 /* Large enough never to end a job, small enough not to overflow fio's sums. */
 #define ENDLESS (1ULL << 50)
-#define LARGEST_BLOCK (1U << 30)
 
 struct engine {
 	struct job job;
 	char *directory, *prerun, *postrun;
 	bool reported;
 };
-
-static enum fio_ddir direction(void)
-{
-	static const enum fio_ddir directions[] = { DDIR_READ, DDIR_WRITE, DDIR_TRIM };
-
-	return directions[this_workload->direction];
-}
 
 static void report_fault(struct thread_data *td, const struct fault *fault, bool aloud)
 {
@@ -128,24 +120,14 @@ static bool should_stop(void *context)
 static int configure(struct thread_data *td, struct engine *engine)
 {
 	struct job *job = &engine->job;
-	bool has_block_size = fio_option_is_set(&td->o, bs);
 
-	engine->directory = find_directory(td, &job->fault);
-	job->config = (struct config){
-		.tree = ((struct engine_options *)td->eo)->tree,
-		.job_name = td->o.name,
-		.directory = engine->directory,
-		.block_size = has_block_size ? td->o.bs[direction()] : DEFAULT_BLOCK_SIZE,
-		.entry_limit = td->o.number_ios,
-		.job_index = td->subjob_number,
-		.jobs = job->team->jobs,
-	};
+	read_config(td, &job->config, &job->fault);
+	job->config.jobs = job->team->jobs;
+	job->config.directory = engine->directory = find_directory(td, &job->fault);
 	/* fio would end the job before its settle step. */
 	td->o.number_ios = 0;
 	engine->prerun = take_hook(&td->o.exec_prerun);
 	engine->postrun = take_hook(&td->o.exec_postrun);
-	if (job->config.block_size > LARGEST_BLOCK)
-		fault_set(&job->fault, EINVAL, "the option 'bs' can be 1 GiB at most");
 	/* A forked job leaves fio's session, and would go on after fio is killed. */
 	if (!td->o.use_thread && os_die_with_parent())
 		fault_errno(&job->fault, "cannot tie the job to fio");
@@ -188,8 +170,8 @@ static void report_failure(struct thread_data *td, struct engine *engine)
 /* fio counts neither the time of a job that moved no bytes, nor a command's children. */
 static void complete_accounts(struct thread_data *td, const struct job *job)
 {
-	if (!td->io_bytes[direction()])
-		td->ts.runtime[direction()] = (job->total_ns + 999999) / 1000000;
+	if (!td->io_bytes[entry_direction()])
+		td->ts.runtime[entry_direction()] = (job->total_ns + 999999) / 1000000;
 	td->ts.usr_time += job->task.child_user_ns / 1000000;
 	td->ts.sys_time += job->task.child_system_ns / 1000000;
 }
@@ -256,7 +238,7 @@ static void cleanup(struct thread_data *td)
 	else if (output_format == FIO_OUTPUT_NORMAL)
 		summarize(job);
 	if (side && job->on_server)
-		log_info("fiotree-stats: %s\n", side);
+		log_info(SIDE_TAG "%s\n", side);
 	free(side);
 	job_close(job);
 	/* As in fio, the results stand whatever becomes of it. */
@@ -289,6 +271,6 @@ struct ioengine_ops engine_ops = {
 	.close_file = no_file,
 	.unlink_file = no_file,
 	.invalidate = no_file,
-	.options = tree_option_table,
+	.options = fio_tree_options,
 	.option_struct_size = sizeof(struct engine_options),
 };

@@ -34,7 +34,6 @@ static int add_suffix(struct job *job, struct buffer *name, const char *base, bo
 static int choose_names(struct job *job)
 {
 	const struct tree_options *tree = &job->config.tree;
-	unsigned keep;
 
 	if (tree->host)
 		snprintf(job->host, sizeof(job->host), "%s", tree->host);
@@ -46,14 +45,7 @@ static int choose_names(struct job *job)
 		return fault_errno(&job->fault, "cannot name the tree");
 	job->task.tree_name = job->tree_name.bytes;
 	job->task.from_name = job->from_name.bytes;
-	if (tree->shared && job->config.jobs > 1 && !job->workload->can_share)
-		return fault_set(&job->fault, EINVAL,
-				 "tree_shared: several %s jobs cannot share one tree",
-				 job->workload->name);
-	return root_check_name("tree_name", tree->name, &job->fault) ||
-	       (tree->from && root_check_name("tree_from", tree->from, &job->fault)) ||
-	       (tree->host && root_check_name("tree_host", tree->host, &job->fault)) ||
-	       (tree->preserve && keep_parse(tree->preserve, &keep, &job->fault));
+	return 0;
 }
 
 static int open_directory(struct job *job)

@@ -2,16 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "base/json.h"
-
-#define SIDE_FORMAT 1
 
 static bool is_same_file(const char *one, const char *other)
 {
@@ -50,16 +45,14 @@ int side_file_check_place(struct job *job)
 	return 0;
 }
 
-/* Adds null instead where the figures are not known. */
+/* Leaves the key null where the figures are not known. */
 static void add_object(struct json_object *side, const char *key, bool known, const struct job *job,
 		       void (*fill)(struct json_object *, const struct job *))
 {
 	struct json_object *inner;
 
-	if (!known) {
-		json_put(side, key, NULL);
+	if (!known)
 		return;
-	}
 	inner = json_new_object();
 	fill(inner, job);
 	json_put(side, key, inner);
@@ -107,43 +100,42 @@ static void fill_space(struct json_object *space, const struct job *job)
 	json_put_nonempty(space, "reclaim_note", reason ? reason : "");
 }
 
-static void fill_side(struct json_object *side, const struct job *job)
+static struct json_object *make_side(const struct job *job)
 {
-	static const char *const settles[] = { "syncfs", "umount", "none" };
-	bool ok = !job->fault.code, counted = ok && !job->workload->opaque;
+	const bool ok = !job->fault.code, counted = ok && !job->workload->opaque;
+	struct json_object *side = side_new(&(struct side){
+		.engine = job->workload->name,
+		.job = job->config.job_name,
+		.host = job->host,
+		.tree = job->tree_name.bytes,
+		.error = job->fault.text,
+		.job_index = job->config.job_index,
+		.jobs = job->config.jobs,
+		.start_ns = job->start_wall_ns,
+		.work_ns = ok ? job->work_ns : 0,
+		.settle_ns = ok ? job->settle_ns : 0,
+		.total_ns = ok ? job->total_ns : 0,
+		.settle = job->config.tree.settle,
+	});
 
-	json_put_number(side, "format", SIDE_FORMAT);
-	json_put_nonempty(side, "engine", job->workload->name);
-	json_put_nonempty(side, "job", job->config.job_name);
-	json_put_nonempty(side, "host", job->host);
-	json_put_number(side, "job_index", job->config.job_index);
-	json_put_number(side, "jobs", job->config.jobs);
-	json_put_nonempty(side, "tree", job->tree_name.size ? job->tree_name.bytes : "");
-	json_put_nonempty(side, "error", job->fault.text);
-	json_put_measured(side, "start_ns", job->start_wall_ns, job->start_ns > 0);
-	json_put_measured(side, "work_ns", job->work_ns, ok);
-	json_put_nonempty(side, "settle", settles[job->config.tree.settle]);
-	json_put_measured(side, "settle_ns", job->settle_ns, ok && job->settle_ns);
 	add_object(side, "cpu", ok, job, fill_cpu);
 	add_object(side, "entries", counted, job, fill_entries);
 	json_put_measured(side, "bytes", job->task.bytes, counted);
 	add_object(side, "calls", counted, job, fill_calls);
 	add_object(side, "space", ok && job->space.settled, job, fill_space);
-	json_put(side, "device", NULL);
-	json_put(side, "requests", NULL);
-	json_put(side, "seeks", NULL);
 	if (ok && job->probe)
 		probe_report(job->probe, side);
+	return side;
 }
 
 char *side_file_write(struct job *job)
 {
-	struct json_object *side = json_new_object();
+	struct json_object *side;
 	char *copy;
 
 	if (job->probe)
 		probe_stop(job->probe);
-	fill_side(side, job);
+	side = make_side(job);
 	copy = must(strdup(json_object_to_json_string_ext(side, JSON_C_TO_STRING_NOSLASHESCAPE)));
 	json_object_put(side);
 	if (job->side_file >= 0 && dprintf(job->side_file, "%s\n", copy) < 0)

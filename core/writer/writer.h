@@ -1,7 +1,8 @@
 /* Creates a source's entries below a root, with the calls that GNU tar makes. */
-#ifndef CORE_TREE_WRITER_H
-#define CORE_TREE_WRITER_H
+#ifndef CORE_WRITER_WRITER_H
+#define CORE_WRITER_WRITER_H
 
+#include "core/sources/source.h"
 #include "core/tree/root.h"
 #include "core/tree/unfinished.h"
 

@@ -1,4 +1,4 @@
-#include "core/tree/writer.h"
+#include "core/writer/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

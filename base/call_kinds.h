@@ -15,7 +15,10 @@
 	X(OPEN, "open")             \
 	X(READ, "read")             \
 	X(READDIR, "readdir")       \
-	X(STAT, "stat")
+	X(STAT, "stat")             \
+	X(RENAME, "rename")         \
+	X(XATTR, "xattr")           \
+	X(WRITEBACK, "writeback")
 
 #define CALL_KIND_ENUM(id, name) CALL_##id,
 #define CALL_KIND_NAME(id, name) name,

@@ -1,0 +1,26 @@
+/* Rate and latency over a job's time, in a fixed number of slots that widen as the job goes on. */
+#ifndef ENGINES_JOB_SERIES_H
+#define ENGINES_JOB_SERIES_H
+
+#include <stdint.h>
+
+#define SERIES_SLOTS 256
+
+struct json_object;
+
+struct series_slot {
+	uint64_t count, bytes, total_ns, max_ns;
+};
+
+/* Zeroed is empty. */
+struct series {
+	unsigned doublings, used;
+	struct series_slot slots[SERIES_SLOTS];
+};
+
+/* Books an entry that ended `at_ns` after the job's start. */
+void series_add(struct series *series, uint64_t at_ns, uint64_t latency_ns, uint64_t bytes);
+/* The side file's `series`; NULL if it is empty. */
+struct json_object *series_json(const struct series *series);
+
+#endif

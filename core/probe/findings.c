@@ -22,6 +22,16 @@ static struct json_object *device_json(const struct findings *findings)
 	return device;
 }
 
+static struct json_object *filesystem_json(const struct findings *findings)
+{
+	struct json_object *filesystem = json_new_object();
+
+	for (int kind = 0; kind < COMMIT_KINDS; kind++)
+		json_put_measured(filesystem, commit_kind_name(kind), findings->commits.value[kind],
+				  findings->commits.known[kind]);
+	return filesystem;
+}
+
 static struct json_object *requests_json(const struct findings *findings)
 {
 	struct json_object *requests = json_new_object();
@@ -73,6 +83,7 @@ void findings_to_json(const struct findings *findings, struct json_object *side)
 		struct json_object *(*build)(const struct findings *findings);
 	} parts[] = {
 		{ "device", "device_note", &findings->device_note, device_json },
+		{ "filesystem", "filesystem_note", &findings->filesystem_note, filesystem_json },
 		{ "requests", "requests_note", &findings->requests_note, requests_json },
 		{ "seeks", "seeks_note", &findings->seeks_note, seeks_json },
 	};

@@ -2,6 +2,7 @@
 #ifndef CORE_PROBE_FINDINGS_H
 #define CORE_PROBE_FINDINGS_H
 
+#include "core/probe/commits.h"
 #include "core/probe/counters.h"
 #include "core/probe/seeks.h"
 
@@ -19,6 +20,9 @@ struct findings {
 	struct members members;
 	struct counters counters;
 	struct fault device_note;
+
+	struct commits commits;
+	struct fault filesystem_note;
 
 	uint64_t writes[WRITE_KINDS];
 	struct fault requests_note;

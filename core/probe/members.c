@@ -42,7 +42,7 @@ static int add_device(struct members *members, dev_t number, struct fault *fault
 static int add_btrfs_devices(struct members *members, int folder, struct fault *fault)
 {
 	struct btrfs_ioctl_fs_info_args info = { 0 };
-	char uuid[40], pattern[96], *end = uuid;
+	char pattern[128], *uuid = members->kernel_name, *end = uuid;
 	glob_t found;
 	dev_t number;
 	int result = 0;
@@ -102,37 +102,43 @@ static int add_xfs_extras(struct members *members, struct fault *fault)
 	return result;
 }
 
-/* jbd2 names an internal journal DEVICE-INODE, and an external one after its own device. */
-static bool has_external_journal(const char *name)
-{
-	char path[128], task[32];
-	glob_t found;
-
-	snprintf(path, sizeof(path), "/sys/fs/ext4/%s/journal_task", name);
-	if (!read_small_file(path, task, sizeof(task)) || !strcmp(task, "<none>"))
-		return false;
-	snprintf(path, sizeof(path), "/proc/fs/jbd2/%s-[0-9]*", name);
-	if (glob(path, 0, NULL, &found))
-		return true;
-	globfree(&found);
-	return false;
-}
-
-static int add_ext_journal(struct members *members, struct fault *fault)
+static int add_external_journal(struct members *members, struct fault *fault)
 {
 	uint32_t number = 0;
 	char path[80];
 	int fd, result = 0;
 
-	if (!has_external_journal(members->devices[0].name))
-		return 0;
 	snprintf(path, sizeof(path), "/dev/%s", members->devices[0].name);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 || pread(fd, &number, sizeof(number), EXT_JOURNAL_DEV_OFFSET) != sizeof(number))
 		result = fault_errno(fault, "cannot find the external journal of %s", path);
 	if (fd >= 0)
 		close(fd);
-	return result || !number ? result : add_device(members, le32toh(number), fault);
+	if (result || !number)
+		return result;
+	if (add_device(members, le32toh(number), fault))
+		return -1;
+	snprintf(members->journal_name, sizeof(members->journal_name), "%s",
+		 members->devices[1].name);
+	return 0;
+}
+
+/* jbd2 names an internal journal DEVICE-INODE, and an external one after its own device. */
+static int add_ext_journal(struct members *members, struct fault *fault)
+{
+	char path[128], task[32];
+	glob_t found;
+
+	snprintf(path, sizeof(path), "/sys/fs/ext4/%s/journal_task", members->kernel_name);
+	if (!read_small_file(path, task, sizeof(task)) || !strcmp(task, "<none>"))
+		return 0;
+	snprintf(path, sizeof(path), "/proc/fs/jbd2/%s-[0-9]*", members->kernel_name);
+	if (glob(path, 0, NULL, &found))
+		return add_external_journal(members, fault);
+	snprintf(members->journal_name, sizeof(members->journal_name), "%s",
+		 basename(found.gl_pathv[0]));
+	globfree(&found);
+	return 0;
 }
 
 int members_find_at(int folder, struct members *members, struct fault *fault)
@@ -141,6 +147,7 @@ int members_find_at(int folder, struct members *members, struct fault *fault)
 	struct stat status;
 
 	members->count = 0;
+	*members->kernel_name = *members->journal_name = '\0';
 	if (fstat(folder, &status) || fstatfs(folder, &filesystem))
 		return fault_errno(fault, "cannot examine the filesystem");
 	if ((uint32_t)filesystem.f_type == BTRFS_SUPER_MAGIC)
@@ -149,6 +156,7 @@ int members_find_at(int folder, struct members *members, struct fault *fault)
 		return fault_set(fault, ENODEV, "the filesystem has no block device of its own");
 	if (add_device(members, status.st_dev, fault))
 		return -1;
+	memcpy(members->kernel_name, members->devices[0].name, sizeof(members->kernel_name));
 	if (filesystem.f_type == XFS_SUPER_MAGIC)
 		return add_xfs_extras(members, fault);
 	return filesystem.f_type == EXT4_SUPER_MAGIC ? add_ext_journal(members, fault) : 0;

@@ -21,6 +21,8 @@ struct member_device {
 };
 
 struct members {
+	char kernel_name[64];  /* of the filesystem, below /sys/fs/TYPE */
+	char journal_name[80]; /* below /proc/fs/jbd2; empty without such a journal */
 	size_t count;
 	struct member_device devices[VOLUME_MAX_DEVICES];
 };

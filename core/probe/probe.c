@@ -28,6 +28,7 @@ struct probe {
 	struct event_set seek_events;
 	struct recorder *recorder;
 	bool running;
+	bool counts_commits;
 	bool measured;
 };
 
@@ -89,12 +90,22 @@ void probe_start(struct probe *probe)
 			recorder_start(&probe->seek_events, &probe->tracepoint, &found->members,
 				       &found->seeks, &found->seeks_note);
 	}
+	probe->counts_commits = true;
+	commits_read(&found->members, &found->commits);
 	if (!found->device_note.code)
 		counters_read(&found->members, &found->counters, &found->device_note);
 	for (int kind = 0; kind < WRITE_KINDS && !found->requests_note.code; kind++)
 		events_start(&probe->write_events[kind], &found->requests_note);
 	if (probe->recorder)
 		events_start(&probe->seek_events, &found->seeks_note);
+}
+
+void probe_before_unmount(struct probe *probe)
+{
+	if (!probe || !probe->counts_commits)
+		return;
+	probe->counts_commits = false;
+	commits_since(&probe->found.members, &probe->found.commits, &probe->found.filesystem_note);
 }
 
 void probe_stop(struct probe *probe)
@@ -111,6 +122,7 @@ void probe_stop(struct probe *probe)
 			    &found->requests_note);
 	if (!found->device_note.code)
 		counters_since(&found->members, &found->counters, &found->device_note);
+	probe_before_unmount(probe);
 	recorder_finish(probe->recorder);
 	probe->recorder = NULL;
 	/* An event's own count goes on while its ring is full. */
@@ -129,7 +141,8 @@ void probe_report(const struct probe *probe, struct json_object *side)
 	}
 	nothing = must(calloc(1, sizeof(*nothing)));
 	fault_set(&nothing->device_note, ENODATA, "the job ended before it was measured");
-	nothing->requests_note = nothing->seeks_note = nothing->device_note;
+	nothing->filesystem_note = nothing->requests_note = nothing->seeks_note =
+		nothing->device_note;
 	findings_to_json(nothing, side);
 	free(nothing);
 }

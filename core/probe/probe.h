@@ -19,7 +19,9 @@ struct probe *probe_new(const char *folder, enum trace_level level);
 /* Call these two in one process. A further start counts from zero again. */
 void probe_start(struct probe *probe);
 void probe_stop(struct probe *probe);
-/* Adds "device", "requests", "seeks" and their notes to a side file's object. */
+/* Between those two, if an unmount comes first: it removes the commit counts. Accepts NULL. */
+void probe_before_unmount(struct probe *probe);
+/* Adds "device", "filesystem", "requests", "seeks" and their notes to a side file's object. */
 void probe_report(const struct probe *probe, struct json_object *side);
 /*
  * Freeing the machine's last tracing probe waits about 60 ms for the kernel, and freeing any other

@@ -301,3 +301,58 @@ Test(probe, what_was_not_measured_is_null)
 	assert_unmeasured(finish(start(TRACE_NONE)), "requests", "tree_trace=writes");
 	assert_unmeasured(report_and_free(probe_new("m", TRACE_WRITES)), "device", "ended before");
 }
+
+static struct json_object *count_20_fsyncs(const char *mkfs)
+{
+	struct probe *probe;
+
+	mount_image("m", mkfs, "320M", "defaults");
+	sh_ok("touch m/first; sync -f m");
+	probe = start(TRACE_NONE);
+	sh_ok("for i in {1..20}; do echo x >m/$i; sync m/$i; done; touch m/last; sync -f m");
+	probe_before_unmount(probe);
+	sh_ok("umount m");
+	return finish(probe);
+}
+
+Test(probe, counts_journal_commits)
+{
+	struct json_object *side = count_20_fsyncs(MKFS_EXT4);
+	const int64_t commits = json_int(side, "/filesystem/journal_commits");
+
+	/* One for each fsync and the syncfs; on a slow machine the 5 s timer adds some. */
+	cr_assert(commits >= 21 && commits < 30, "%ld", commits);
+	cr_assert_eq(json_int(side, "/filesystem/fast_commits"), 0);
+	cr_assert_null(json_at(side, "/filesystem/log_forces"));
+}
+
+Test(probe, counts_fast_commits)
+{
+	struct json_object *side = count_20_fsyncs(MKFS_EXT4 " -O fast_commit");
+
+	cr_assert_gt(json_int(side, "/filesystem/fast_commits"), 10);
+	cr_assert_lt(json_int(side, "/filesystem/journal_commits"), 10);
+}
+
+Test(probe, counts_log_forces)
+{
+	struct json_object *side = count_20_fsyncs("mkfs.xfs -q");
+	const int64_t forces = json_int(side, "/filesystem/log_forces");
+
+	cr_assert(forces >= 21 && forces < 40, "%ld", forces);
+	cr_assert_null(json_at(side, "/filesystem/journal_commits"));
+}
+
+Test(probe, counts_btrfs_commits)
+{
+	const int64_t commits =
+		json_int(count_20_fsyncs("mkfs.btrfs -q"), "/filesystem/transaction_commits");
+
+	cr_assert(commits >= 1 && commits < 10, "%ld", commits);
+}
+
+Test(probe, counts_no_commits_without_a_journal)
+{
+	assert_unmeasured(count_20_fsyncs(MKFS_EXT4 " -O ^has_journal"), "filesystem",
+			  "no commit counts");
+}

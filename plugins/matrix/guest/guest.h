@@ -1,0 +1,62 @@
+/* A qemu guest that sees the host's files read-only, has no network, and runs one command. */
+#ifndef PLUGINS_MATRIX_GUEST_GUEST_H
+#define PLUGINS_MATRIX_GUEST_GUEST_H
+
+#include <stdint.h>
+
+#include "base/fault.h"
+#include "base/json.h"
+
+enum guest_accel {
+	GUEST_AUTO, /* KVM if a kernel of the run boots with it */
+	GUEST_KVM,
+	GUEST_EMULATE
+};
+
+/* Zero or NULL is the default. Paths are absolute. */
+struct guest_settings {
+	const char *kernel; /* an image, a build tree or a .deb; NULL for no guest */
+	const char *modules;
+	const char *cmdline;
+	unsigned int cpus;
+	uint64_t memory_bytes;
+	enum guest_accel accel;
+};
+
+struct guest {
+	struct guest_settings settings;
+	/* Filled in by guests_prepare(). */
+	const struct kernel *kernel;
+	bool is_emulated;
+};
+
+/* NULL, or why this machine cannot run guests. */
+const char *guest_obstacle(void);
+/* Refuses settings that name no kernel. Quick, and writes nothing. */
+int guest_check(const struct guest_settings *settings, struct fault *fault);
+/*
+ * Makes each distinct kernel ready to boot, in a temporary folder that goes with this process, and
+ * finds out whether KVM works. Call it once; its results live in the pool.
+ */
+int guests_prepare(struct guest *const *guests, size_t count, struct fault *fault);
+/* NULL for a guest that was not prepared. */
+struct json_object *guest_to_json(const struct guest *guest);
+
+struct guest_command {
+	struct words argv;
+	const char *writable; /* a folder of the host, at the same path in the guest; may be NULL */
+	struct words disks;   /* files or devices of the host: /dev/vda, /dev/vdb... in the guest */
+	struct words qemu_arguments;
+	double timeout; /* in seconds; 0 for none */
+	double silence; /* seconds without a sign of life that count as a hang; 0 for the default */
+	/* Filled in by guest_run(). */
+	const char *output;  /* what the command printed */
+	const char *console; /* the end of what the kernel printed */
+};
+
+/* 0 when the command exited with 0. After a panic or a hang the fault has the console's end. */
+int guest_run(const struct guest *guest, struct guest_command *command, struct fault *fault);
+/* The name that the guest gives to one of `disks`. */
+const char *guest_disk_path(size_t index);
+
+#endif

@@ -40,6 +40,19 @@ print_results() {
 		}'
 }
 
+# With RunAllTestCombinations the suite ignores presets, and passes other mount points instead.
+check_preset_folder() {
+	local pattern='fiotree\.auto-disk-mount-points=([^;]+)' chosen
+
+	[[ "${PRESET_OPTIONS_VALUES-};${PRESET_OPTIONS-}" =~ $pattern ]] || return 0
+	chosen=${BASH_REMATCH[1]}
+	if [[ $chosen == */* && ,$chosen, != *,"$1",* ]]; then
+		echo "ERROR: the suite ignored the mount point $chosen. Name it in PRESET_OPTIONS_VALUES," \
+			"and set RunAllTestCombinations to FALSE in the suite's batch settings."
+		exit 2
+	fi
+}
+
 # One verified sample, in a new folder inside FOLDER. Result lines appear only if all went well.
 run_test() {
 	# The suite passes a mount point unquoted, so one with spaces arrives in pieces.
@@ -55,6 +68,7 @@ run_test() {
 		exit 2
 		;;
 	esac
+	check_preset_folder "$folder"
 	folder=$(realpath -e "${folder:-$HOME}")
 	target=$(mktemp -d "$folder/fiotree-pts.XXXXXX")
 

@@ -83,6 +83,17 @@ Test(phoronix, a_failure_gives_a_status_and_no_result)
 	assert_fails("extract gen:source ../absent", "absent");
 }
 
+Test(phoronix, a_preset_mount_point_that_the_suite_ignored_is_an_error)
+{
+	sh_ok("mkdir disk && " INSTALL);
+	cr_assert_eq(setenv("PRESET_OPTIONS_VALUES", "fiotree.auto-disk-mount-points=../disk", 1),
+		     0);
+	assert_fails("extract gen:source,entries=60", "ignored the mount point ../disk");
+	assert_fails("extract gen:source,entries=60 ..", "RunAllTestCombinations");
+	sh_ok(RUN "extract gen:source,entries=60 ../disk || ! cat ../log");
+	assert_results_match_the_side_file("extract");
+}
+
 Test(phoronix, installing_without_fiotree_says_so)
 {
 	struct outcome outcome = sh(

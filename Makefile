@@ -15,7 +15,7 @@ FIO_HEADERS := $(BUILD)/fio
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ENGINE_PACKAGES := libarchive json-c zlib
-RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid inih fuse3
+RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid fuse3
 REPORT_PACKAGES := json-c zlib
 libs = $(shell pkg-config --libs $(1)) -lm -pthread
 
@@ -29,7 +29,7 @@ TEST_FLAGS = -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(BUILD))"'
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-WORKLOADS := extract copy read delete spool command
+WORKLOADS := $(shell sed -n 's/^\tX(\([a-z]*\)).*/\1/p' core/workloads/list.h)
 ENTRIES := $(WORKLOADS:%=$(BUILD)/obj/engines/adapter/entry-%.o)
 ADAPTER := $(call objects,$(filter-out %/entry.c,$(call sources,engines/adapter)))
 BASE := $(call objects,$(call sources,base))

@@ -1,6 +1,6 @@
 # make bench [BENCH="speed scale ..."] [PAIRS=N]: fiotree beside its peers. See docs/performance.md.
 
-BENCH ?= speed scale runner fidelity precision trace-cost report
+BENCH ?= $(filter-out common,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/stage
 
 .PHONY: bench

@@ -1,7 +1,4 @@
-/*
- * Fits a sheet to a width. Columns that do not fit go on in a further band below. It is done here
- * because libsmartcols has neither bands nor a heading over several columns.
- */
+/* Fits a sheet to a width. Columns that do not fit go on in a further band below. */
 #ifndef RESULTS_RENDER_LAYOUT_H
 #define RESULTS_RENDER_LAYOUT_H
 

@@ -86,7 +86,7 @@ Test(install, the_deb_holds_the_layout_and_depends_on_the_exact_fio)
 	depends = sh_ok("dpkg-deb -f fiotree_1.2_*.deb Depends");
 	assert_contains(depends, sh_ok("dpkg-query -W -f 'fio (= ${Version})' fio"));
 	assert_contains(depends, "libarchive");
-	assert_contains(depends, "libinih");
+	assert_contains(depends, "libfuse3");
 	sh_ok("dpkg-deb -R *.deb root && cd root && md5sum --quiet -c DEBIAN/md5sums");
 	assert_layout("root/usr", ".gz");
 	cr_assert_str_eq(sh_ok("dpkg-deb -c *.deb | cut -d' ' -f2 | sort -u"), "root/root");

@@ -11,6 +11,7 @@
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
+#include "plugins/matrix/sample/sample.h"
 #include "plugins/matrix/target/tunables.h"
 
 enum exit_status {
@@ -123,7 +124,9 @@ int main(int argc, char **argv)
 
 	/* A parent may have left it ignored, and then no child could be waited for. */
 	signal(SIGCHLD, SIG_DFL);
-	if (!options_parse(argc, argv, &options, &fault)) {
+	if (argc > 1 && !strcmp(argv[1], "--sample")) {
+		sample_run_alone(argv + 2, &fault);
+	} else if (!options_parse(argc, argv, &options, &fault)) {
 		tunables_recover();
 		if (!places_find(&places, &fault) &&
 		    !options_load_matrix(&options, &places, &matrix, &fault))

@@ -1,4 +1,5 @@
 /* Turns one cell's keys into its target and its surroundings. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,17 +38,17 @@ static void resolve_image(const struct plan *plan, struct cell *cell)
 {
 	const struct setting *folder = settings_find(&cell->settings, "image_dir");
 	const char *temporary = getenv("TMPDIR");
-	uint64_t asked = 0, least = filesystem_find(cell->type)->least_bytes;
+	uint64_t asked = 0, least = filesystem_find(cell->target.type)->least_bytes;
 
 	parse_size(settings_text(&cell->settings, "image", DEFAULT_IMAGE), &asked);
-	cell->image_bytes = (uint64_t)((double)asked * plan->scale) >> 20 << 20;
-	if (cell->image_bytes < least)
-		cell->image_bytes = asked < least ? asked : least;
-	cell->image_count = settings_whole(&cell->settings, "devices", 1);
+	cell->target.image_bytes = (uint64_t)((double)asked * plan->scale) >> 20 << 20;
+	if (cell->target.image_bytes < least)
+		cell->target.image_bytes = asked < least ? asked : least;
+	cell->target.image_count = settings_whole(&cell->settings, "devices", 1);
 	if (folder)
-		cell->place = path_from(folder->folder, folder->value);
+		cell->target.place = path_from(folder->folder, folder->value);
 	else
-		cell->place = temporary && *temporary ? temporary : "/var/tmp";
+		cell->target.place = temporary && *temporary ? temporary : "/var/tmp";
 }
 
 static int resolve_devices(struct cell *cell, const struct setting *target, struct fault *fault)
@@ -64,7 +65,7 @@ static int resolve_devices(struct cell *cell, const struct setting *target, stru
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.item[i];
 
-		words_add(&cell->devices,
+		words_add(&cell->target.devices,
 			  strchr(name, '=') ? name : path_from(target->folder, name));
 	}
 	return 0;
@@ -76,24 +77,25 @@ static int resolve_target(const struct plan *plan, struct cell *cell, struct fau
 	const char *kind = target ? target->key->name : "image";
 
 	if (target && !strcmp(kind, "directory")) {
-		cell->target = TARGET_DIRECTORY;
-		cell->place = path_from(target->folder, target->value);
+		cell->target.kind = &target_directory;
+		cell->target.place = path_from(target->folder, target->value);
 		return refuse_keys(cell, NEEDS_MKFS | NEEDS_MOUNT, "a directory", fault);
 	}
-	if (!cell->type)
+	if (!cell->target.type)
 		return fault_set(
 			fault, EINVAL, "%s: %s has no type; give it one, such as type = ext4",
 			plan->matrix->axis_count ? cell->values[0]->where : plan->matrix->path,
 			cell->label);
 	if (target && !strcmp(kind, "export")) {
-		cell->target = TARGET_EXPORT;
-		cell->place = target->value;
+		cell->target.kind = &target_export;
+		cell->target.place = target->value;
 		return refuse_keys(cell, NEEDS_MKFS, "an export", fault);
 	}
 	if (target && !strcmp(kind, "device")) {
-		cell->target = TARGET_DEVICE;
+		cell->target.kind = &target_device;
 		return resolve_devices(cell, target, fault);
 	}
+	cell->target.kind = &target_image;
 	resolve_image(plan, cell);
 	return 0;
 }
@@ -133,12 +135,12 @@ static int resolve_hosts(struct cell *cell, struct fault *fault)
 
 	if (!setting)
 		return 0;
-	if (cell->target != TARGET_DIRECTORY || !job_can_hold_path(cell->place))
+	if (cell->target.kind->mounts || !job_can_hold_path(cell->target.place))
 		return fault_set(
 			fault, EINVAL,
 			"%s: hosts needs a directory that all of them share, with no blank or : ; # $ in its path",
 			setting->where);
-	if (cell->tunables.count || settings_words(&cell->settings, "wrap").count)
+	if (cell->tunables.count || cell->wrap.count)
 		return fault_set(fault, EINVAL,
 				 "%s: sysctl, sysfs and wrap cannot reach other hosts",
 				 setting->where);
@@ -151,6 +153,7 @@ static int resolve_hosts(struct cell *cell, struct fault *fault)
 					 setting->where, hosts.item[i]);
 		words_add(&cell->hosts, hosts.item[i]);
 	}
+	cell->target.is_open_to_hosts = true;
 	return 0;
 }
 
@@ -178,7 +181,7 @@ static int add_tunables(struct cell *cell, const struct setting *setting, struct
 			return fault_set(fault, EINVAL,
 					 "%s: %s takes NAME=VALUE below %s, not \"%s\"",
 					 setting->where, setting->key->name, root, words.item[i]);
-		if (strstr(path, "{dev}") && cell->target > TARGET_DEVICE)
+		if (strstr(path, "{dev}") && !cell->target.kind->formats)
 			return fault_set(
 				fault, EINVAL,
 				"%s: %s has no device of its own; give the whole path of %s",
@@ -197,6 +200,54 @@ static const char *join_mount_options(const struct settings *settings)
 	return words.count ? words_join(&words, ",") : "defaults";
 }
 
+static struct words wrap_of(const struct cell *cell)
+{
+	struct words wrap = { 0 };
+
+	for (size_t i = 0; i < cell->settings.count; i++) {
+		const struct setting *setting = &cell->settings.item[i];
+		struct words words = setting_words(setting);
+
+		if (setting->key != key_find("wrap") || !words.count)
+			continue;
+		if (strchr(words.item[0], '/'))
+			words.item[0] = path_from(setting->folder, words.item[0]);
+		words_add_all(&wrap, &words);
+	}
+	return wrap;
+}
+
+static const char *variable_of_axis(const char *axis)
+{
+	char *name = pool_printf("FIOTREE_AXIS_%s", axis);
+
+	for (char *at = name; *at; at++)
+		*at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
+	return name;
+}
+
+static struct hook hook_of(const struct cell *cell, const char *key)
+{
+	const struct setting *setting = settings_find(&cell->settings, key);
+
+	return setting ? (struct hook){ setting->value, setting->folder } : (struct hook){ 0 };
+}
+
+static void resolve_hooks(const struct matrix *matrix, struct cell *cell)
+{
+	struct target *target = &cell->target;
+
+	target->setup = hook_of(cell, "setup");
+	target->teardown = hook_of(cell, "teardown");
+	words_add(&target->environment, pool_printf("FIOTREE_CELL=%s", cell->id));
+	words_add(&target->environment,
+		  pool_printf("FIOTREE_TYPE=%s", target->type ? target->type : ""));
+	for (size_t a = 0; a < matrix->axis_count; a++)
+		words_add(&target->environment,
+			  pool_printf("%s=%s", variable_of_axis(matrix->axes[a].name),
+				      cell->values[a]->name));
+}
+
 int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault)
 {
 	const struct settings *settings = &cell->settings;
@@ -204,15 +255,19 @@ int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault
 	const char *trace = lower_case(settings_text(settings, "trace", "none"));
 	uint64_t age = 0;
 
-	cell->type = type ? lower_case(type) : NULL;
-	cell->mount_options = join_mount_options(settings);
+	cell->target.type = type ? lower_case(type) : NULL;
+	cell->target.mount_options = join_mount_options(settings);
 	/* A discard would undo the preconditioning. */
-	cell->discard = settings_switch(settings, "discard", !plan->precondition_passes);
+	cell->target.discard = settings_switch(settings, "discard", !plan->precondition_passes);
 	cell->age =
 		parse_percent(settings_text(settings, "age", "0"), &age) ? (unsigned int)age : 0;
 	if (strcmp(trace, "none") != 0)
 		cell->trace = !strcmp(trace, "seeks") ? TRACE_SEEKS : TRACE_WRITES;
-	parse_seconds(settings_text(settings, "timeout", DEFAULT_TIMEOUT), &cell->timeout);
+	parse_seconds(settings_text(settings, "timeout", DEFAULT_TIMEOUT), &cell->target.timeout);
+	cell->target.label = cell->label;
+	cell->target.mkfs = settings_words(settings, "mkfs");
+	cell->wrap = wrap_of(cell);
+	resolve_hooks(plan->matrix, cell);
 	if (resolve_target(plan, cell, fault))
 		return -1;
 	for (size_t i = 0; i < settings->count; i++)

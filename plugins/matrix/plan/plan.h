@@ -7,6 +7,7 @@
 #include "plugins/matrix/plan/job.h"
 #include "plugins/matrix/plan/matrix.h"
 #include "plugins/matrix/process/places.h"
+#include "plugins/matrix/target/target.h"
 
 #define PLAN_MAX_CELLS 1000
 #define PLAN_MAX_COMBINATIONS 100000 /* before `only` and `except` */
@@ -43,31 +44,17 @@ struct step {
 	bool takes_cell_source;
 };
 
-enum target_kind {
-	TARGET_IMAGE,
-	TARGET_DEVICE,
-	TARGET_EXPORT,
-	TARGET_DIRECTORY
-};
-
 struct cell {
 	const char *id;
 	const char *label;	       /* fs=ext4 mode=sync */
 	const struct section **values; /* one for each axis */
 	struct settings settings;      /* of [matrix] and the values, joined */
-	enum target_kind target;
-	const char *place; /* the directory, the export, or the folder of the images */
-	uint64_t image_bytes;
-	size_t image_count;
-	struct words devices;
-	const char *type; /* may be NULL for a directory */
-	const char *mount_options;
+	struct target target;
+	struct words wrap;     /* the words that stand before fio */
 	struct words hosts;    /* as fio --client takes them */
 	struct words tunables; /* PATH=VALUE; {dev} stands for each device's name */
-	bool discard;	       /* by mkfs */
 	unsigned int age;
 	enum trace_level trace;
-	double timeout;
 	struct step *steps;				 /* one for each phase */
 	const struct step *crash_step;			 /* or NULL */
 	char skipped[sizeof(((struct fault *)0)->text)]; /* empty, or why it cannot be made here */

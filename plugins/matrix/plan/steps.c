@@ -226,7 +226,7 @@ static int resolve_step(struct plan *plan, const struct cell *cell, struct step 
 	    (step->phase->job.engine && read_count(step, "numjobs", "1", &step->jobs, fault)))
 		return -1;
 	if (!parse_seconds(settings_text(own, "timeout", ""), &step->timeout))
-		step->timeout = cell->timeout;
+		step->timeout = cell->target.timeout;
 	step->verify =
 		settings_switch(own, "verify", settings_switch(&cell->settings, "verify", true));
 	if (cell->hosts.count && !step->phase->job.engine)

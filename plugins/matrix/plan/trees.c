@@ -23,8 +23,8 @@ uint64_t plan_scaled(const struct plan *plan, uint64_t count)
 static const char *first_directory(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->cell_count; i++)
-		if (plan->cells[i].target == TARGET_DIRECTORY)
-			return plan->cells[i].place;
+		if (!plan->cells[i].target.kind->mounts)
+			return plan->cells[i].target.place;
 	return NULL;
 }
 

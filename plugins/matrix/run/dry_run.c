@@ -5,7 +5,7 @@
 
 #include "base/values.h"
 #include "plugins/matrix/plan/significance.h"
-#include "plugins/matrix/sample/fio.h"
+#include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
 
 const char *too_few_repeats(const struct plan *plan)
@@ -35,23 +35,24 @@ static void print_words(const char *label, const struct words *words)
 
 static void print_target(const struct cell *cell)
 {
-	const struct words arguments = settings_words(&cell->settings, "mkfs");
 	struct words devices = { 0 }, command;
 
-	if (cell->target == TARGET_IMAGE)
-		printf("    image     %zu x %s in %s\n", cell->image_count,
-		       format_size(cell->image_bytes), cell->place);
-	else if (cell->target != TARGET_DEVICE)
-		printf("    %-9s %s\n", settings_target(&cell->settings)->key->name, cell->place);
-	words_add_all(&devices, &cell->devices);
-	for (size_t i = 0; i < cell->image_count; i++)
+	if (cell->target.image_count)
+		printf("    image     %zu x %s in %s\n", cell->target.image_count,
+		       format_size(cell->target.image_bytes), cell->target.place);
+	else if (cell->target.place)
+		printf("    %-9s %s\n", cell->target.kind->name, cell->target.place);
+	words_add_all(&devices, &cell->target.devices);
+	for (size_t i = 0; i < cell->target.image_count; i++)
 		words_add(&devices, "IMAGE");
-	if (cell->target <= TARGET_DEVICE) {
-		command = mkfs_command(cell->type, &arguments, cell->discard, &devices);
+	if (cell->target.kind->formats) {
+		command = mkfs_command(cell->target.type, &cell->target.mkfs, cell->target.discard,
+				       &devices);
 		print_words("mkfs", &command);
 	}
-	if (cell->target != TARGET_DIRECTORY)
-		printf("    mount     -t %s -o %s\n", cell->type, cell->mount_options);
+	if (cell->target.kind->mounts)
+		printf("    mount     -t %s -o %s\n", cell->target.type,
+		       cell->target.mount_options);
 }
 
 static void print_step(const struct step *step)
@@ -79,14 +80,12 @@ static void print_step(const struct step *step)
 
 static void print_cell(const struct plan *plan, const struct cell *cell)
 {
-	const struct words wrap = fio_wrap(cell);
-
 	printf("\n%s  %s\n", cell->id, cell->label);
 	if (*cell->skipped)
 		printf("    skipped   %s\n", cell->skipped);
 	print_target(cell);
 	print_words("tunables", &cell->tunables);
-	print_words("wrap", &wrap);
+	print_words("wrap", &cell->wrap);
 	print_words("hosts", &cell->hosts);
 	for (size_t i = 0; i < cell->settings.count; i++)
 		if (is_one_of(cell->settings.item[i].key->name, "setup teardown age crash trace"))

@@ -1,17 +1,10 @@
 #include "plugins/matrix/run/machine.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "plugins/matrix/process/process.h"
-
-/* Others are heavy above this share of one CPU, and above what counting in ticks can be off by. */
-#define HEAVY_SHARE 0.25
-#define TICK_ERROR_SECONDS 0.05
 
 /* The value of the first line such as `KEY : value` or `KEY="value"`, or NULL. */
 static const char *field_of(const char *path, const char *key)
@@ -44,34 +37,4 @@ struct json_object *machine_describe(void)
 	json_put_number(machine, "memory_bytes",
 			(uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
 	return machine;
-}
-
-static double user_seconds(int who)
-{
-	struct rusage usage = { 0 };
-
-	getrusage(who, &usage);
-	return (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
-}
-
-struct load load_now(void)
-{
-	const char *ticks = field_of("/proc/stat", "cpu ");
-	struct load load = { .wall = (double)now_ns() / 1e9 };
-	char *nice;
-
-	if (ticks) {
-		double all = strtod(ticks, &nice);
-
-		all = (all + strtod(nice, NULL)) / (double)sysconf(_SC_CLK_TCK);
-		load.user_of_others =
-			all - user_seconds(RUSAGE_SELF) - user_seconds(RUSAGE_CHILDREN);
-	}
-	return load;
-}
-
-bool load_was_heavy(const struct load *before, const struct load *after)
-{
-	return after->user_of_others - before->user_of_others >
-	       HEAVY_SHARE * (after->wall - before->wall) + TICK_ERROR_SECONDS;
 }

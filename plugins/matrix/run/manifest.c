@@ -8,28 +8,12 @@
 
 #include "plugins/matrix/run/machine.h"
 #include "plugins/matrix/run/results.h"
-#include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/facts.h"
 #include "plugins/matrix/target/mounts.h"
 
 static struct json_object *entry_of(const struct run *run, const struct cell *cell)
 {
 	return json_find(run->manifest, pool_printf("/cells/%td", cell - run->plan.cells));
-}
-
-static void add_device(struct json_object *list, const char *name)
-{
-	struct device_facts facts = { 0 };
-	struct fault ignored = { 0 };
-	struct block_device device;
-	struct json_object *entry;
-	const char *backing;
-
-	if (device_resolve(name, &device, &ignored) || device_describe(&device, &facts, &ignored))
-		return;
-	entry = device_to_json(&device, &facts);
-	backing = file_peek(pool_printf("/sys/class/block/%s/loop/backing_file", device.name));
-	json_put_text(entry, "backing_file", *backing ? backing : NULL);
-	json_append(list, entry);
 }
 
 /* Real devices only: a loop device is another one in each sample. */
@@ -39,9 +23,9 @@ static struct json_object *describe_devices(struct run *run, const struct cell *
 	struct device_list *devices = pool_alloc(sizeof(*devices));
 	struct fault ignored = { 0 };
 
-	if (!*cell->skipped && !guard_admit_cell(&run->guard, cell, devices, &ignored))
+	if (!*cell->skipped && !guard_admit_target(&run->guard, &cell->target, devices, &ignored))
 		for (size_t i = 0; i < devices->count; i++)
-			add_device(list, devices->item[i].path);
+			volume_add_device(list, devices->item[i].path);
 	return list;
 }
 
@@ -78,15 +62,14 @@ static const char *filesystem_of(const struct cell *cell)
 	struct fault ignored = { 0 };
 	struct mount_facts facts;
 
-	if (cell->target != TARGET_DIRECTORY || settings_find(&cell->settings, "setup") ||
-	    mount_describe(cell->place, &facts, &ignored))
+	if (cell->target.kind->mounts || cell->target.setup.command ||
+	    mount_describe(cell->target.place, &facts, &ignored))
 		return NULL;
 	return pool_printf("%s on %s", facts.type, facts.source);
 }
 
 static struct json_object *describe_cell(struct run *run, const struct cell *cell)
 {
-	static const char *const targets[] = { "image", "device", "export", "directory" };
 	const struct matrix *matrix = run->plan.matrix;
 	struct json_object *entry = json_object_new_object(), *axes = json_object_new_object();
 
@@ -95,14 +78,14 @@ static struct json_object *describe_cell(struct run *run, const struct cell *cel
 	json_put_text(entry, "id", cell->id);
 	json_put(entry, "axes", must(axes));
 	json_put_text(entry, "skipped", *cell->skipped ? cell->skipped : NULL);
-	json_put_text(entry, "target", targets[cell->target]);
-	json_put_text(entry, "place", cell->place);
+	json_put_text(entry, "target", cell->target.kind->name);
+	json_put_text(entry, "place", cell->target.place);
 	json_put_text(entry, "filesystem", filesystem_of(cell));
-	json_put_text(entry, "type", cell->type);
+	json_put_text(entry, "type", cell->target.type);
 	json_put(entry, "mkfs", NULL);
 	json_put(entry, "geometry", NULL);
 	json_put_text(entry, "mount_requested",
-		      cell->target == TARGET_DIRECTORY ? NULL : cell->mount_options);
+		      !cell->target.kind->mounts ? NULL : cell->target.mount_options);
 	json_put(entry, "mount_effective", NULL);
 	add_trees(entry, &run->plan, cell);
 	json_put(entry, "devices", describe_devices(run, cell));
@@ -282,25 +265,22 @@ int manifest_resume(struct run *run, struct fault *fault)
 	return fault->code ? -1 : 0;
 }
 
-bool manifest_note_volume(struct run *run, const struct volume *volume, const char *effective)
+bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_object *volume)
 {
-	struct json_object *entry = entry_of(run, volume->cell);
-	const char *device = volume->devices.count ? volume->devices.item[0] : NULL;
-	struct fault ignored = { 0 };
-	struct mount_facts facts;
+	struct json_object *entry = entry_of(run, cell), *devices = member(entry, "devices");
 
-	if (json_find(entry, "/mount_effective"))
+	if (!volume || member(entry, "mount_effective"))
 		return false;
-	json_put_text(entry, "mount_effective", effective);
-	if (!volume->cell->type && !mount_describe(volume->folder, &facts, &ignored))
-		json_put_text(entry, "type", facts.type);
-	if (volume->mkfs.count)
-		json_put(entry, "mkfs", json_from_words(&volume->mkfs));
-	json_put(entry, "geometry",
-		 filesystem_geometry(json_text(entry, "/type"), volume->folder, device));
-	if (volume->loop_count || !json_length(json_find(entry, "/devices")))
-		for (size_t i = 0; i < volume->members.count; i++)
-			add_device(json_find(entry, "/devices"), volume->members.item[i]);
+	json_object_object_foreach(volume, key, value) {
+		if (strcmp(key, "devices") != 0)
+			json_put(entry, key, json_object_get(value));
+	}
+	/* Real devices are listed already, unless setup makes them. */
+	if (cell->target.image_count || !json_length(devices)) {
+		for (size_t i = 0; i < json_length(member(volume, "devices")); i++)
+			json_append(devices,
+				    json_object_get(item_at(member(volume, "devices"), i)));
+	}
 	return true;
 }
 

@@ -3,15 +3,14 @@
 #define PLUGINS_MATRIX_RUN_MANIFEST_H
 
 #include "plugins/matrix/run/run.h"
-#include "plugins/matrix/target/volume.h"
 
 /* Describes a new run, with a new seed unless the matrix has one. */
 int manifest_start(struct run *run, struct fault *fault);
 /* Takes over the stored one, unless anything that the figures depend on has changed. */
 int manifest_resume(struct run *run, struct fault *fault);
 
-/* The first time for a cell, notes what its mounted volume is like. Returns whether it did. */
-bool manifest_note_volume(struct run *run, const struct volume *volume, const char *effective);
+/* The first time for a cell, copies a sample's `volume`. Returns whether it did. */
+bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_object *volume);
 void manifest_note_skipped(struct run *run, const struct cell *cell);
 
 #endif

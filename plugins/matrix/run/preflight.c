@@ -8,9 +8,9 @@
 
 #include "base/values.h"
 #include "plugins/matrix/crash/crash.h"
+#include "plugins/matrix/plan/room.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/run/room.h"
-#include "plugins/matrix/sample/fio.h"
+#include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/mounts.h"
 
@@ -29,16 +29,14 @@ static const char *missing_tunable(const struct cell *cell)
 /* NULL, or why this machine cannot make the cell. */
 static const char *obstacle(const struct cell *cell, const struct fault *isolation)
 {
-	const struct words wrap = fio_wrap(cell);
-
-	if (cell->target != TARGET_DIRECTORY && isolation->code)
+	if (cell->target.kind->mounts && isolation->code)
 		return isolation->text;
-	if (cell->target <= TARGET_DEVICE && !program_find(pool_printf("mkfs.%s", cell->type)))
-		return pool_printf("mkfs.%s is not installed", cell->type);
-	if (wrap.count && !program_find(wrap.item[0]))
-		return pool_printf("%s, the wrap command, is not installed", wrap.item[0]);
-	if (cell->crash_step && crash_unsupported(cell->type))
-		return crash_unsupported(cell->type);
+	if (cell->target.kind->formats && !program_find(pool_printf("mkfs.%s", cell->target.type)))
+		return pool_printf("mkfs.%s is not installed", cell->target.type);
+	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
+		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
+	if (cell->crash_step && crash_unsupported(cell->target.type))
+		return crash_unsupported(cell->target.type);
 	return missing_tunable(cell);
 }
 
@@ -49,65 +47,68 @@ static int check_folder(const char *path, const char *what, struct fault *fault)
 	return 0;
 }
 
-static int check_directory(struct run *run, const struct cell *cell, struct fault *fault)
+static int check_directory(struct run *run, struct cell *cell, struct fault *fault)
 {
-	const char **alias = &run->directories[cell - run->plan.cells];
+	const char **alias = &cell->target.place_alias;
 	struct mount_facts facts;
 
 	/* Its setup may make it or mount it. */
-	if (settings_find(&cell->settings, "setup")) {
-		*alias = cell->place;
-		if (job_can_hold_path(cell->place))
+	if (cell->target.setup.command) {
+		*alias = cell->target.place;
+		if (job_can_hold_path(cell->target.place))
 			return 0;
 		return fault_set(fault, EINVAL,
 				 "with setup, a path may hold no blank or : ; # $: %s",
-				 cell->place);
+				 cell->target.place);
 	}
-	if (check_folder(cell->place, "directory", fault) ||
-	    mount_describe(cell->place, &facts, fault) ||
-	    (!run->is_resumed && room_check(&run->plan, cell, cell->place, cell->place, fault)))
+	if (check_folder(cell->target.place, "directory", fault) ||
+	    mount_describe(cell->target.place, &facts, fault) ||
+	    (!run->is_resumed && room_check(cell_need(&run->plan, cell), &cell->target,
+					    cell->target.place, cell->target.place, fault)))
 		return -1;
-	if (cell->type && strcmp(cell->type, facts.type) != 0)
+	if (cell->target.type && strcmp(cell->target.type, facts.type) != 0)
 		return fault_set(fault, EINVAL, "%s: the directory %s is on %s, not on %s",
-				 settings_find(&cell->settings, "type")->where, cell->place,
-				 facts.type, cell->type);
-	if (cell > run->plan.cells && alias[-1] && !strcmp(cell[-1].place, cell->place))
-		*alias = alias[-1];
+				 settings_find(&cell->settings, "type")->where, cell->target.place,
+				 facts.type, cell->target.type);
+	if (cell > run->plan.cells && cell[-1].target.place_alias &&
+	    !strcmp(cell[-1].target.place, cell->target.place))
+		*alias = cell[-1].target.place_alias;
 	else
-		*alias = job_path_alias(cell->place, fault);
+		*alias = job_path_alias(cell->target.place, fault);
 	return *alias ? 0 : -1;
 }
 
 static int check_volume(struct run *run, const struct cell *cell, struct fault *fault)
 {
-	const struct filesystem *filesystem = filesystem_find(cell->type);
+	const struct filesystem *filesystem = filesystem_find(cell->target.type);
 
-	if (cell->image_count + cell->devices.count > 1 && !filesystem->spans_devices &&
-	    !settings_find(&cell->settings, "setup"))
+	if (cell->target.image_count + cell->target.devices.count > 1 &&
+	    !filesystem->spans_devices && !cell->target.setup.command)
 		return fault_set(fault, EINVAL,
 				 "%s: %s takes one device; setup can make one out of several",
-				 cell->label, cell->type);
-	if (cell->target <= TARGET_DEVICE && !cell->discard && !filesystem->no_discard)
+				 cell->label, cell->target.type);
+	if (cell->target.kind->formats && !cell->target.discard && !filesystem->no_discard)
 		return fault_set(
 			fault, EINVAL,
 			"%s: for %s, put its own flag against discarding in mkfs, and set discard = yes",
-			cell->label, cell->type);
-	if (cell->target == TARGET_IMAGE && (check_folder(cell->place, "image_dir", fault) ||
-					     room_check_images(&run->plan, cell, fault)))
+			cell->label, cell->target.type);
+	if (cell->target.image_count && (check_folder(cell->target.place, "image_dir", fault) ||
+					 room_check_images(&run->plan, cell, fault)))
 		return -1;
-	if (cell->target == TARGET_EXPORT && run->plan.precondition_passes)
+	if (!cell->target.kind->formats && run->plan.precondition_passes)
 		return fault_set(fault, EINVAL,
 				 "%s: an export is used as it is, and refuses precondition",
 				 cell->label);
-	if (guard_must_wait_for_setup(cell))
+	if (guard_must_wait_for_setup(&cell->target))
 		return 0;
-	return guard_admit_cell(&run->guard, cell, pool_alloc(sizeof(struct device_list)), fault);
+	return guard_admit_target(&run->guard, &cell->target,
+				  pool_alloc(sizeof(struct device_list)), fault);
 }
 
 static bool needs_mounts(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->cell_count; i++)
-		if (plan->cells[i].target != TARGET_DIRECTORY)
+		if (plan->cells[i].target.kind->mounts)
 			return true;
 	return false;
 }
@@ -121,14 +122,13 @@ int preflight(struct run *run, struct fault *fault)
 		return -1;
 	if (needs_mounts(plan))
 		mounts_isolate(&isolation);
-	run->directories = pool_alloc(plan->cell_count * sizeof(*run->directories));
 	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
 		const char *reason = obstacle(cell, &isolation);
 
 		if (reason)
 			snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
-		else if (cell->target == TARGET_DIRECTORY ? check_directory(run, cell, fault)
-							  : check_volume(run, cell, fault))
+		else if (!cell->target.kind->mounts ? check_directory(run, cell, fault)
+						    : check_volume(run, cell, fault))
 			return -1;
 	}
 	if (plan->precondition_passes && !run->guard.locked_count && plan_runnable_cells(plan))

@@ -1,5 +1,6 @@
 /* Runs the missing samples round by round, and says how far it has come. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,75 +48,105 @@ static void count_sample(struct tally *tally, double seconds)
 	tally->seconds += seconds;
 }
 
-static void report_sample(struct rounds *rounds, const struct sample *sample, double seconds,
-			  const struct fault *failure)
+static void report_sample(struct rounds *rounds, const struct cell *cell,
+			  struct json_object *record, double seconds)
 {
 	const struct plan *plan = &rounds->run->plan;
-	struct tally *own = &rounds->cells[sample->cell - plan->cells];
+	struct tally *own = &rounds->cells[cell - plan->cells];
 	const size_t total = plan_runnable_cells(plan) * plan->repeats;
+	const char *reason = string_at(record, "reason");
+	struct json_object *warnings = member(record, "warnings");
 
 	count_sample(own, seconds);
 	count_sample(&rounds->all, seconds);
-	rounds->failed += failure->code != 0;
-	fprintf(stderr, "[%u/%zu] %s, repeat %u: %s %.1f s, about %s left\n", rounds->all.done,
-		total, sample->cell->label, sample->repeat,
-		failure->code ? "FAILED after" : "ok in", seconds,
-		format_seconds(seconds_left(rounds)));
-	if (failure->code)
-		fprintf(stderr, "  %s\n", failure->text);
-	for (size_t i = 0; i < sample->warnings.count && own->timed == 1; i++)
-		fprintf(stderr, "  warning: %s\n", sample->warnings.item[i]);
+	rounds->failed += reason != NULL;
+	fprintf(stderr, "[%u/%zu] %s, repeat %" PRId64 ": %s %.1f s, about %s left\n",
+		rounds->all.done, total, cell->label, json_number(record, "/repeat"),
+		reason ? "FAILED after" : "ok in", seconds, format_seconds(seconds_left(rounds)));
+	if (reason)
+		fprintf(stderr, "  %s\n", reason);
+	for (size_t i = 0; i < json_length(warnings) && own->timed == 1; i++)
+		fprintf(stderr, "  warning: %s\n", as_string(item_at(warnings, i)));
 }
 
-static int skip_cell(struct run *run, struct cell *cell, const struct fault *reason,
-		     struct fault *fault)
+static int skip_cell(struct run *run, struct cell *cell, const char *reason, struct fault *fault)
 {
-	snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason->text);
+	snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
 	fprintf(stderr, "skipped %s: %s\n", cell->label, cell->skipped);
 	manifest_note_skipped(run, cell);
 	return results_save_manifest(run, fault);
 }
 
-/* A failure that the run's own surroundings caused says nothing of the cell, and is not kept. */
-static int store(const struct sample *sample, const struct fault *failure, struct fault *fault)
+static struct sample_spec specify(const struct run *run, const struct cell *cell,
+				  unsigned int repeat)
 {
-	const struct run *run = sample->run;
+	struct sample_spec spec = {
+		.cell = cell->id,
+		.round = repeat,
+		.seed = run->seed,
+		.fio = run->fio,
+		.engines = run->plan.places->engines,
+		.target = cell->target,
+		.wrap = cell->wrap,
+		.hosts = cell->hosts,
+		.tunables = cell->tunables,
+		.age = cell->age,
+		.trace = cell->trace,
+		.need = cell_need(&run->plan, cell),
+		.steps = cell->steps,
+		.step_count = run->plan.phase_count,
+		.crash_step = cell->crash_step,
+	};
 
-	if (failure->code && interrupted)
-		return fault_set(fault, EINTR, "interrupted");
-	if (sample->has_filled_image_dir)
-		return fault_set(fault, ENOSPC, "no space left in %s, where the images are",
-				 sample->cell->place);
-	if ((failure->code && results_check_room(run, fault)) ||
-	    (sample->has_changed_manifest && results_save_manifest(run, fault)) ||
-	    file_write_json(path_from(sample->files, "sample.json"), sample->record, fault))
+	spec.target.own_name = pool_printf("fiotree-run.%012" PRIx64, run->id);
+	return spec;
+}
+
+/* Runs the sample into `folder`, and returns its record, or NULL. */
+static struct json_object *measure(struct run *run, const struct cell *cell, unsigned int repeat,
+				   const char *folder, struct fault *fault)
+{
+	const struct sample_spec spec = specify(run, cell, repeat);
+	struct json_object *reference =
+		reference_measure(cell->target.image_count ? cell->target.place : NULL);
+	struct json_object *record = NULL;
+
+	if (!sample_run(&spec, &run->guard, folder, fault))
+		record = file_read_json(path_from(folder, SAMPLE_FILE), fault);
+	if (record)
+		json_put(record, "reference", reference);
+	else
+		json_object_put(reference);
+	return record;
+}
+
+/* A failure that a full result folder caused says nothing of the cell, and is not kept. */
+static int store(struct run *run, const struct cell *cell, unsigned int repeat, const char *folder,
+		 struct json_object *record, struct fault *fault)
+{
+	if ((member(record, "reason") && results_check_room(run, fault)) ||
+	    (manifest_note_volume(run, cell, member(record, "volume")) &&
+	     results_save_manifest(run, fault)) ||
+	    file_write_json(path_from(folder, SAMPLE_FILE), record, fault))
 		return -1;
-	return results_commit_sample(run, results_sample_path(run, sample->cell, sample->repeat),
-				     fault);
+	return results_commit_sample(run, results_sample_path(run, cell, repeat), fault);
 }
 
 static int run_sample(struct rounds *rounds, struct cell *cell, unsigned int repeat,
 		      struct fault *fault)
 {
 	struct run *run = rounds->run;
-	struct sample sample = { .run = run, .cell = cell, .repeat = repeat };
 	const uint64_t start = now_ns();
-	struct fault failure = { 0 };
+	const char *folder = results_begin_sample(run, fault);
+	struct json_object *record = folder ? measure(run, cell, repeat, folder, fault) : NULL;
 
-	sample.files = results_begin_sample(run, fault);
-	if (sample.files) {
-		struct json_object *reference =
-			reference_measure(cell->target == TARGET_IMAGE ? cell->place : NULL);
-		const int status = sample_run(&sample, &failure);
-
-		json_put(sample.record, "reference", reference);
-		if (status == CANNOT_MAKE && !rounds->cells[cell - run->plan.cells].done &&
-		    !sample.has_filled_image_dir)
-			skip_cell(run, cell, &failure, fault);
-		else if (!store(&sample, &failure, fault))
-			report_sample(rounds, &sample, (double)(now_ns() - start) / 1e9, &failure);
+	if (member(record, "cannot_make") && !rounds->cells[cell - run->plan.cells].done) {
+		manifest_note_volume(run, cell, member(record, "volume"));
+		skip_cell(run, cell, json_text(record, "/reason"), fault);
+	} else if (record && !store(run, cell, repeat, folder, record, fault)) {
+		report_sample(rounds, cell, record, (double)(now_ns() - start) / 1e9);
 	}
-	json_object_put(sample.record);
+	json_object_put(record);
 	results_discard_sample(run, fault);
 	return fault->code ? -1 : 0;
 }
@@ -129,7 +160,7 @@ static int count_stored(struct rounds *rounds, size_t index, unsigned int repeat
 
 	if (access(path, F_OK))
 		return 0;
-	record = file_read_json(path_from(path, "sample.json"), fault);
+	record = file_read_json(path_from(path, SAMPLE_FILE), fault);
 	rounds->failed += strcmp(json_text(record, "/status"), "ok") != 0;
 	rounds->cells[index].done++;
 	rounds->all.done++;

@@ -3,6 +3,7 @@
 #define PLUGINS_MATRIX_RUN_RUN_H
 
 #include "base/files.h"
+#include "plugins/matrix/plan/plan.h"
 #include "plugins/matrix/target/guard.h"
 
 struct run {
@@ -10,7 +11,6 @@ struct run {
 	struct guard guard;
 	const char *fio; /* an absolute path */
 	const char *fio_version;
-	const char **directories; /* of each cell that has one, as a job file can hold it */
 	const char *results;
 	struct json_object *manifest;
 	uint64_t seed;
@@ -18,6 +18,10 @@ struct run {
 	bool is_resumed;
 };
 
+/* Sets the run's `fio` and `fio_version`. */
+int fio_find(struct run *run, struct fault *fault);
+/* Has fio parse every different job of the run. */
+int fio_check_jobs(const struct run *run, struct fault *fault);
 /* Checks all that can be checked before anything is written, and marks the cells to skip. */
 int preflight(struct run *run, struct fault *fault);
 void dry_run_print(const struct run *run);

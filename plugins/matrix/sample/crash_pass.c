@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "plugins/matrix/crash/crash.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/steps.h"
 
 struct autopsy {
 	const struct sample *sample;
@@ -35,7 +35,7 @@ static int count(void *context, struct fault *fault)
 	struct autopsy *autopsy = context;
 
 	return crash_count(autopsy->tree, &autopsy->expected,
-			   step_option(autopsy->sample->cell->crash_step, "tree_fsync", NULL),
+			   step_option(autopsy->sample->spec->crash_step, "tree_fsync", NULL),
 			   &autopsy->result, fault);
 }
 
@@ -46,7 +46,7 @@ static int call(int (*function)(void *, struct fault *), struct autopsy *autopsy
 				    autopsy,
 				    sizeof(*autopsy),
 				    "the crash check",
-				    autopsy->sample->cell->timeout,
+				    autopsy->sample->spec->target.timeout,
 				    false };
 
 	return call_in_child(&child, fault);
@@ -55,8 +55,8 @@ static int call(int (*function)(void *, struct fault *), struct autopsy *autopsy
 /* In the middle half of the tree, and the same for every cell of a round. */
 static uint64_t crash_point(const struct sample *sample)
 {
-	const uint64_t entries = sample->cell->crash_step->tree->summary.entries;
-	uint64_t state = sample->run->seed ^ (uint64_t)sample->repeat << 32;
+	const uint64_t entries = sample->spec->crash_step->tree->summary.entries;
+	uint64_t state = sample->spec->seed ^ (uint64_t)sample->spec->round << 32;
 	uint64_t point = entries / 4 + random_below(&state, entries / 2 + 1);
 
 	return point ? point : 1;
@@ -68,31 +68,31 @@ static struct crash_volume describe(const struct volume *volume)
 	const bool is_image = volume->loop_count && !strcmp(device, volume->loops->path);
 
 	return (struct crash_volume){
-		.type = volume->cell->type,
+		.type = volume->target->type,
 		.device = device,
-		.mount_options = volume_options(volume, volume->cell->mount_options),
+		.mount_options = volume_options(volume, volume->target->mount_options),
 		.image = is_image ? path_of_descriptor(volume->loops->image) : NULL,
 	};
 }
 
 static int run_until_crash(struct sample *sample, struct autopsy *autopsy, struct fault *fault)
 {
-	const struct cell *cell = sample->cell;
+	const struct sample_spec *spec = sample->spec;
 
-	for (const struct step *step = cell->steps; step <= cell->crash_step; step++) {
+	for (const struct step *step = spec->steps; step <= spec->crash_step; step++) {
 		struct attempt attempt = {
 			.step = step,
-			.stem = pool_printf("crash-%td", step - cell->steps + 1),
+			.stem = pool_printf("crash-%td", step - spec->steps + 1),
 			.settle = sample_keeps_mount(sample, step) ? "syncfs" : "umount",
 		};
 
-		if (step == cell->crash_step) {
+		if (step == spec->crash_step) {
 			attempt.settle = "none";
 			attempt.stop_after = crash_point(sample);
 		}
 		if (phase_run(sample, &attempt, fault))
 			return -1;
-		if (step == cell->crash_step) {
+		if (step == spec->crash_step) {
 			autopsy->tree = path_from(sample->volume.folder, attempt.trees.item[0]);
 			autopsy->expected = phase_expects(sample, step, attempt.trees.item[0]);
 			autopsy->expected.limit = attempt.stop_after;
@@ -110,10 +110,10 @@ static int examine(struct sample *sample, struct autopsy *autopsy, struct fault 
 	if (volume_unmount(volume, fault))
 		return -1;
 	if (!call(recover, autopsy, fault) &&
-	    !volume_mount(volume, sample->cell->mount_options, fault))
+	    !volume_mount(volume, sample->spec->target.mount_options, fault))
 		call(count, autopsy, fault);
 	json_put(sample->record, "crash",
-		 must(crash_to_json(result, sample->cell->crash_step->phase->name)));
+		 must(crash_to_json(result, sample->spec->crash_step->phase->name)));
 	if (result->fsynced_lost)
 		fault_set(fault, EIO, "%" PRIu64 " fsynced entries were lost, the first being %s",
 			  result->fsynced_lost, result->first_lost);

@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "plugins/matrix/run/machine.h"
 #include "plugins/matrix/sample/fio.h"
-#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/load.h"
+#include "plugins/matrix/sample/steps.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/tunables.h"
 
@@ -28,18 +28,18 @@ static struct words options_of(const struct sample *sample, const struct attempt
 		words_add(&options, pool_printf("tree_settle=%s", attempt->settle));
 	if (attempt->stop_after)
 		words_add(&options, pool_printf("number_ios=%" PRIu64, attempt->stop_after));
-	else if (sample->cell->trace && step->phase->timed)
-		words_add(&options, pool_printf("tree_trace=%s", traces[sample->cell->trace]));
+	else if (sample->spec->trace && step->phase->timed)
+		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
 	/* fio runs in the sample's folder; a server keeps its file, and sends a copy. */
 	words_add(&options,
 		  pool_printf("tree_stats=%s%s.stats.json",
-			      sample->cell->hosts.count ? JOB_PLACE "/" : "", attempt->stem));
+			      sample->spec->hosts.count ? JOB_PLACE "/" : "", attempt->stem));
 	return options;
 }
 
 const char *phase_tree_host(const struct sample *sample, const struct step *step, size_t host)
 {
-	return pool_printf("host%zu", (host + step->phase->rotate) % sample->cell->hosts.count + 1);
+	return pool_printf("host%zu", (host + step->phase->rotate) % sample->spec->hosts.count + 1);
 }
 
 static int add_job_file(const struct sample *sample, struct attempt *attempt, const char *name,
@@ -56,7 +56,7 @@ static int add_job_file(const struct sample *sample, struct attempt *attempt, co
 static int add_job_files(const struct sample *sample, struct attempt *attempt,
 			 struct command *command, struct fault *fault)
 {
-	const struct words *hosts = &sample->cell->hosts;
+	const struct words *hosts = &sample->spec->hosts;
 	struct words options = options_of(sample, attempt);
 
 	if (!hosts->count)
@@ -129,7 +129,7 @@ static int run_fio(struct sample *sample, struct attempt *attempt, struct comman
 	int status = command_run(command, exit);
 	const struct load after = load_now();
 
-	if (attempt->step->phase->timed && !attempt->stop_after && !sample->cell->hosts.count &&
+	if (attempt->step->phase->timed && !attempt->stop_after && !sample->spec->hosts.count &&
 	    load_was_heavy(&before, &after))
 		sample_warn(
 			sample,
@@ -195,7 +195,7 @@ static int run_foreign(struct sample *sample, struct attempt *attempt, struct co
 	if (!strcmp(step_option(attempt->step, "ioengine", ""), "exec"))
 		sample_warn(sample, "fio's exec engine reports success whatever its program does");
 	settling.unmounts = !strcmp(attempt->settle, "umount");
-	probe = must(probe_new(settling.folder, sample->cell->trace));
+	probe = must(probe_new(settling.folder, sample->spec->trace));
 	side = new_side(attempt);
 	probe_start(probe);
 	if (!run_fio(sample, attempt, command, &exit))
@@ -213,7 +213,8 @@ static int run_foreign(struct sample *sample, struct attempt *attempt, struct co
 
 static int run_job(struct sample *sample, struct attempt *attempt, struct fault *fault)
 {
-	struct command command = fio_command(sample->run, sample->cell);
+	struct command command =
+		fio_command(sample->spec->fio, sample->spec->engines, &sample->spec->wrap);
 	struct fault exit = { 0 };
 
 	command.folder = sample->files;
@@ -236,9 +237,9 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 	struct words altered = { 0 };
 	int journal;
 
-	if (volume_mount(volume, sample->cell->mount_options, fault))
+	if (volume_mount(volume, sample->spec->target.mount_options, fault))
 		return -1;
-	if (!tunables_apply(&sample->cell->tunables, &volume->devices, &journal, &altered, fault))
+	if (!tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
 	tunables_restore(journal, fault);
 	for (size_t i = 0; i < altered.count; i++)

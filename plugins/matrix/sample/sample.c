@@ -1,14 +1,15 @@
 #include "plugins/matrix/sample/sample.h"
 
 #include <ctype.h>
-#include <inttypes.h>
+#include <errno.h>
 #include <string.h>
 
+#include "plugins/matrix/plan/room.h"
 #include "plugins/matrix/prepare/age.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/run/manifest.h"
-#include "plugins/matrix/run/room.h"
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/process/secrets.h"
+#include "plugins/matrix/sample/steps.h"
+#include "plugins/matrix/target/facts.h"
 
 #define FULL_BELOW_BYTES (4 << 20)
 
@@ -20,7 +21,7 @@ void sample_warn(struct sample *sample, const char *sentence)
 
 bool sample_keeps_mount(const struct sample *sample, const struct step *step)
 {
-	const bool is_last = step == &sample->cell->steps[sample->run->plan.phase_count - 1];
+	const bool is_last = step == &sample->spec->steps[sample->spec->step_count - 1];
 
 	return !volume_can_remount(&sample->volume) || (!is_last && !step[1].phase->remount);
 }
@@ -30,14 +31,14 @@ static int age_in_child(void *context, struct fault *fault)
 	const struct sample *sample = context;
 	struct age_result result;
 
-	return age_filesystem(sample->volume.folder, sample->cell->age,
-			      sample->run->seed + sample->repeat, &result, fault);
+	return age_filesystem(sample->volume.folder, sample->spec->age,
+			      sample->spec->seed + sample->spec->round, &result, fault);
 }
 
 /* Without the options that would only make it slow. */
 static int age(struct sample *sample, struct fault *fault)
 {
-	const struct words asked = words_split(sample->cell->mount_options, ",");
+	const struct words asked = words_split(sample->spec->target.mount_options, ",");
 	const struct call call = { age_in_child, sample, 0, "ageing", 0, false };
 	struct words kept = words_split("defaults", "");
 	int status;
@@ -55,56 +56,34 @@ int sample_prepare(struct sample *sample, struct fault *fault)
 {
 	int status = volume_make(&sample->volume, fault);
 
-	if (!status && sample->cell->age)
+	if (!status && sample->spec->age)
 		status = age(sample, fault);
-	return status ? status : volume_mount(&sample->volume, sample->cell->mount_options, fault);
-}
-
-static void warn_of_volume(struct sample *sample, const struct mount_facts *facts)
-{
-	const struct volume *volume = &sample->volume;
-	const struct words asked = words_split(sample->cell->mount_options, ",");
-	const struct words missing =
-		options_not_in_effect(sample->cell->mount_options, facts->all_options);
-
-	for (size_t i = 0; i < missing.count; i++)
-		sample_warn(sample,
-			    pool_printf("the mount option %s is not in effect", missing.item[i]));
-	if (!strcmp(facts->type, "btrfs") && words_have(&asked, "dirsync"))
-		sample_warn(
-			sample,
-			"the mount option dirsync is not in effect: btrfs accepts and ignores it");
-	if (volume->is_shared)
-		sample_warn(
-			sample,
-			"the export is mounted elsewhere on this machine too, so its cache stays warm");
-	if (volume->loop_count && !volume->loops->is_direct)
-		sample_warn(
-			sample,
-			pool_printf("%s allows no direct I/O, so the page cache holds the images",
-				    sample->cell->place));
+	return status ? status
+		      : volume_mount(&sample->volume, sample->spec->target.mount_options, fault);
 }
 
 static int inspect(struct sample *sample, struct fault *fault)
 {
-	const struct cell *cell = sample->cell;
-	const bool is_own = cell->target <= TARGET_DEVICE;
+	const struct target *target = &sample->spec->target;
+	const bool is_own = target->kind->formats;
 	struct mount_facts facts;
+	struct words warnings;
 
 	if (mount_describe(sample->volume.folder, &facts, fault))
 		return -1;
-	sample->has_changed_manifest =
-		manifest_note_volume(sample->run, &sample->volume, facts.options);
-	warn_of_volume(sample, &facts);
-	if (room_check(&sample->run->plan, cell, sample->volume.folder,
-		       is_own ? "the new filesystem" : cell->place, fault))
+	json_put(sample->record, "volume", volume_describe(&sample->volume, &facts));
+	warnings = volume_warnings(&sample->volume, &facts);
+	for (size_t i = 0; i < warnings.count; i++)
+		sample_warn(sample, warnings.item[i]);
+	if (room_check(sample->spec->need, target, sample->volume.folder,
+		       is_own ? "the new filesystem" : target->place, fault))
 		return is_own ? CANNOT_MAKE : -1;
 	return 0;
 }
 
 static const char *stem_of(const struct sample *sample, const struct step *step)
 {
-	char *stem = pool_printf("%td-%.64s", step - sample->cell->steps + 1, step->phase->name);
+	char *stem = pool_printf("%td-%.64s", step - sample->spec->steps + 1, step->phase->name);
 
 	for (char *at = stem; *at; at++)
 		if (!isalnum((unsigned char)*at) && *at != '-')
@@ -121,7 +100,7 @@ static void put_status(struct json_object *record, const struct fault *fault)
 static bool starts_cold(const struct sample *sample, const struct step *step)
 {
 	return volume_can_remount(&sample->volume) &&
-	       (step == sample->cell->steps || step->phase->remount) &&
+	       (step == sample->spec->steps || step->phase->remount) &&
 	       !step_option(step, "tree_prepare", NULL);
 }
 
@@ -158,8 +137,8 @@ static int timed_pass(struct sample *sample, struct fault *fault)
 
 	if (!status)
 		status = inspect(sample, fault);
-	for (size_t i = 0; i < sample->run->plan.phase_count && !status; i++)
-		status = run_step(sample, &sample->cell->steps[i], fault);
+	for (size_t i = 0; i < sample->spec->step_count && !status; i++)
+		status = run_step(sample, &sample->spec->steps[i], fault);
 	return status;
 }
 
@@ -169,34 +148,67 @@ static int run_pass(struct sample *sample, int (*pass)(struct sample *, struct f
 {
 	int status = pass(sample, fault);
 
-	if (status && sample->cell->target == TARGET_IMAGE)
-		sample->has_filled_image_dir = free_bytes(sample->cell->place) < FULL_BELOW_BYTES;
+	if (status && sample->spec->target.image_count)
+		sample->has_filled_image_dir =
+			free_bytes(sample->spec->target.place) < FULL_BELOW_BYTES;
 	return volume_drop(&sample->volume, fault) ? -1 : status;
 }
 
-int sample_run(struct sample *sample, struct fault *fault)
+static struct json_object *new_record(const struct sample_spec *spec)
 {
-	struct run *run = sample->run;
-	const struct cell *cell = sample->cell;
-	struct json_object *record = json_object_new_object();
+	struct json_object *record = json_new_object();
+
+	json_put_text(record, "cell", spec->cell);
+	json_put_number(record, "repeat", spec->round);
+	put_status(record, &(struct fault){ 0 });
+	json_put(record, "phases", json_new_array());
+	json_put(record, "crash", NULL);
+	return record;
+}
+
+static int write_record(const struct sample *sample, const struct fault *failure,
+			struct fault *fault)
+{
+	put_status(sample->record, failure);
+	json_put(sample->record, "warnings", json_from_words(&sample->warnings));
+	secrets_hide_in_json(sample->record);
+	return file_write_json(path_from(sample->files, SAMPLE_FILE), sample->record, fault);
+}
+
+int sample_run(const struct sample_spec *spec, struct guard *guard, const char *folder,
+	       struct fault *fault)
+{
+	struct sample sample = { .spec = spec,
+				 .files = folder,
+				 .volume = { .target = &spec->target, .guard = guard },
+				 .record = new_record(spec) };
+	struct fault failure = { 0 };
+	int status = run_pass(&sample, timed_pass, &failure);
+
+	if (!status && spec->crash_step)
+		status = run_pass(&sample, crash_pass, &failure);
+	if (status == CANNOT_MAKE)
+		json_put(sample.record, "cannot_make", must(json_object_new_boolean(true)));
+	if (failure.code && interrupted)
+		status = fault_set(fault, EINTR, "interrupted");
+	else if (sample.has_filled_image_dir)
+		status = fault_set(fault, ENOSPC, "no space left in %s, where the images are",
+				   spec->target.place);
+	else
+		status = write_record(&sample, &failure, fault);
+	json_object_put(sample.record);
+	return status;
+}
+
+int sample_write_failure(const struct sample_spec *spec, const char *folder, const char *reason,
+			 struct fault *fault)
+{
+	const struct sample sample = { .files = folder, .record = new_record(spec) };
+	struct fault failure = { 0 };
 	int status;
 
-	sample->volume =
-		(struct volume){ .plan = &run->plan,
-				 .cell = cell,
-				 .guard = &run->guard,
-				 .own_name = pool_printf("fiotree-run.%012" PRIx64, run->id),
-				 .directory = run->directories[cell - run->plan.cells] };
-	sample->record = record;
-	json_put_text(record, "cell", cell->id);
-	json_put_number(record, "repeat", sample->repeat);
-	put_status(record, fault);
-	json_put(record, "phases", must(json_object_new_array()));
-	json_put(record, "crash", NULL);
-	status = run_pass(sample, timed_pass, fault);
-	if (!status && cell->crash_step)
-		status = run_pass(sample, crash_pass, fault);
-	put_status(record, fault);
-	json_put(record, "warnings", json_from_words(&sample->warnings));
+	fault_set(&failure, EIO, "%s", reason);
+	status = write_record(&sample, &failure, fault);
+	json_object_put(sample.record);
 	return status;
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/steps.h"
 
 #define TAG "fiotree-stats: "
 
@@ -11,7 +11,7 @@
 static void save_remote_side(const struct sample *sample, const struct attempt *attempt,
 			     struct json_object *side, struct fault *fault)
 {
-	const struct words *hosts = &sample->cell->hosts;
+	const struct words *hosts = &sample->spec->hosts;
 
 	for (size_t i = 0; i < hosts->count; i++) {
 		if (strcmp(json_text(side, "/host"), phase_tree_host(sample, attempt->step, i)) !=
@@ -54,7 +54,7 @@ static void read_side(const char *path, struct attempt *attempt, struct fault *f
 int sides_collect(const struct sample *sample, struct attempt *attempt, const char *output,
 		  struct fault *fault)
 {
-	const size_t hosts = sample->cell->hosts.count;
+	const size_t hosts = sample->spec->hosts.count;
 	const uint64_t expected = attempt->step->jobs * (hosts ? hosts : 1);
 
 	if (hosts && save_tagged_lines(sample, attempt, output, fault))

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/steps.h"
 
 static const char *suffix_of(const struct step *step, const char *tree)
 {
@@ -108,7 +108,7 @@ int phase_verify(struct sample *sample, const struct attempt *attempt, struct fa
 	if (volume->is_mounted)
 		return call_in_child(&call, fault);
 	/* Read-only and unmounted again: the next phase starts cold, and finds no atime changed. */
-	if (volume_mount(volume, pool_printf("%s,ro", sample->cell->mount_options), fault) ||
+	if (volume_mount(volume, pool_printf("%s,ro", sample->spec->target.mount_options), fault) ||
 	    call_in_child(&call, fault))
 		return -1;
 	return volume_unmount(volume, fault);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/plan/values.h"
+#include "base/values.h"
 #include "plugins/matrix/process/process.h"
 
 #define PATIENCE_NS 3000000000
@@ -78,41 +78,43 @@ static bool is_file(const char *path)
 }
 
 /* mkfs formats a file as gladly as a device. */
-static int refuse_files(const struct cell *cell, const struct words *arguments, struct fault *fault)
+static int refuse_files(const struct target *target, struct fault *fault)
 {
-	struct words pieces = words_split(words_join(arguments, ","), ",=");
+	struct words pieces = words_split(words_join(&target->mkfs, ","), ",=");
 
-	words_add_all(&pieces, arguments);
+	words_add_all(&pieces, &target->mkfs);
 	for (size_t i = 0; i < pieces.count; i++) {
 		const char *piece = pieces.item[i];
 
 		if (is_file(piece) || (*piece == '-' && piece[1] && is_file(piece + 2)))
 			return fault_set(fault, EPERM,
 					 "%s: mkfs could overwrite the file in its argument %s",
-					 cell->label, piece);
+					 target->label, piece);
 	}
 	return 0;
 }
 
-static int list_devices(const struct cell *cell, struct device_list *devices, struct fault *fault)
+static int list_devices(const struct target *target, struct device_list *devices,
+			struct fault *fault)
 {
-	struct words arguments = settings_words(&cell->settings, "mkfs");
+	struct words arguments = { 0 };
 	int found;
 
-	if (refuse_files(cell, &arguments, fault))
+	if (refuse_files(target, fault))
 		return -1;
-	if (cell->devices.count >= GUARD_MAX_DEVICES)
+	if (target->devices.count >= GUARD_MAX_DEVICES)
 		return fault_set(fault, E2BIG, "more than the limit of %d devices",
 				 GUARD_MAX_DEVICES);
-	for (devices->count = 0; devices->count < cell->devices.count; devices->count++)
-		if (device_resolve(cell->devices.item[devices->count],
+	for (devices->count = 0; devices->count < target->devices.count; devices->count++)
+		if (device_resolve(target->devices.item[devices->count],
 				   &devices->item[devices->count], fault))
 			return -1;
 	devices->members = devices->count;
-	words_add(&arguments, cell->mount_options);
+	words_add_all(&arguments, &target->mkfs);
+	words_add(&arguments, target->mount_options);
 	/* Mounting a device as an export would write to it as well. */
-	if (cell->target == TARGET_EXPORT)
-		words_add(&arguments, cell->place);
+	if (target->kind->mounts && !target->kind->formats)
+		words_add(&arguments, target->place);
 	found = devices_in_arguments(arguments.item, devices->item + devices->count,
 				     GUARD_MAX_DEVICES - devices->count, fault);
 	if (found < 0)
@@ -121,25 +123,25 @@ static int list_devices(const struct cell *cell, struct device_list *devices, st
 	return 0;
 }
 
-int guard_admit_cell(struct guard *guard, const struct cell *cell, struct device_list *devices,
-		     struct fault *fault)
+int guard_admit_target(struct guard *guard, const struct target *target,
+		       struct device_list *devices, struct fault *fault)
 {
-	if (list_devices(cell, devices, fault))
+	if (list_devices(target, devices, fault))
 		return -1;
 	for (size_t i = 0; i < devices->count; i++) {
 		for (size_t earlier = 0; earlier < i && i < devices->members; earlier++)
 			if (device_overlaps(&devices->item[earlier], &devices->item[i]))
 				return fault_set(fault, EINVAL, "%s: %s and %s overlap",
-						 cell->label, cell->devices.item[earlier],
-						 cell->devices.item[i]);
+						 target->label, target->devices.item[earlier],
+						 target->devices.item[i]);
 		if (guard_admit(guard, &devices->item[i], fault))
 			return -1;
 	}
 	return 0;
 }
 
-bool guard_must_wait_for_setup(const struct cell *cell)
+bool guard_must_wait_for_setup(const struct target *target)
 {
-	return cell->devices.count && *cell->devices.item[0] == '/' &&
-	       access(cell->devices.item[0], F_OK) && settings_find(&cell->settings, "setup");
+	return target->devices.count && *target->devices.item[0] == '/' &&
+	       access(target->devices.item[0], F_OK) && target->setup.command;
 }

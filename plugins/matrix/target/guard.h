@@ -3,7 +3,7 @@
 #define PLUGINS_MATRIX_TARGET_GUARD_H
 
 #include "plugins/matrix/device/device.h"
-#include "plugins/matrix/plan/plan.h"
+#include "plugins/matrix/target/target.h"
 
 #define GUARD_MAX_DEVICES 256
 
@@ -22,13 +22,13 @@ struct device_list {
 
 /* Passes a device that --erase names and that nothing else uses, and locks it for the run. */
 int guard_admit(struct guard *guard, const struct block_device *device, struct fault *fault);
-/* The same for all real devices that the cell writes to. Also refuses files as mkfs arguments. */
-int guard_admit_cell(struct guard *guard, const struct cell *cell, struct device_list *devices,
-		     struct fault *fault);
+/* The same for all real devices that the target writes to. Also refuses files as mkfs arguments. */
+int guard_admit_target(struct guard *guard, const struct target *target,
+		       struct device_list *devices, struct fault *fault);
 int guard_check_unused(const struct guard *guard, const struct block_device *device,
 		       struct fault *fault);
 /* Whether the cell's `device` is not there until its `setup` has made it. */
-bool guard_must_wait_for_setup(const struct cell *cell);
+bool guard_must_wait_for_setup(const struct target *target);
 /* Model, size and signatures, for a person. */
 const char *guard_describe(const struct block_device *device);
 

@@ -1,50 +1,35 @@
 #include "plugins/matrix/target/hooks.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "plugins/matrix/process/process.h"
 
-static const char *variable_of_axis(const char *axis)
-{
-	char *name = pool_printf("FIOTREE_AXIS_%s", axis);
-
-	for (char *at = name; *at; at++)
-		*at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
-	return name;
-}
-
 static struct words environment_of(const struct volume *volume)
 {
-	const struct matrix *matrix = volume->plan->matrix;
-	const struct cell *cell = volume->cell;
 	struct words variables = { 0 };
 
-	words_add(&variables, pool_printf("FIOTREE_CELL=%s", cell->id));
-	words_add(&variables, pool_printf("FIOTREE_TYPE=%s", cell->type ? cell->type : ""));
+	words_add_all(&variables, &volume->target->environment);
 	words_add(&variables, pool_printf("FIOTREE_DEVICES=%s", words_join(&volume->members, " ")));
 	words_add(&variables, pool_printf("FIOTREE_VOLUME=%s", words_join(&volume->devices, " ")));
-	for (size_t a = 0; a < matrix->axis_count; a++)
-		words_add(&variables, pool_printf("%s=%s", variable_of_axis(matrix->axes[a].name),
-						  cell->values[a]->name));
 	return variables;
 }
 
 /* Returns what it printed, or NULL. */
-static const char *run_hook(const struct volume *volume, const char *key, struct fault *fault)
+static const char *run_hook(const struct volume *volume, const struct hook *hook,
+			    struct fault *fault)
 {
-	const struct setting *setting = settings_find(&volume->cell->settings, key);
+	const bool is_teardown = hook == &volume->target->teardown;
 	struct command command = { .argv = words_split("sh -c", " "),
 				   .environment = environment_of(volume),
-				   .label = key,
-				   .timeout = volume->cell->timeout,
+				   .folder = hook->folder,
+				   .label = is_teardown ? "teardown" : "setup",
+				   .timeout = volume->target->timeout,
 				   .descendants = DESCENDANTS_SPARED,
-				   .is_clean_up = !strcmp(key, "teardown") };
+				   .is_clean_up = is_teardown };
 
-	if (!setting)
+	if (!hook->command)
 		return "";
-	words_add(&command.argv, setting->value);
-	command.folder = setting->folder;
+	words_add(&command.argv, hook->command);
 	return command_run(&command, fault) ? NULL : command.out;
 }
 
@@ -70,11 +55,11 @@ int hook_setup(struct volume *volume, struct fault *fault)
 	struct words lines;
 
 	volume->needs_teardown = true;
-	output = run_hook(volume, "setup", fault);
+	output = run_hook(volume, &volume->target->setup, fault);
 	if (!output)
 		return -1;
 	lines = words_split(output, "\r\n");
-	if (volume->cell->target > TARGET_DEVICE || !lines.count ||
+	if (!volume->target->kind->formats || !lines.count ||
 	    !starts_with(lines.item[lines.count - 1], "/dev/") ||
 	    strchr(lines.item[lines.count - 1], ' '))
 		return 0;
@@ -86,5 +71,5 @@ int hook_teardown(struct volume *volume, struct fault *fault)
 	if (!volume->needs_teardown)
 		return 0;
 	volume->needs_teardown = false;
-	return run_hook(volume, "teardown", fault) ? 0 : -1;
+	return run_hook(volume, &volume->target->teardown, fault) ? 0 : -1;
 }

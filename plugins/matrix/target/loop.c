@@ -14,18 +14,6 @@
 
 #define ATTACH_ATTEMPTS 100
 
-static int create_image(const char *folder, uint64_t bytes, struct fault *fault)
-{
-	int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-
-	if (fd >= 0 && !ftruncate(fd, (off_t)bytes))
-		return fd;
-	fault_errno(fault, "cannot make an image in %s (image_dir names another folder)", folder);
-	if (fd >= 0)
-		close(fd);
-	return -1;
-}
-
 /* Fails with EBUSY or ENXIO when another program takes or removes the free device first. */
 static int try_attach(int control, int image, struct loop *loop)
 {
@@ -50,10 +38,11 @@ static int try_attach(int control, int image, struct loop *loop)
 	return error;
 }
 
-static int attach(int image, struct loop *loop, struct fault *fault)
+int loop_attach(int image, struct loop *loop, struct fault *fault)
 {
 	int control = open("/dev/loop-control", O_RDWR | O_CLOEXEC), error = errno;
 
+	loop->image = image;
 	if (control >= 0) {
 		for (int attempt = 0; attempt < ATTACH_ATTEMPTS; attempt++) {
 			error = try_attach(control, image, loop);
@@ -69,23 +58,9 @@ static int attach(int image, struct loop *loop, struct fault *fault)
 	return control < 0 ? 1 : -1;
 }
 
-int loop_create(const char *folder, uint64_t bytes, struct loop *loop, struct fault *fault)
-{
-	int image = create_image(folder, bytes, fault), status;
-
-	if (image < 0)
-		return -1;
-	status = attach(image, loop, fault);
-	loop->image = image;
-	if (status)
-		close(image);
-	return status;
-}
-
 void loop_release(struct loop *loop)
 {
 	close(loop->fd);
-	close(loop->image);
 }
 
 int block_device_forget(const char *path, struct fault *fault)

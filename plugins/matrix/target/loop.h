@@ -1,4 +1,4 @@
-/* Block devices on images that have no name, so that both go with their last user. */
+/* Block devices on images. Each goes with its last user. */
 #ifndef PLUGINS_MATRIX_TARGET_LOOP_H
 #define PLUGINS_MATRIX_TARGET_LOOP_H
 
@@ -15,13 +15,12 @@ struct loop {
 	bool is_direct; /* no page cache lies between the device and the storage */
 };
 
-/* 0; 1 when this machine has no loop devices; or -1. */
-int loop_create(const char *folder, uint64_t bytes, struct loop *loop, struct fault *fault);
+/* The image stays the caller's. 0; 1 when this machine has no loop devices; or -1. */
+int loop_attach(int image, struct loop *loop, struct fault *fault);
 void loop_release(struct loop *loop);
 /* Drops what the kernel has cached of any block device. */
 int block_device_forget(const char *path, struct fault *fault);
 /* Whether the device is one of `names`, or is built on them alone. Names are the kernel's. */
-
 bool block_device_is_built_on(const char *name, const struct words *names);
 
 #endif

@@ -1,4 +1,4 @@
-/* The place where one sample runs, from mkfs to the last unmount. */
+/* A target while one sample uses it, from mkfs to the last unmount. */
 #ifndef PLUGINS_MATRIX_TARGET_VOLUME_H
 #define PLUGINS_MATRIX_TARGET_VOLUME_H
 
@@ -11,11 +11,8 @@
 
 struct volume {
 	/* Given by the caller. */
-	const struct plan *plan;
-	const struct cell *cell;
+	const struct target *target;
 	struct guard *guard;
-	const char *own_name;  /* of the run's folder in a directory or an export */
-	const char *directory; /* the cell's, as a job file can hold it */
 
 	const char *folder;   /* where the jobs work */
 	struct words devices; /* that the filesystem is on */
@@ -41,5 +38,13 @@ int volume_mount(struct volume *volume, const char *options, struct fault *fault
 int volume_unmount(struct volume *volume, struct fault *fault);
 /* The options that the kernel needs to find all of its devices, after `options`. */
 const char *volume_options(const struct volume *volume, const char *options);
+
+/* For the kinds of target. */
+int volume_mount_at(const struct volume *volume, const char *point, const char *options,
+		    bool is_clean_up, struct fault *fault);
+int volume_unmount_at(const struct volume *volume, const char *point, struct fault *fault);
+bool volume_is_in_memory(const struct volume *volume);
+/* A short timeout for phases must not cut the clean-up short. */
+double volume_clean_up_timeout(const struct volume *volume);
 
 #endif

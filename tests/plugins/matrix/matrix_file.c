@@ -20,10 +20,10 @@ Test(matrix_file, reads_the_same_however_it_was_saved)
 		const struct plan *plan = plan_of(texts[i], NULL);
 
 		cr_assert(plan->repeats == 3 && plan->cell_count == 1, "text %zu", i);
-		cr_assert(plan->cells->image_bytes == 2ULL << 30, "text %zu", i);
+		cr_assert(plan->cells->target.image_bytes == 2ULL << 30, "text %zu", i);
 		cr_assert_str_eq(plan->cells->label, "fs=ext4");
-		cr_assert_str_eq(plan->cells->type, "ext4");
-		cr_assert_str_eq(plan->cells->mount_options, "sync,noatime");
+		cr_assert_str_eq(plan->cells->target.type, "ext4");
+		cr_assert_str_eq(plan->cells->target.mount_options, "sync,noatime");
 	}
 }
 

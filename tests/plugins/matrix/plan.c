@@ -33,15 +33,16 @@ Test(plan, adds_up_in_file_order_and_lets_an_axis_override)
 					  "[a 2]\nmount = three\n" EXT4 "mount = four\n",
 					  NULL);
 
-	cr_assert_str_eq(plan->cells[0].mount_options, "one,two,four");
-	cr_assert_str_eq(plan->cells[1].mount_options, "two,three,four");
-	cr_assert_str_eq(plan->cells[1].type, "xfs");
+	cr_assert_str_eq(plan->cells[0].target.mount_options, "one,two,four");
+	cr_assert_str_eq(plan->cells[1].target.mount_options, "two,three,four");
+	cr_assert_str_eq(plan->cells[1].target.type, "xfs");
 }
 
 Test(plan, relative_paths_count_from_where_they_were_written)
 {
-	cr_assert_str_eq(plan_of("[matrix]\ndirectory = d\n", NULL)->cells->place, "/saved/d");
-	cr_assert_str_eq(plan_of("[matrix]\nimage = 1G\n", "directory=d")->cells->place,
+	cr_assert_str_eq(plan_of("[matrix]\ndirectory = d\n", NULL)->cells->target.place,
+			 "/saved/d");
+	cr_assert_str_eq(plan_of("[matrix]\nimage = 1G\n", "directory=d")->cells->target.place,
 			 "/typed/d");
 }
 
@@ -75,8 +76,8 @@ Test(plan, scale_reaches_every_count_and_size)
 	cr_assert_str_eq(step_option(&steps[2], "tree_files", ""), "1000");
 	cr_assert(steps[2].tree->summary.by_type[ENTRY_FILE] == 1000);
 	cr_assert_str_eq(step_option(&steps[3], "tree_prepare", ""), "gen:cproject,entries=40");
-	cr_assert(plan->cells[0].image_bytes == 10ULL << 30);
-	cr_assert(plan->cells[1].image_bytes == 320 << 20);
+	cr_assert(plan->cells[0].target.image_bytes == 10ULL << 30);
+	cr_assert(plan->cells[1].target.image_bytes == 320 << 20);
 	cr_assert(plan_scaled(plan, 50) == 10 && plan_scaled(plan, 3) == 3);
 }
 

@@ -1,4 +1,4 @@
-#include "plugins/matrix/run/room.h"
+#include "plugins/matrix/plan/room.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,16 +11,15 @@
 /* Images are sparse, and mkfs and the journal write about this much. */
 #define IMAGE_OVERHEAD_BYTES (64 << 20)
 
-int room_check(const struct plan *plan, const struct cell *cell, const char *folder,
-	       const char *name, struct fault *fault)
+int room_check(struct need need, const struct target *target, const char *folder, const char *name,
+	       struct fault *fault)
 {
-	const struct need need = cell_need(plan, cell);
 	const uint64_t available = free_bytes(folder);
 	struct statvfs space;
 
 	if (statvfs(folder, &space))
 		return fault_errno(fault, "cannot find the free space of %s", name);
-	if (need.bytes > available && !strstr(cell->mount_options, "compress"))
+	if (need.bytes > available && !strstr(target->mount_options, "compress"))
 		return fault_set(fault, ENOSPC,
 				 "not enough space on %s: the trees need %s, and %s is free", name,
 				 format_size(need.bytes_in_4k_blocks), format_size(available));
@@ -34,8 +33,8 @@ int room_check(const struct plan *plan, const struct cell *cell, const char *fol
 
 int room_check_images(const struct plan *plan, const struct cell *cell, struct fault *fault)
 {
-	const uint64_t whole = cell->image_bytes * cell->image_count;
-	const uint64_t available = free_bytes(cell->place);
+	const uint64_t whole = cell->target.image_bytes * cell->target.image_count;
+	const uint64_t available = free_bytes(cell->target.place);
 	uint64_t bytes = cell_need(plan, cell).bytes_in_4k_blocks + whole / 100 * cell->age +
 			 IMAGE_OVERHEAD_BYTES;
 
@@ -45,5 +44,5 @@ int room_check_images(const struct plan *plan, const struct cell *cell, struct f
 	return fault_set(
 		fault, ENOSPC,
 		"not enough space in %s: the images of %s need %s, and %s is free (image_dir names another folder)",
-		cell->place, cell->label, format_size(bytes), format_size(available));
+		cell->target.place, cell->label, format_size(bytes), format_size(available));
 }

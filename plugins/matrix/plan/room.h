@@ -1,12 +1,12 @@
 /* Whether a cell's trees can fit. Each check fails only where they certainly cannot. */
-#ifndef PLUGINS_MATRIX_RUN_ROOM_H
-#define PLUGINS_MATRIX_RUN_ROOM_H
+#ifndef PLUGINS_MATRIX_PLAN_ROOM_H
+#define PLUGINS_MATRIX_PLAN_ROOM_H
 
 #include "plugins/matrix/plan/plan.h"
 
 /* Bytes and inodes of the filesystem at `folder`, which messages call `name`. */
-int room_check(const struct plan *plan, const struct cell *cell, const char *folder,
-	       const char *name, struct fault *fault);
+int room_check(struct need need, const struct target *target, const char *folder, const char *name,
+	       struct fault *fault);
 /* The folder that the images are in. */
 int room_check_images(const struct plan *plan, const struct cell *cell, struct fault *fault);
 

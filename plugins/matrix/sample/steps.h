@@ -1,0 +1,55 @@
+/* A sample while it runs: what the files of this folder share. */
+#ifndef PLUGINS_MATRIX_SAMPLE_STEPS_H
+#define PLUGINS_MATRIX_SAMPLE_STEPS_H
+
+#include "base/files.h"
+#include "core/verify/verify.h"
+#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/target/volume.h"
+
+struct sample {
+	const struct sample_spec *spec;
+	const char *files; /* the folder that its files go to */
+	struct volume volume;
+	struct json_object *record; /* sample.json */
+	struct words warnings;
+	bool has_filled_image_dir;
+};
+
+/* One run of one phase's job. */
+struct attempt {
+	const struct step *step;
+	const char *stem;    /* of its files' names */
+	const char *settle;  /* the value of tree_settle */
+	uint64_t stop_after; /* entries; 0 for all */
+	/* Filled in by phase_run(). */
+	const char *job_file;
+	const char *fio_output;
+	struct words side_files;
+	struct words trees; /* with their suffixes */
+};
+
+void sample_warn(struct sample *sample, const char *sentence);
+/* A new filesystem, aged if the cell says so, and mounted. */
+int sample_prepare(struct sample *sample, struct fault *fault);
+/* Whether the mount stays after this step. */
+bool sample_keeps_mount(const struct sample *sample, const struct step *step);
+
+/* Mounts if need be, runs the job, and unmounts if that is how it settles. */
+int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault);
+/* The label in the names of the trees that a host uses in this step. */
+const char *phase_tree_host(const struct sample *sample, const struct step *step, size_t host);
+/* 0 when the trees are as they should be; 1 when the job leaves nothing to check; or -1. */
+int phase_verify(struct sample *sample, const struct attempt *attempt, struct fault *fault);
+/* What the tree called `tree` should be after a step that extracts, spools or copies. */
+struct expected_tree phase_expects(const struct sample *sample, const struct step *step,
+				   const char *tree);
+
+/* Reads the side files, or takes them out of a client's output. Fails if a job did. */
+int sides_collect(const struct sample *sample, struct attempt *attempt, const char *output,
+		  struct fault *fault);
+
+/* On a volume of its own, off the clock. Sets the record's `crash`. */
+int crash_pass(struct sample *sample, struct fault *fault);
+
+#endif

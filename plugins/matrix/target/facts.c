@@ -1,0 +1,64 @@
+#include "plugins/matrix/target/facts.h"
+
+#include <string.h>
+
+#include "base/files.h"
+#include "plugins/matrix/target/filesystems.h"
+
+void volume_add_device(struct json_object *list, const char *name)
+{
+	struct device_facts facts = { 0 };
+	struct fault ignored = { 0 };
+	struct block_device device;
+	struct json_object *entry;
+	const char *backing;
+
+	if (device_resolve(name, &device, &ignored) || device_describe(&device, &facts, &ignored))
+		return;
+	entry = device_to_json(&device, &facts);
+	backing = file_peek(pool_printf("/sys/class/block/%s/loop/backing_file", device.name));
+	json_put_text(entry, "backing_file", *backing ? backing : NULL);
+	json_append(list, entry);
+}
+
+struct json_object *volume_describe(const struct volume *volume, const struct mount_facts *facts)
+{
+	const char *type = volume->target->type ? volume->target->type : facts->type;
+	const char *device = volume->devices.count ? volume->devices.item[0] : NULL;
+	struct json_object *object = json_new_object(), *devices = json_new_array();
+
+	json_put_text(object, "type", type);
+	json_put(object, "mkfs", volume->mkfs.count ? json_from_words(&volume->mkfs) : NULL);
+	json_put(object, "geometry", filesystem_geometry(type, volume->folder, device));
+	json_put_text(object, "mount_effective", facts->options);
+	for (size_t i = 0; i < volume->members.count; i++)
+		volume_add_device(devices, volume->members.item[i]);
+	json_put(object, "devices", devices);
+	return object;
+}
+
+struct words volume_warnings(const struct volume *volume, const struct mount_facts *facts)
+{
+	const struct target *target = volume->target;
+	const struct words asked = words_split(target->mount_options, ",");
+	const struct words missing =
+		options_not_in_effect(target->mount_options, facts->all_options);
+	struct words warnings = { 0 };
+
+	for (size_t i = 0; i < missing.count; i++)
+		words_add(&warnings,
+			  pool_printf("the mount option %s is not in effect", missing.item[i]));
+	if (!strcmp(facts->type, "btrfs") && words_have(&asked, "dirsync"))
+		words_add(
+			&warnings,
+			"the mount option dirsync is not in effect: btrfs accepts and ignores it");
+	if (volume->is_shared)
+		words_add(
+			&warnings,
+			"the export is mounted elsewhere on this machine too, so its cache stays warm");
+	if (volume->loop_count && !volume->loops->is_direct)
+		words_add(&warnings,
+			  pool_printf("%s allows no direct I/O, so the page cache holds the images",
+				      target->place));
+	return warnings;
+}

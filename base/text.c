@@ -4,7 +4,9 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <wchar.h>
 
 static const char *const suffixes[][6] = {
@@ -50,6 +52,45 @@ struct figure format_value(double value, enum unit unit)
 struct figure format_ratio(double ratio)
 {
 	return format_value(ratio, UNIT_FACTOR);
+}
+
+struct figure format_count(double count)
+{
+	struct figure digits, figure = { "" };
+	char *end = figure.text;
+	int length;
+
+	if (!(fabs(count) < 1e18))
+		return format_value(count, UNIT_COUNT);
+	length = snprintf(digits.text, sizeof(digits.text), "%lld", llround(count));
+	for (int i = 0; i < length; i++) {
+		if (i && digits.text[i - 1] != '-' && (length - i) % 3 == 0)
+			*end++ = ',';
+		*end++ = digits.text[i];
+	}
+	return figure;
+}
+
+struct figure format_share(double share)
+{
+	double percent = round(100 * share);
+	struct figure figure = { "-" };
+
+	if (share > 0 && share < 1 && (percent == 0 || percent == 100))
+		return percent == 0 ? (struct figure){ "<1%" } : (struct figure){ ">99%" };
+	if (isfinite(share))
+		snprintf(figure.text, sizeof(figure.text), "%.0f%%", percent);
+	return figure;
+}
+
+struct figure format_date(double seconds)
+{
+	struct figure figure = { "" };
+	struct tm parts;
+
+	if (fabs(seconds) < 1e11 && gmtime_r(&(time_t){ (time_t)seconds }, &parts))
+		strftime(figure.text, sizeof(figure.text), "%FT%TZ", &parts);
+	return figure;
 }
 
 struct figure format_exact(double value)
@@ -101,6 +142,40 @@ const char *clean_text(struct arena *arena, const char *text)
 			*end++ = *text++;
 	}
 	return copy;
+}
+
+const char *ascii_text(struct arena *arena, const char *text)
+{
+	char *copy = arena_alloc(arena, 3 * strlen(text) + 1, 1), *end = copy;
+
+	while (*text) {
+		wchar_t character;
+		size_t length = printable(text, &character);
+
+		if (length < 2)
+			*end++ = *text;
+		else if (character == L'µ' || character == L'±')
+			end = stpcpy(end, character == L'µ' ? "u" : "+-");
+		else
+			end += sprintf(end, character > 0xffff ? "\\U%08x" : "\\u%04x",
+				       (unsigned int)character);
+		text += length ? length : 1;
+	}
+	return copy;
+}
+
+/* By name, since the locale need not be installed. Without any, as under cron, UTF-8 is kept. */
+bool locale_lacks_utf8(void)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *name = getenv(variables[i]);
+
+		if (name && *name)
+			return !strcasestr(name, "UTF-8") && !strcasestr(name, "utf8");
+	}
+	return false;
 }
 
 /* Steps over one character, and returns its width. */

@@ -58,3 +58,26 @@ Test(text, every_metric_is_found_by_its_name)
 	cr_expect_eq(metric_find("p9"), METRIC_COUNT);
 	cr_expect_eq(metric_find(""), METRIC_COUNT);
 }
+
+Test(text, a_share_is_never_rounded_to_none_or_all)
+{
+	static const struct {
+		double share;
+		const char *text;
+	} cases[] = { { 0, "0%" }, { 0.001, "<1%" }, { 0.999, ">99%" }, { 1, "100%" }, { NAN, "-" } };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct figure figure = format_share(cases[i].share);
+
+		cr_expect_str_eq(figure.text, cases[i].text);
+	}
+}
+
+Test(text, counts_have_commas)
+{
+	struct figure figures[] = { format_count(999.6), format_count(-100100), format_count(12) };
+
+	cr_expect_str_eq(figures[0].text, "1,000");
+	cr_expect_str_eq(figures[1].text, "-100,100");
+	cr_expect_str_eq(figures[2].text, "12");
+}

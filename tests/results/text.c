@@ -64,7 +64,9 @@ Test(text, a_share_is_never_rounded_to_none_or_all)
 	static const struct {
 		double share;
 		const char *text;
-	} cases[] = { { 0, "0%" }, { 0.001, "<1%" }, { 0.999, ">99%" }, { 1, "100%" }, { NAN, "-" } };
+	} cases[] = {
+		{ 0, "0%" }, { 0.001, "<1%" }, { 0.999, ">99%" }, { 1, "100%" }, { NAN, "-" }
+	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct figure figure = format_share(cases[i].share);

@@ -1,16 +1,16 @@
 /* fiotree-run: a matrix file in, a result folder and its table out. */
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "plugins/matrix/options.h"
 #include "plugins/matrix/process/process.h"
+#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/manifest.h"
+#include "plugins/matrix/run/report.h"
 #include "plugins/matrix/run/results.h"
+#include "plugins/matrix/run/resume.h"
 #include "plugins/matrix/sample/sample.h"
 #include "plugins/matrix/target/tunables.h"
 
@@ -19,18 +19,6 @@ enum exit_status {
 	EXIT_CELL_FAILED,
 	EXIT_BAD_INPUT
 };
-
-static void print_table(const struct run *run)
-{
-	char *argv[] = { pool_printf("%s/fiotree-report", run->plan.places->programs),
-			 (char *)path_from(".", run->results), NULL };
-	pid_t child;
-	int error = posix_spawn(&child, argv[0], NULL, NULL, argv, environ);
-
-	if (error || waitpid(child, NULL, 0) < 0)
-		fprintf(stderr, "fiotree-run: no table: cannot run %s: %s\n", argv[0],
-			strerror(error ? error : errno));
-}
 
 static void warn_of_idle_settings(const struct plan *plan)
 {
@@ -43,10 +31,11 @@ static void warn_of_idle_settings(const struct plan *plan)
 static void announce(const struct run *run, const struct options *options)
 {
 	const struct plan *plan = &run->plan;
-	const char *advice = too_few_repeats(plan);
+	const char *advice = too_few_repeats(run);
 
-	fprintf(stderr, "%s %s: %zu samples into %s\n", run->is_resumed ? "resuming" : "running",
-		plan->matrix->name, plan_runnable_cells(plan) * plan->repeats, run->results);
+	fprintf(stderr, "%s %s: %s%s into %s\n", run->is_resumed ? "resuming" : "running",
+		plan->matrix->name, run_length(run), plan->until > 0 || plan->budget > 0 ? "," : "",
+		run->results);
 	for (size_t i = 0; i < run->guard.locked_count; i++)
 		fprintf(stderr, "erasing %s\n", guard_describe(&run->guard.locked[i]));
 	if (options->erase.count > run->guard.locked_count)
@@ -54,7 +43,7 @@ static void announce(const struct run *run, const struct options *options)
 	for (size_t i = 0; i < plan->cell_count; i++)
 		if (*plan->cells[i].skipped)
 			fprintf(stderr, "skipped %s: %s\n", plan->cells[i].label,
-				plan->cells[i].skipped);
+				secrets_hidden(plan->cells[i].skipped));
 	warn_of_idle_settings(plan);
 	if (advice)
 		fprintf(stderr, "note: %s\n", advice);
@@ -62,9 +51,11 @@ static void announce(const struct run *run, const struct options *options)
 
 static int open_results(struct run *run, const struct options *options, struct fault *fault)
 {
-	if (run->is_resumed)
-		return manifest_resume(run, fault);
-	if (results_create(run, options->output, fault) || manifest_start(run, fault))
+	if (run->is_resumed
+		    ? resume_manifest(run, fault)
+		    : results_create(run, options->output, fault) || manifest_start(run, fault))
+		return -1;
+	if (run_claim_id(run, fault))
 		return -1;
 	return results_save_manifest(run, fault);
 }
@@ -87,10 +78,12 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 	run->guard.is_patient = run->is_resumed;
 	if (options->output && !run->is_resumed && results_check_empty(options->output, fault))
 		return -1;
-	if (plan_make(&run->plan, fault) || preflight(run, fault))
+	if (fio_find(run, fault) || plan_make(&run->plan, fault) || preflight(run, fault) ||
+	    report_check(run, fault))
 		return -1;
+	run->rounds = run->plan.repeats;
 	if (options->dry_run) {
-		if (run->is_resumed && manifest_resume(run, fault))
+		if (run->is_resumed && resume_manifest(run, fault))
 			return -1;
 		dry_run_print(run);
 		warn_of_idle_settings(&run->plan);
@@ -108,7 +101,10 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 				 cause.text, run->results);
 	if (!plan_runnable_cells(&run->plan))
 		return no_cell_can_run(&run->plan, fault);
-	print_table(run);
+	/* Where samples have failed, that is the news, with a table or without. */
+	if (report_print(run, &cause) && !failed)
+		return fault_set(fault, cause.code, "%s; the samples are in %s", cause.text,
+				 run->results);
 	fprintf(stderr, "results are in %s\n", run->results);
 	return failed;
 }
@@ -136,7 +132,7 @@ int main(int argc, char **argv)
 		fault_errno(&fault, "cannot write the output");
 	if (!fault.code)
 		return failed ? EXIT_CELL_FAILED : EXIT_FINE;
-	fprintf(stderr, "fiotree-run: %s\n", fault.text);
+	fprintf(stderr, "fiotree-run: %s\n", secrets_hidden(fault.text));
 	/* Dying of the signal tells a calling shell to stop as well. */
 	if (interrupted && signal(interrupted, SIG_DFL) != SIG_ERR)
 		raise(interrupted);

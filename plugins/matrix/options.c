@@ -23,21 +23,25 @@ static const char usage[] =
 	"     --directory DIR   work in a new folder below DIR, without mkfs, mount or root\n"
 	"     --source SOURCE   an archive, or gen:PROFILE[,entries=N][,seed=N]\n"
 	"     --repeats N       samples of each cell (default 10)\n"
+	"     --until PERCENT   add rounds until each cell differs from its baseline, or is\n"
+	"                       within PERCENT of it\n"
+	"     --budget TIME     start no round that would end after TIME: 90s, 10m\n"
 	"     --scale FACTOR    multiply generated trees, spool files and image sizes\n"
 	"     --set KEY=VALUE   replace a key of [matrix]; may be repeated\n"
 	" -o, --output DIR      the result folder (default fiotree-results/NAME-TIME)\n"
 	" -n, --dry-run         check the matrix and show what would run\n"
-	"     --resume          run the samples that the result folder still lacks\n"
+	"     --resume          finish a run, or extend it with --repeats or --until\n"
 	"     --erase DEVICE    allow the matrix to destroy all data on DEVICE; may be repeated\n"
 	" -h, --help            show this help\n"
 	" -V, --version         show the version\n"
 	"\n"
-	"FIO names the fio program. Exit status: 0 fine, 1 a cell failed, 2 bad usage or input.\n";
+	"FIO names the fio program. Exit status: 0 fine, 1 a cell failed, 2 bad input or no table.\n";
 
 static const struct option flags[] = {
 	{ "fs", required_argument, NULL, 'f' },	       { "mode", required_argument, NULL, 'm' },
 	{ "directory", required_argument, NULL, 'k' }, { "source", required_argument, NULL, 'k' },
 	{ "repeats", required_argument, NULL, 'k' },   { "scale", required_argument, NULL, 'k' },
+	{ "until", required_argument, NULL, 'k' },     { "budget", required_argument, NULL, 'k' },
 	{ "set", required_argument, NULL, 's' },       { "output", required_argument, NULL, 'o' },
 	{ "dry-run", no_argument, NULL, 'n' },	       { "resume", no_argument, NULL, 'r' },
 	{ "erase", required_argument, NULL, 'e' },     { "help", no_argument, NULL, 'h' },

@@ -15,10 +15,7 @@
 
 static bool asks_for_nothing(const struct setting *setting)
 {
-	bool on;
-
-	return !*setting->value || (parse_switch(setting->value, &on) && !on) ||
-	       is_one_of(setting->value, "defaults 0%");
+	return setting_is_off(setting) || is_one_of(setting->value, "defaults 0%");
 }
 
 static int refuse_keys(const struct cell *cell, unsigned int flags, const char *target,
@@ -100,6 +97,34 @@ static int resolve_target(const struct plan *plan, struct cell *cell, struct fau
 	return 0;
 }
 
+static const char *path_of(const struct setting *setting)
+{
+	return setting ? path_from(setting->folder, setting->value) : NULL;
+}
+
+static void resolve_guest(struct cell *cell)
+{
+	const struct settings *settings = &cell->settings;
+	const char *accel = lower_case(settings_text(settings, "accel", "auto"));
+	const struct setting *kernel = settings_find(settings, "kernel");
+	struct guest_settings *guest = &cell->guest.settings;
+	struct words cmdline = { 0 };
+
+	if (!kernel || setting_is_off(kernel))
+		return;
+	guest->kernel = path_of(kernel);
+	guest->modules = path_of(settings_find(settings, "modules"));
+	guest->cpus = (unsigned int)settings_whole(settings, "cpus", 0);
+	parse_size(settings_text(settings, "memory", "0"), &guest->memory_bytes);
+	if (strcmp(accel, "auto") != 0)
+		guest->accel = !strcmp(accel, "kvm") ? GUEST_KVM : GUEST_EMULATE;
+	/* The kernel reads quotes itself, so they stay. */
+	for (size_t i = 0; i < settings->count; i++)
+		if (settings->item[i].key == key_find("cmdline") && *settings->item[i].value)
+			words_add(&cmdline, settings->item[i].value);
+	guest->cmdline = cmdline.count ? words_join(&cmdline, " ") : NULL;
+}
+
 /* Takes HOST:PORT too, which fio would read as a protocol and a host. */
 static const char *as_fio_client(const char *host)
 {
@@ -111,7 +136,7 @@ static const char *as_fio_client(const char *host)
 	return pool_printf("%.*s,%s", (int)(colon - host), host, colon + 1);
 }
 
-/* Commas part hosts, but for the one before a port. */
+/* A comma separates two hosts, unless a port follows it. */
 static struct words split_hosts(const struct setting *setting)
 {
 	struct words words = setting_words(setting), hosts = { 0 };
@@ -268,7 +293,8 @@ int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault
 	cell->target.mkfs = settings_words(settings, "mkfs");
 	cell->wrap = wrap_of(cell);
 	resolve_hooks(plan->matrix, cell);
-	if (resolve_target(plan, cell, fault))
+	resolve_guest(cell);
+	if (resolve_target(plan, cell, fault) || drive_resolve(plan, cell, fault))
 		return -1;
 	for (size_t i = 0; i < settings->count; i++)
 		if (is_one_of(settings->item[i].key->name, "sysctl sysfs") &&

@@ -11,9 +11,9 @@ struct term {
 	bool *allows; /* for each of its values */
 };
 
-/* One `only` or `except` line. */
+/* One `only`, `except` or `control` line. */
 struct rule {
-	bool is_only;
+	const struct setting *setting;
 	struct term *terms;
 	size_t term_count;
 };
@@ -54,14 +54,14 @@ static int parse_term(const struct matrix *matrix, const struct setting *setting
 }
 
 static int parse_rules(const struct matrix *matrix, const struct settings *settings,
-		       struct rules *rules, struct fault *fault)
+		       const char *keys, struct rules *rules, struct fault *fault)
 {
 	for (size_t i = 0; i < settings->count; i++) {
 		const struct setting *setting = &settings->item[i];
 		struct words terms = setting_words(setting);
-		struct rule rule = { .is_only = setting->key == key_find("only") };
+		struct rule rule = { .setting = setting };
 
-		if (!terms.count || (!rule.is_only && setting->key != key_find("except")))
+		if (!terms.count || !is_one_of(setting->key->name, keys))
 			continue;
 		terms = words_rejoin(&terms, "=,");
 		rule.terms = pool_alloc(terms.count * sizeof(*rule.terms));
@@ -75,19 +75,25 @@ static int parse_rules(const struct matrix *matrix, const struct settings *setti
 	return 0;
 }
 
+static bool rule_matches(const struct rule *rule, const size_t *choice)
+{
+	for (size_t t = 0; t < rule->term_count; t++)
+		if (!rule->terms[t].allows[choice[rule->terms[t].axis]])
+			return false;
+	return true;
+}
+
 static bool rules_allow(const struct rules *rules, const size_t *choice)
 {
 	bool has_only = false, is_wanted = false;
 
 	for (size_t i = 0; i < rules->count; i++) {
-		const struct rule *rule = &rules->item[i];
-		bool matches = true;
+		const bool is_only = !strcmp(rules->item[i].setting->key->name, "only");
+		const bool matches = rule_matches(&rules->item[i], choice);
 
-		for (size_t t = 0; t < rule->term_count && matches; t++)
-			matches = rule->terms[t].allows[choice[rule->terms[t].axis]];
-		if (matches && !rule->is_only)
+		if (matches && !is_only)
 			return false;
-		has_only |= rule->is_only;
+		has_only |= is_only;
 		is_wanted |= matches;
 	}
 	return is_wanted || !has_only;
@@ -202,10 +208,35 @@ static struct rules **parse_axis_rules(const struct matrix *matrix, struct fault
 		}
 		rules[a] = pool_alloc(values->count * sizeof(struct rules));
 		for (size_t v = 0; v < values->count; v++)
-			if (parse_rules(matrix, &values->item[v].settings, &rules[a][v], fault))
+			if (parse_rules(matrix, &values->item[v].settings, "only except",
+					&rules[a][v], fault))
 				return NULL;
 	}
 	return rules;
+}
+
+static int mark_controls(struct plan *plan, size_t *choice, struct fault *fault)
+{
+	const struct matrix *matrix = plan->matrix;
+	struct rules rules = { 0 };
+
+	if (parse_rules(matrix, &matrix->settings, "control", &rules, fault))
+		return -1;
+	for (size_t r = 0; r < rules.count; r++) {
+		bool has_cell = false;
+
+		for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count;
+		     cell++) {
+			for (size_t a = 0; a < matrix->axis_count; a++)
+				choice[a] = (size_t)(cell->values[a] - matrix->axes[a].values.item);
+			if (rule_matches(&rules.item[r], choice))
+				has_cell = cell->is_control = true;
+		}
+		if (!has_cell)
+			return fault_set(fault, EINVAL, "%s: control matches no cell",
+					 rules.item[r].setting->where);
+	}
+	return 0;
 }
 
 int cells_expand(struct plan *plan, struct fault *fault)
@@ -214,8 +245,11 @@ int cells_expand(struct plan *plan, struct fault *fault)
 	size_t *choice = pool_alloc(matrix->axis_count * sizeof(*choice));
 	struct rules shared = { 0 }, **own = parse_axis_rules(matrix, fault);
 
-	if (!own || parse_rules(matrix, &matrix->settings, &shared, fault))
+	if (!own || parse_rules(matrix, &matrix->settings, "only except", &shared, fault))
 		return -1;
+	if (matrix->axis_count > MATRIX_MAX_AXES)
+		return fault_set(fault, E2BIG, "%s: more than the limit of %d axes",
+				 matrix->axes[MATRIX_MAX_AXES].values.item->where, MATRIX_MAX_AXES);
 	do {
 		bool allowed = rules_allow(&shared, choice);
 
@@ -226,5 +260,5 @@ int cells_expand(struct plan *plan, struct fault *fault)
 	} while (advance(matrix, choice));
 	if (!plan->cell_count)
 		return fault_set(fault, EINVAL, "%s: only and except leave no cell", matrix->path);
-	return 0;
+	return mark_controls(plan, choice, fault);
 }

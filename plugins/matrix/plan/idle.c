@@ -19,10 +19,22 @@ static void note_cell(const struct plan *plan, const struct cell *cell, struct w
 	for (const struct step *step = cell->steps; step < cell->steps + plan->phase_count;
 	     step++) {
 		takes_source |= step->takes_cell_source;
+		if (step->lacks_tree)
+			note(notes, step->phase->job.path,
+			     pool_printf(
+				     "phase %s needs the tree %s, which no phase before it leaves",
+				     step->phase->name,
+				     step->effects.from ? step->effects.from
+							: step->config.tree.name));
 		if (step->phase->rotate && cell->hosts.count < 2)
 			note(notes, settings_find(&step->phase->settings, "rotate")->where,
 			     "rotate does nothing without two hosts");
 	}
+	for (size_t i = 0; i < cell->settings.count && !cell->guest.settings.kernel; i++)
+		if (cell->settings.item[i].key->flags & NEEDS_KERNEL)
+			note(notes, cell->settings.item[i].where,
+			     pool_printf("%s does nothing in a cell without a kernel",
+					 cell->settings.item[i].key->name));
 	if (source && !takes_source)
 		note(notes, source->where, "no phase uses this source");
 }

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
+#include "base/index.h"
 
 #define ENGINE_PREFIX "libfiotree-"
 /* fio cuts a longer line in two, and takes the rest for another option. */
@@ -12,7 +14,25 @@
 /* Traces and profiles name their own files, and some engines their own device or server. */
 #define OTHER_PLACES \
 	"read_iolog replay_redirect merge_blktrace_file profile libblkio_path rbdname pool nfs_url http_host hostname namenode serverip volume brick"
+#define LEFT_DOUBLE_QUOTE "\xe2\x80\x9c"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+struct words options_last_of_each(const struct words *options)
+{
+	struct words kept = { 0 };
+	struct arena scratch = { 0 };
+	struct index names = { 0 };
+	bool *is_last = arena_alloc(&scratch, options->count, sizeof(*is_last));
+
+	for (size_t i = options->count; i--;)
+		is_last[i] = index_is_new(&scratch, &names, options->item[i],
+					  strcspn(options->item[i], "="));
+	for (size_t i = 0; i < options->count; i++)
+		if (is_last[i])
+			words_add(&kept, options->item[i]);
+	arena_free(&scratch);
+	return kept;
+}
 
 bool job_can_hold_path(const char *path)
 {
@@ -55,7 +75,7 @@ static bool is_relative(const char *path)
 	return *path != '/' && strcmp(path, "-") != 0 && !strstr(path, "${") && !climbs(path);
 }
 
-/* fio parts several paths with colons. */
+/* fio separates several paths with colons. */
 static bool all_paths(const char *list, bool (*is_fine)(const char *path))
 {
 	struct words paths = words_split(list, ":");
@@ -64,6 +84,15 @@ static bool all_paths(const char *list, bool (*is_fine)(const char *path))
 		if (!is_fine(paths.item[i]))
 			return false;
 	return paths.count;
+}
+
+static const char *shell_habit_in(const char *path)
+{
+	if (strpbrk(path, "\"'") || strstr(path, LEFT_DOUBLE_QUOTE))
+		return ": fio takes the quotes as part of the path, so leave them out";
+	if (strstr(path, "$FIOTREE_DIR"))
+		return ": fio replaces a variable only if its name is in braces";
+	return "";
 }
 
 static int check_option(const char *name, const char *value, const char *where, struct fault *fault)
@@ -91,8 +120,8 @@ static int check_option(const char *name, const char *value, const char *where, 
 				 "write_hist_log"))
 		stays = is_relative(value);
 	if (!stays)
-		return fault_set(fault, EINVAL, "%s: %s=%s can point outside the target, %s", where,
-				 name, value, JOB_PLACE);
+		return fault_set(fault, EINVAL, "%s: %s=%s can point outside the target, %s%s",
+				 where, name, value, JOB_PLACE, shell_habit_in(value));
 	return 0;
 }
 
@@ -115,12 +144,16 @@ int job_check_added(const char *option, const char *where, struct fault *fault)
 	return check_option(name, value ? value : "", where, fault);
 }
 
-static const char *engine_of(const struct words *options)
+static int find_workload(const struct job *job, struct job_section *section, struct fault *fault)
 {
-	const char *path = options_find(options, "ioengine", "");
-	const char *name = strstr(path, ENGINE_PREFIX);
+	const char *name = strstr(options_find(&section->options, "ioengine", ""), ENGINE_PREFIX);
 
-	return name && !strchr(name, '/') ? path_stem(name + strlen(ENGINE_PREFIX)) : NULL;
+	if (!name || strchr(name, '/'))
+		return 0;
+	section->workload = workload_find(path_stem(name + strlen(ENGINE_PREFIX)));
+	return section->workload
+		       ? 0
+		       : fault_set(fault, EINVAL, "%s: fiotree has no engine %s", job->path, name);
 }
 
 static bool names_its_place(const struct words *options)
@@ -137,8 +170,9 @@ static int finish_sections(struct job *job, struct fault *fault)
 	for (size_t i = 0; i < job->section_count; i++) {
 		struct job_section *section = &job->sections[i];
 
-		section->engine = engine_of(&section->options);
-		if (!section->engine && !names_its_place(&section->options) &&
+		if (find_workload(job, section, fault))
+			return -1;
+		if (!section->workload && !names_its_place(&section->options) &&
 		    !is_one_of(options_find(&section->options, "ioengine", ""), "null cpuio exec"))
 			return fault_set(
 				fault, EINVAL,
@@ -149,7 +183,8 @@ static int finish_sections(struct job *job, struct fault *fault)
 		return fault_set(fault, EINVAL, "%s has no job section", job->path);
 	if (job->section_count == 1 &&
 	    !strcmp(options_find(&job->sections->options, "directory", JOB_PLACE), JOB_PLACE))
-		job->engine = job->sections->engine;
+		job->workload = job->sections->workload;
+	job->engine = job->workload ? job->workload->name : NULL;
 	return 0;
 }
 
@@ -222,6 +257,41 @@ int job_parse(struct job *job, struct fault *fault)
 	return finish_sections(job, fault);
 }
 
+static bool takes_option(const struct job_section *section, const char *option)
+{
+	return section->workload || !starts_with(option, "tree_");
+}
+
+/* As fio does it: a variable that is not set is empty. The target's place is not known yet. */
+static const char *with_variables(const char *text)
+{
+	struct words pieces = { 0 };
+	const char *start, *end;
+
+	for (; (start = strstr(text, "${")) && (end = strchr(start, '}')); text = end + 1) {
+		const char *value = getenv(pool_printf("%.*s", (int)(end - start - 2), start + 2));
+
+		if (starts_with(start, JOB_PLACE))
+			value = JOB_PLACE;
+		words_add(&pieces,
+			  pool_printf("%.*s%s", (int)(start - text), text, value ? value : ""));
+	}
+	words_add(&pieces, text);
+	return words_join(&pieces, "");
+}
+
+struct words job_effective_options(const struct job_section *section, const struct words *added)
+{
+	struct words all = { 0 };
+
+	for (size_t i = 0; i < section->options.count; i++)
+		words_add(&all, with_variables(section->options.item[i]));
+	for (size_t i = 0; i < added->count; i++)
+		if (takes_option(section, added->item[i]))
+			words_add(&all, with_variables(added->item[i]));
+	return options_last_of_each(&all);
+}
+
 static void add_with_place(struct words *pieces, const char *text, const char *place)
 {
 	for (const char *found; (found = strstr(text, JOB_PLACE)); text = found + strlen(JOB_PLACE))
@@ -245,7 +315,7 @@ char *job_compose(const struct job *job, const char *place, const struct words *
 		if (!names_its_place(&section->options))
 			words_add(&pieces, pool_printf("directory=%s\n", place));
 		for (size_t i = 0; i < options->count; i++)
-			if (section->engine || !starts_with(options->item[i], "tree_"))
+			if (takes_option(section, options->item[i]))
 				add_with_place(&pieces, pool_printf("%s\n", options->item[i]),
 					       place);
 	}

@@ -34,6 +34,26 @@ static bool is_duration(__attribute__((unused)) const struct key *key, const cha
 	return parse_seconds(value, &seconds);
 }
 
+bool parse_share(const char *text, double *share)
+{
+	const char *sign = text + strcspn(text, "%");
+
+	if ((*sign && sign[1]) ||
+	    !parse_decimal(pool_printf("%.*s", (int)(sign - text), text), share))
+		return false;
+	*share /= 100;
+	return true;
+}
+
+/* A bare 0.05 may be meant as 5%, and would run for ever. */
+static bool is_margin(__attribute__((unused)) const struct key *key, const char *value)
+{
+	double share;
+
+	return parse_share(value, &share) && share > 0 && share <= 1 &&
+	       (share >= 0.01 || strchr(value, '%'));
+}
+
 static bool is_switch(__attribute__((unused)) const struct key *key, const char *value)
 {
 	bool on;
@@ -55,9 +75,12 @@ static bool is_passes(const struct key *key, const char *value)
 	return is_whole(key, value) || is_switch(key, value);
 }
 
-static bool is_trace(__attribute__((unused)) const struct key *key, const char *value)
+/* One of the words that the key's `expected` lists. */
+static bool is_choice(const struct key *key, const char *value)
 {
-	return is_one_of(lower_case(value), "none writes seeks");
+	const struct words choices = words_split(key->expected, ", ");
+
+	return strcasecmp(value, "or") != 0 && words_have(&choices, lower_case(value));
 }
 
 static bool is_type(__attribute__((unused)) const struct key *key, const char *value)
@@ -76,11 +99,21 @@ static bool is_words(__attribute__((unused)) const struct key *key, const char *
 #define IN_CELL (IN_MATRIX | IN_AXIS)
 #define WORDS is_words, "words whose quotes are closed", 0, 0
 #define SWITCH is_switch, "yes or no", 0, 0
+#define DURATION is_duration, "a time such as 90s, 10m or 2h", 0, 0
 #define TEXT NULL, NULL, 0, 0
 
 static const struct key keys[] = {
 	{ "phases", IN_MATRIX, WORDS },
-	{ "repeats", IN_MATRIX, is_whole, "a whole number from 1 to 1000", 1, 1000 },
+	{ "repeats", IN_MATRIX | MAY_CHANGE, is_whole, "a whole number from 1 to 1000", 1,
+	  MAX_ROUNDS },
+	{ "until", IN_MATRIX | MAY_CHANGE, is_margin,
+	  "a percentage such as 5% or 0.5%, above 0 and at most 100%", 0, 0 },
+	{ "budget", IN_MATRIX | MAY_CHANGE, DURATION },
+	{ "control", IN_MATRIX | ADDS_UP, WORDS },
+	{ "metric", IN_MATRIX | MAY_CHANGE, TEXT },
+	{ "rows", IN_MATRIX | MAY_CHANGE, TEXT },
+	{ "columns", IN_MATRIX | MAY_CHANGE, TEXT },
+	{ "baseline", IN_MATRIX | MAY_CHANGE, WORDS },
 	{ "seed", IN_MATRIX, is_whole, "a whole number below 2^53", 0, (1ULL << 53) - 1 },
 	{ "scale", IN_MATRIX, is_factor, "a factor such as 0.1 or 5, at most 10000", 0, 10000 },
 	{ "precondition", IN_MATRIX, is_passes, "yes, no or at most 10 passes", 0, 10 },
@@ -90,6 +123,14 @@ static const struct key keys[] = {
 	{ "directory", IN_CELL | IS_TARGET, TEXT },
 	{ "devices", IN_CELL | NEEDS_MKFS, is_whole, "a whole number from 1 to 32", 1, 32 },
 	{ "image_dir", IN_CELL, TEXT },
+	{ "drive", IN_CELL | ADDS_UP, TEXT },
+	{ "kernel", IN_CELL | NEEDS_MOUNT, TEXT },
+	{ "modules", IN_CELL | NEEDS_KERNEL, TEXT },
+	{ "cpus", IN_CELL | NEEDS_KERNEL, is_whole, "a whole number from 1 to 255", 1, 255 },
+	{ "memory", IN_CELL | NEEDS_KERNEL, is_size, "a size of 64M or more, such as 2G", 64 << 20,
+	  0 },
+	{ "cmdline", IN_CELL | ADDS_UP | NEEDS_KERNEL, TEXT },
+	{ "accel", IN_CELL | NEEDS_KERNEL, is_choice, "auto, kvm or emulate", 0, 0 },
 	{ "type", IN_CELL, is_type, "the name of one filesystem", 0, 0 },
 	{ "mkfs", IN_CELL | ADDS_UP | NEEDS_MKFS, WORDS },
 	{ "discard", IN_CELL, SWITCH },
@@ -101,9 +142,10 @@ static const struct key keys[] = {
 	{ "source", IN_CELL | IN_PHASE, TEXT },
 	{ "age", IN_CELL | NEEDS_MKFS, is_fullness, "a fullness up to 95%", 0, AGE_MAX_PERCENT },
 	{ "crash", IN_CELL | NEEDS_MKFS, TEXT },
-	{ "trace", IN_CELL, is_trace, "none, writes or seeks", 0, 0 },
+	{ "cuts", IN_CELL, is_whole, "a whole number from 1 to 100000", 1, 100000 },
+	{ "trace", IN_CELL, is_choice, "none, writes or seeks", 0, 0 },
 	{ "verify", IN_CELL | IN_PHASE, SWITCH },
-	{ "timeout", IN_CELL | IN_PHASE, is_duration, "a time such as 90s, 10m or 2h", 0, 0 },
+	{ "timeout", IN_CELL | IN_PHASE, DURATION },
 	{ "hosts", IN_CELL, WORDS },
 	{ "setup", IN_CELL | IS_COMMAND, TEXT },
 	{ "teardown", IN_CELL | IS_COMMAND, TEXT },
@@ -194,6 +236,14 @@ bool settings_switch(const struct settings *settings, const char *key, bool othe
 	bool on;
 
 	return parse_switch(settings_text(settings, key, ""), &on) ? on : otherwise;
+}
+
+bool setting_is_off(const struct setting *setting)
+{
+	bool on;
+
+	return !*setting->value || !strcasecmp(setting->value, "none") ||
+	       (parse_switch(setting->value, &on) && !on);
 }
 
 struct words setting_words(const struct setting *setting)

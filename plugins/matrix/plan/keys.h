@@ -7,6 +7,8 @@
 #include "base/fault.h"
 #include "base/words.h"
 
+#define MAX_ROUNDS 1000
+
 enum key_flag {
 	IN_MATRIX = 1,
 	IN_AXIS = 2,
@@ -15,7 +17,9 @@ enum key_flag {
 	IS_COMMAND = 16, /* goes to a shell as it stands */
 	IS_TARGET = 32,
 	NEEDS_MOUNT = 64, /* a `directory` refuses it */
-	NEEDS_MKFS = 128  /* an `export` does too */
+	NEEDS_MKFS = 128, /* an `export` does too */
+	NEEDS_KERNEL = 256,
+	MAY_CHANGE = 512 /* at --resume, since no sample depends on it */
 };
 
 struct key {
@@ -41,6 +45,8 @@ struct settings {
 
 /* In any case. NULL when there is none. */
 const struct key *key_find(const char *name);
+/* 5% or 2.5 as a share: 0.05, 0.025. */
+bool parse_share(const char *text, double *share);
 /* Fills in `setting->key`, or fails unless that key can take the value in such a section. */
 int setting_check(struct setting *setting, const char *name, enum key_flag section,
 		  struct fault *fault);
@@ -52,6 +58,8 @@ const struct setting *settings_target(const struct settings *settings);
 const char *settings_text(const struct settings *settings, const char *key, const char *otherwise);
 uint64_t settings_whole(const struct settings *settings, const char *key, uint64_t otherwise);
 bool settings_switch(const struct settings *settings, const char *key, bool otherwise);
+/* Empty, `none`, or a switch that is off. */
+bool setting_is_off(const struct setting *setting);
 struct words setting_words(const struct setting *setting);
 /* The words of every setting of that key, in order. */
 struct words settings_words(const struct settings *settings, const char *key);

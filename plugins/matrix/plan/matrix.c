@@ -177,11 +177,16 @@ static int add_setting(struct reader *reader, const char *name, char *text)
 	return 0;
 }
 
+static bool is_comment_or_empty(const char *line)
+{
+	return !*line || strchr(";#", *line);
+}
+
 static int read_line(struct reader *reader, char *line)
 {
 	char *separator = strpbrk(line, "=:");
 
-	if (!*line || strchr(";#", *line))
+	if (is_comment_or_empty(line))
 		return 0;
 	for (const char *at = line; *at; at++)
 		if (iscntrl((unsigned char)*at) && *at != '\t')
@@ -204,6 +209,22 @@ int matrix_parse(struct matrix *matrix, struct fault *fault)
 		if (read_line(&reader, next_line(&reader)))
 			return -1;
 	return reader.settings ? 0 : fault_set(fault, EINVAL, "%s has no sections", matrix->path);
+}
+
+const char *matrix_fixed_lines(const char *text)
+{
+	struct reader reader = { .matrix = &(struct matrix){ .path = "" }, .rest = text };
+	struct words lines = { 0 };
+
+	while (*reader.rest) {
+		const char *line = next_line(&reader);
+		const struct key *key =
+			key_find(trim(pool_printf("%.*s", (int)strcspn(line, "=:"), line)));
+
+		if (!is_comment_or_empty(line) && !(key && key->flags & MAY_CHANGE))
+			words_add(&lines, line);
+	}
+	return words_join(&lines, "\n");
 }
 
 static bool is_replaced(const struct setting *old, const struct setting *new)

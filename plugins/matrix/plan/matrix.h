@@ -7,6 +7,7 @@
 #define MATRIX_MAX_BYTES (1 << 20)
 #define MATRIX_MAX_SECTIONS 2000
 #define MATRIX_MAX_SETTINGS 10000
+#define MATRIX_MAX_AXES 20 /* what fiotree-report can lay out */
 
 /* [AXIS VALUE] or [phase NAME] */
 struct section {
@@ -42,6 +43,9 @@ int matrix_parse(struct matrix *matrix, struct fault *fault);
 /* Replaces a [matrix] key. `folder` is where a relative path in the value counts from. */
 int matrix_override(struct matrix *matrix, const char *assignment, const char *folder,
 		    struct fault *fault);
+
+/* The lines of a matrix's text that a sample depends on: no comment line, and no MAY_CHANGE key. */
+const char *matrix_fixed_lines(const char *text);
 
 /* In any case. NULL when there is none. */
 struct axis *matrix_axis(const struct matrix *matrix, const char *name);

@@ -11,11 +11,13 @@ int plan_make(struct plan *plan, struct fault *fault)
 	const struct settings *settings = &plan->matrix->settings;
 
 	plan->repeats = (unsigned int)settings_whole(settings, "repeats", DEFAULT_REPEATS);
+	parse_share(settings_text(settings, "until", "0"), &plan->until);
+	parse_seconds(settings_text(settings, "budget", "0"), &plan->budget);
 	parse_decimal(settings_text(settings, "scale", "1"), &plan->scale);
 	plan->precondition_passes = (unsigned int)settings_whole(
 		settings, "precondition",
 		settings_switch(settings, "precondition", false) ? DEFAULT_PRECONDITION_PASSES : 0);
-	if (cells_expand(plan, fault) || phases_resolve(plan, fault))
+	if (cells_expand(plan, fault) || phases_resolve(plan, fault) || layout_resolve(plan, fault))
 		return -1;
 	for (size_t i = 0; i < plan->cell_count; i++)
 		if (cell_resolve(plan, &plan->cells[i], fault))
@@ -42,6 +44,13 @@ size_t plan_runnable_cells(const struct plan *plan)
 	for (size_t i = 0; i < plan->cell_count; i++)
 		count += !*plan->cells[i].skipped;
 	return count;
+}
+
+size_t plan_comparisons(const struct plan *plan)
+{
+	const size_t cells = plan_runnable_cells(plan);
+
+	return cells ? (cells - 1) * plan_timed_phases(plan) : 0;
 }
 
 void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order)

@@ -4,6 +4,8 @@
 
 #include "core/probe/probe.h"
 #include "core/sources/source.h"
+#include "plugins/matrix/drive/parameters.h"
+#include "plugins/matrix/guest/guest.h"
 #include "plugins/matrix/plan/job.h"
 #include "plugins/matrix/plan/matrix.h"
 #include "plugins/matrix/process/places.h"
@@ -35,13 +37,21 @@ struct tree {
 struct step {
 	const struct phase *phase;
 	struct words options;	 /* NAME=VALUE, appended to the job */
-	const struct tree *tree; /* what it writes, where that is known */
-	/* The writer of the tree that it reads, when a job that may change trees ran in between. */
-	const struct step *suspect;
-	uint64_t jobs;
+	const struct tree *tree; /* what it writes or prepares, where that is known */
 	double timeout;
 	bool verify;
 	bool takes_cell_source;
+
+	/* The rest follows from the above: see step_configure(). */
+	struct config config; /* zeroed unless the phase is one job of a fiotree engine */
+	struct effects effects;
+	const struct step *origin; /* that wrote the tree which it reads or works in; or NULL */
+	bool prepares;		   /* its tree is missing, so tree_prepare makes it */
+	bool lacks_tree;	   /* it needs a tree that no earlier step can have made */
+	bool follows_opaque;	   /* a command or a job of the user's own ran since `origin` */
+	bool rechecks_origin;	   /* so verification compares that tree again */
+	const struct step *suspect;
+	uint64_t jobs;
 };
 
 struct cell {
@@ -50,20 +60,32 @@ struct cell {
 	const struct section **values; /* one for each axis */
 	struct settings settings;      /* of [matrix] and the values, joined */
 	struct target target;
-	struct words wrap;     /* the words that stand before fio */
-	struct words hosts;    /* as fio --client takes them */
-	struct words tunables; /* PATH=VALUE; {dev} stands for each device's name */
+	struct drive_parameters drive; /* what target.drive says */
+	struct guest guest;	       /* without a kernel, the samples run on this machine */
+	struct words wrap;	       /* the words that stand before fio */
+	struct words hosts;	       /* as fio --client takes them */
+	struct words tunables;	       /* PATH=VALUE; {dev} stands for each device's name */
 	unsigned int age;
+	unsigned int cuts;
+	bool is_control;
 	enum trace_level trace;
 	struct step *steps;				 /* one for each phase */
 	const struct step *crash_step;			 /* or NULL */
 	char skipped[sizeof(((struct fault *)0)->text)]; /* empty, or why it cannot be made here */
 };
 
+/* What the report shows unless it is asked for something else, as its flags take it; or NULL. */
+struct layout {
+	const char *metric, *rows, *columns, *baseline;
+};
+
 struct plan {
 	const struct matrix *matrix;
 	const struct places *places;
-	unsigned int repeats;
+	unsigned int repeats; /* with `until`, the least number of rounds */
+	double until;	      /* a share; 0 for none */
+	double budget;	      /* in seconds; 0 for none */
+	struct layout layout;
 	double scale;
 	unsigned int precondition_passes;
 	struct phase *phases;
@@ -77,11 +99,22 @@ struct plan {
 int plan_make(struct plan *plan, struct fault *fault);
 size_t plan_timed_phases(const struct plan *plan);
 size_t plan_runnable_cells(const struct plan *plan);
+/* Of a cell with its baseline, in one phase. */
+size_t plan_comparisons(const struct plan *plan);
 /* A sentence for each setting that has no effect. */
 struct words plan_idle_settings(const struct plan *plan);
 /* Shuffles the indexes of all cells into `order`, anew for each round. */
 void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order);
 
+/* Works out the rest of a step from its phase and options. Those from `first` on are done. */
+int step_configure(const struct step *first, struct step *step, struct fault *fault);
+/* Its second half: `origin` and the flags. */
+void step_trace_tree(const struct step *first, struct step *step);
+/* The source of the tree that the step reads, if that is sure to be there in full; or NULL. */
+const struct tree *step_input_tree(const struct step *step);
+/* Fails with a complaint about its options, after the line of the matrix that set one of them. */
+int step_blame(const struct cell *cell, const struct step *step, const char *complaint,
+	       struct fault *fault);
 /* The value that the step's job ends up with. */
 const char *step_option(const struct step *step, const char *name, const char *otherwise);
 bool step_shares_tree(const struct step *step);
@@ -92,7 +125,9 @@ const char *step_tree_name(const struct step *step);
 /* The stages of plan_make(), in order. */
 int phases_resolve(struct plan *plan, struct fault *fault);
 int cells_expand(struct plan *plan, struct fault *fault);
+int layout_resolve(struct plan *plan, struct fault *fault);
 int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault);
+int drive_resolve(const struct plan *plan, struct cell *cell, struct fault *fault);
 int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault);
 /* Scales a generated source, and decodes an archive. `folder` is where a relative path starts. */
 const struct tree *tree_get(struct plan *plan, const char *source, const char *folder,

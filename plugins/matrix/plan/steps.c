@@ -7,7 +7,7 @@
 #include "base/values.h"
 #include "plugins/matrix/plan/plan.h"
 
-#define DEFAULT_SPOOL_FILES "10000"
+#define DEFAULT_CUTS 10
 
 const char *step_option(const struct step *step, const char *name, const char *otherwise)
 {
@@ -50,40 +50,69 @@ static int add_options(struct step *step, const struct settings *settings, struc
 	return 0;
 }
 
-static int read_count(const struct step *step, const char *name, const char *otherwise,
-		      uint64_t *count, struct fault *fault)
+static int parse_section(const struct step *step, const struct job_section *section,
+			 struct config *config, struct fault *fault)
 {
-	const char *text = step_option(step, name, otherwise);
+	const struct words options = job_effective_options(section, &step->options);
+	struct fault cause = { 0 };
 
-	if (parse_size(text, count))
+	if (!config_parse(config, section->workload, &options, &cause))
 		return 0;
-	return fault_set(fault, EINVAL, "phase %s: %s takes a number, not \"%s\"",
-			 step->phase->name, name, text);
+	return fault_set(fault, EINVAL, "phase %s: %s", step->phase->name, cause.text);
 }
 
-static int resolve_spool(struct plan *plan, struct step *step, struct fault *fault)
+int step_configure(const struct step *first, struct step *step, struct fault *fault)
 {
-	static const char *const shape[][2] = { { "tree_file_size", "size" },
-						{ "tree_files_per_folder", "per_folder" } };
-	const char *source;
-	uint64_t files, number;
+	const struct job *job = &step->phase->job;
 
-	if (read_count(step, "tree_files", DEFAULT_SPOOL_FILES, &files, fault))
+	if (!job->workload)
+		return 0;
+	if (parse_section(step, job->sections, &step->config, fault))
 		return -1;
-	files = plan_scaled(plan, files);
-	source = pool_printf("gen:spool,entries=%" PRIu64,
-			     files * (step_shares_tree(step) ? step->jobs : 1));
-	for (size_t i = 0; i < COUNT_OF(shape); i++) {
-		if (!step_option(step, shape[i][0], NULL))
+	step->effects = effects_of(&step->config);
+	step->jobs = step->config.jobs;
+	step_trace_tree(first, step);
+	return 0;
+}
+
+static const char *line_that_sets(const struct settings *settings, const struct words *names)
+{
+	for (size_t i = settings->count; i--;) {
+		const struct words options = setting_words(&settings->item[i]);
+
+		if (settings->item[i].key != key_find("fio"))
 			continue;
-		if (read_count(step, shape[i][0], NULL, &number, fault))
-			return -1;
-		source = pool_printf("%s,%s=%" PRIu64, source, shape[i][1], number);
+		for (size_t o = 0; o < options.count; o++) {
+			const char *name = options.item[o] + strspn(options.item[o], "-");
+
+			if (words_have(names, pool_printf("%.*s", (int)strcspn(name, "="), name)))
+				return settings->item[i].where;
+		}
 	}
-	if (plan->scale != 1)
-		words_add(&step->options, pool_printf("tree_files=%" PRIu64, files));
-	step->tree = tree_read(plan, source, pool_printf("phase %s", step->phase->name), fault);
-	return step->tree ? 0 : -1;
+	return NULL;
+}
+
+int step_blame(const struct cell *cell, const struct step *step, const char *complaint,
+	       struct fault *fault)
+{
+	const struct words names = words_split(complaint, " <>=:;,'\"\n");
+	const char *where = line_that_sets(&step->phase->settings, &names);
+
+	where = where ? where : line_that_sets(&cell->settings, &names);
+	return fault_set(fault, EINVAL, "%s: %s", where ? where : step->phase->job.path, complaint);
+}
+
+static int configure(const struct cell *cell, struct step *step, struct fault *fault)
+{
+	struct fault cause = { 0 };
+
+	return step_configure(cell->steps, step, &cause) ? step_blame(cell, step, cause.text, fault)
+							 : 0;
+}
+
+static const char *name_in_messages(const struct step *step)
+{
+	return pool_printf("phase %s", step->phase->name);
 }
 
 /* The most particular wins: a `fio` option, the phase's source, the cell's, the job file's. */
@@ -96,8 +125,8 @@ static struct setting choose_source(const struct plan *plan, const struct cell *
 		given = settings_find(&cell->settings, "source");
 	if (given && !options_find(&step->options, "tree_source", NULL))
 		return *given;
-	return (struct setting){ .value = step_option(step, "tree_source", "gen:source"),
-				 .where = pool_printf("phase %s", step->phase->name),
+	return (struct setting){ .value = step->effects.source,
+				 .where = name_in_messages(step),
 				 .folder = plan->matrix->folder };
 }
 
@@ -114,7 +143,7 @@ static int resolve_source(struct plan *plan, const struct cell *cell, struct ste
 		return -1;
 	spec = step->tree->spec;
 	/* Decoding on the clock, and other hosts, need the archive itself. */
-	if (cell->hosts.count || !strcmp(step_option(step, "tree_decode", ""), "inline"))
+	if (cell->hosts.count || step->config.tree.decode_inline)
 		spec = step->tree->alias;
 	if (cell->hosts.count && strcmp(spec, step->tree->name) != 0)
 		return fault_set(fault, EINVAL,
@@ -124,38 +153,12 @@ static int resolve_source(struct plan *plan, const struct cell *cell, struct ste
 	return 0;
 }
 
-/* The last step before `reader` that wrote the named tree, or NULL. */
-static const struct step *writer_of(const struct cell *cell, const struct step *reader,
-				    const char *name)
+/* A relative path counts from the matrix file. */
+static int resolve_folder(const struct plan *plan, struct step *step, struct fault *fault)
 {
-	for (const struct step *step = reader; step-- > cell->steps;)
-		if (!strcmp(step_tree_name(step), name) && step->phase->job.engine &&
-		    !step_engine_is(step, "read"))
-			return step->tree ? step : NULL;
-	return NULL;
-}
+	const char *folder = step->effects.folder;
 
-static void note_suspect(struct step *reader, const struct step *writer)
-{
-	if (!writer || !writer->verify || !step_engine_is(writer, "extract spool"))
-		return;
-	for (const struct step *step = writer + 1; step < reader; step++)
-		if (!step_engine_is(step, "extract copy read delete spool"))
-			reader->suspect = writer;
-}
-
-static int resolve_copy(const struct plan *plan, const struct cell *cell, struct step *step,
-			struct fault *fault)
-{
-	const char *from = step_option(step, "tree_from", NULL);
-	const char *folder = step_option(step, "tree_source", NULL);
-	const struct step *writer = from ? writer_of(cell, step, from) : NULL;
-
-	if (writer && !step_option(writer, "number_ios", NULL) &&
-	    strcmp(step_option(writer, "tree_data", ""), "none") != 0)
-		step->tree = writer->tree;
-	note_suspect(step, writer);
-	if (from || !folder || *folder == '/' || *folder == '$')
+	if (*folder == '/' || starts_with(folder, JOB_PLACE))
 		return 0;
 	folder = job_path_alias(path_from(plan->matrix->folder, folder), fault);
 	if (!folder)
@@ -164,76 +167,107 @@ static int resolve_copy(const struct plan *plan, const struct cell *cell, struct
 	return 0;
 }
 
-/* The tree that a command is given off the clock. */
+/* The tree that a job extracts off the clock, unless an earlier phase has left one. */
 static int resolve_prepared(struct plan *plan, const struct cell *cell, struct step *step,
 			    struct fault *fault)
 {
-	step->tree = tree_get(plan, step_option(step, "tree_prepare", ""), plan->matrix->folder,
-			      pool_printf("phase %s", step->phase->name), fault);
-	if (!step->tree)
+	const struct tree *tree = tree_get(plan, step->effects.prepared, plan->matrix->folder,
+					   name_in_messages(step), fault);
+
+	if (!tree)
 		return -1;
+	step->tree = step->prepares ? tree : NULL;
 	words_add(&step->options,
-		  pool_printf("tree_prepare=%s",
-			      cell->hosts.count ? step->tree->name : step->tree->spec));
-	return 0;
-}
-
-/* Taking another tree than the matrix names would give figures under a false label. */
-static int refuse_unreachable_source(const struct cell *cell, const struct job *job,
-				     struct fault *fault)
-{
-	const struct setting *source = settings_find(&cell->settings, "source");
-
-	for (size_t i = 0; source && i < job->section_count; i++)
-		if (job->sections[i].engine && !strcmp(job->sections[i].engine, "extract"))
-			return fault_set(
-				fault, EINVAL,
-				"%s: source cannot reach the extract job in %s; give each job a file and a phase of its own",
-				source->where, job->path);
+		  pool_printf("tree_prepare=%s", cell->hosts.count ? tree->name : tree->spec));
 	return 0;
 }
 
 static int resolve_tree(struct plan *plan, const struct cell *cell, struct step *step,
 			struct fault *fault)
 {
-	const struct setting *own = settings_find(&step->phase->settings, "source");
+	const struct effects *effects = &step->effects;
 
-	if (step_engine_is(step, "command") && step_option(step, "tree_prepare", NULL) &&
-	    resolve_prepared(plan, cell, step, fault))
+	if (effects->prepared && resolve_prepared(plan, cell, step, fault))
 		return -1;
-	if (step_engine_is(step, "extract") ||
-	    (step_engine_is(step, "command") &&
-	     strstr(step_option(step, "tree_command", ""), "FIOTREE_TAR")))
+	if (effects->takes_source)
 		return resolve_source(plan, cell, step, fault);
-	if (own)
-		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source",
-				 own->where, step->phase->name);
-	if (step_engine_is(step, "spool"))
-		return resolve_spool(plan, step, fault);
-	if (step_engine_is(step, "copy"))
-		return resolve_copy(plan, cell, step, fault);
-	if (step_engine_is(step, "read"))
-		note_suspect(step, writer_of(cell, step, step_tree_name(step)));
-	return refuse_unreachable_source(cell, &step->phase->job, fault);
+	if (effects->source) {
+		step->tree = tree_read(plan, effects->source, name_in_messages(step), fault);
+		return step->tree ? 0 : -1;
+	}
+	if (effects->fate == TREE_WRITTEN && effects->from)
+		step->tree = step_input_tree(step);
+	return effects->folder ? resolve_folder(plan, step, fault) : 0;
+}
+
+/* The options that the plan adds change the config, so it is parsed again after each stage. */
+static int resolve_workload(struct plan *plan, const struct cell *cell, struct step *step,
+			    struct fault *fault)
+{
+	const struct effects *effects = &step->effects;
+
+	if (configure(cell, step, fault))
+		return -1;
+	if (effects->count_option && plan->scale != 1) {
+		words_add(&step->options, pool_printf("%s=%" PRIu64, effects->count_option,
+						      plan_scaled(plan, effects->count)));
+		if (configure(cell, step, fault))
+			return -1;
+	}
+	return resolve_tree(plan, cell, step, fault) ? -1 : configure(cell, step, fault);
+}
+
+/* A job file with several jobs, or another engine, runs as it is written. */
+static int check_own_job(const struct cell *cell, const struct step *step, struct fault *fault)
+{
+	const struct setting *source = settings_find(&cell->settings, "source");
+	const struct job *job = &step->phase->job;
+
+	if (cell->hosts.count)
+		return fault_set(fault, EINVAL,
+				 "%s: hosts takes one job of a fiotree engine a phase", job->path);
+	for (size_t i = 0; i < job->section_count; i++) {
+		struct fault cause = { 0 };
+		struct config config;
+
+		if (!job->sections[i].workload)
+			continue;
+		if (parse_section(step, &job->sections[i], &config, &cause))
+			return step_blame(cell, step, cause.text, fault);
+		/* Taking another tree than the matrix names would give figures under a false label.
+		 */
+		if (source && effects_of(&config).takes_source)
+			return fault_set(
+				fault, EINVAL,
+				"%s: source cannot reach the %s job in %s; give each job a file and a phase of its own",
+				source->where, config.workload->name, job->path);
+	}
+	return 0;
 }
 
 static int resolve_step(struct plan *plan, const struct cell *cell, struct step *step,
 			struct fault *fault)
 {
 	const struct settings *own = &step->phase->settings;
+	const struct setting *source = settings_find(own, "source");
 
-	if (add_options(step, &cell->settings, fault) || add_options(step, own, fault) ||
-	    (step->phase->job.engine && read_count(step, "numjobs", "1", &step->jobs, fault)))
-		return -1;
 	if (!parse_seconds(settings_text(own, "timeout", ""), &step->timeout))
 		step->timeout = cell->target.timeout;
 	step->verify =
 		settings_switch(own, "verify", settings_switch(&cell->settings, "verify", true));
-	if (cell->hosts.count && !step->phase->job.engine)
-		return fault_set(fault, EINVAL,
-				 "%s: hosts takes one job of a fiotree engine a phase",
-				 step->phase->job.path);
-	return resolve_tree(plan, cell, step, fault);
+	if (add_options(step, &cell->settings, fault) || add_options(step, own, fault) ||
+	    (step->phase->job.workload ? resolve_workload(plan, cell, step, fault)
+				       : check_own_job(cell, step, fault)))
+		return -1;
+	if (source && !step->effects.takes_source)
+		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source",
+				 source->where, step->phase->name);
+	return 0;
+}
+
+static bool can_be_cut(const struct step *step)
+{
+	return step->effects.fate == TREE_WRITTEN && step->tree && step->config.jobs == 1;
 }
 
 static int resolve_crash(const struct plan *plan, struct cell *cell, struct fault *fault)
@@ -251,7 +285,7 @@ static int resolve_crash(const struct plan *plan, struct cell *cell, struct faul
 
 		if ((any_phase ? step->phase->timed
 			       : !strcasecmp(step->phase->name, setting->value)) &&
-		    step_engine_is(step, "extract spool copy") && step->tree && step->jobs == 1) {
+		    can_be_cut(step)) {
 			cell->crash_step = step;
 			return 0;
 		}
@@ -262,6 +296,29 @@ static int resolve_crash(const struct plan *plan, struct cell *cell, struct faul
 		setting->where, setting->value);
 }
 
+/* A cell that turns the crash check or the drive off turns the cuts off with it. */
+static int resolve_cuts(struct cell *cell, struct fault *fault)
+{
+	const struct settings *settings = &cell->settings;
+	const struct setting *cuts = settings_find(settings, "cuts");
+
+	if (cuts && !(settings_find(settings, "crash") && settings_find(settings, "drive")))
+		return fault_set(fault, EINVAL, "%s: cuts needs %s, which %s lacks", cuts->where,
+				 settings_find(settings, "crash")
+					 ? "a modelled drive, such as drive = ssd"
+					 : "crash = yes",
+				 cell->label);
+	if (!cell->crash_step || !cell->target.drive)
+		return 0;
+	if (cell->target.setup.command)
+		return fault_set(
+			fault, EINVAL,
+			"%s: a power cut cannot be tried on a volume that setup makes; set crash = no for %s",
+			settings_find(settings, "setup")->where, cell->label);
+	cell->cuts = (unsigned int)settings_whole(settings, "cuts", DEFAULT_CUTS);
+	return 0;
+}
+
 int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault)
 {
 	cell->steps = pool_alloc(plan->phase_count * sizeof(*cell->steps));
@@ -270,5 +327,5 @@ int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault)
 		if (resolve_step(plan, cell, &cell->steps[i], fault))
 			return -1;
 	}
-	return resolve_crash(plan, cell, fault);
+	return resolve_crash(plan, cell, fault) ? -1 : resolve_cuts(cell, fault);
 }

@@ -1,4 +1,4 @@
-/* The sources of a run, each scaled, decoded and counted once, and the room that they need. */
+/* The sources of a run, each scaled, decoded and counted once. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -90,50 +90,4 @@ const struct tree *tree_get(struct plan *plan, const char *source, const char *f
 	if (starts_with(source, "gen:"))
 		return get_generated(plan, source, where, fault);
 	return tree_read(plan, path_from(folder, source), where, fault);
-}
-
-/* Whether what the step wrote is still there after `last`, and not counted twice. */
-static bool outlasts(const struct step *step, const struct step *last)
-{
-	for (const struct step *later = step + 1; later <= last; later++)
-		if (!strcmp(step_tree_name(later), step_tree_name(step)) &&
-		    !step_engine_is(later, "read"))
-			return false;
-	return true;
-}
-
-static void add_need(struct need *need, const struct cell *cell, const struct step *step)
-{
-	const struct tree_summary *tree = &step->tree->summary;
-	const uint64_t copies = (step_shares_tree(step) ? 1 : step->jobs) *
-				(cell->hosts.count ? cell->hosts.count : 1);
-
-	if (step_option(step, "number_ios", NULL))
-		return;
-	need->inodes += copies * (tree->entries - tree->by_type[ENTRY_HARDLINK]);
-	if (!strcmp(step_option(step, "tree_data", ""), "none"))
-		return;
-	need->bytes += copies * tree->bytes;
-	need->bytes_in_4k_blocks += copies * tree->bytes_in_4k_blocks;
-}
-
-struct need cell_need(const struct plan *plan, const struct cell *cell)
-{
-	struct need most = { 0 };
-
-	for (const struct step *last = cell->steps; last < cell->steps + plan->phase_count;
-	     last++) {
-		struct need now = { 0 };
-
-		for (const struct step *step = cell->steps; step <= last; step++)
-			if (step->tree && outlasts(step, last))
-				add_need(&now, cell, step);
-		if (now.inodes > most.inodes)
-			most.inodes = now.inodes;
-		if (now.bytes > most.bytes) {
-			most.bytes = now.bytes;
-			most.bytes_in_4k_blocks = now.bytes_in_4k_blocks;
-		}
-	}
-	return most;
 }

@@ -3,34 +3,56 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/values.h"
-#include "plugins/matrix/plan/significance.h"
+#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
 
-const char *too_few_repeats(const struct plan *plan)
-{
-	const size_t cells = plan_runnable_cells(plan);
-	const size_t comparisons = cells ? (cells - 1) * plan_timed_phases(plan) : 0;
-	const unsigned int needed = repeats_for_significance(comparisons);
+#define SHOWN_AS_WRITTEN "kernel modules cpus memory cmdline accel setup teardown age crash trace"
 
-	if (plan->repeats >= needed)
+const char *too_few_repeats(const struct run *run)
+{
+	const size_t comparisons = plan_comparisons(&run->plan);
+
+	if (run->plan.until > 0 || run->rounds >= run->repeats_needed)
 		return NULL;
-	return pool_printf(
-		"%u repeat%s cannot reach significance over %zu comparison%s; %u repeats would",
-		plan->repeats, plan->repeats == 1 ? "" : "s", comparisons,
-		comparisons == 1 ? "" : "s", needed);
+	return pool_printf("%u repeat%s cannot reach significance over %zu comparison%s; %" PRIu64
+			   " repeats would",
+			   run->rounds, plural(run->rounds), comparisons, plural(comparisons),
+			   run->repeats_needed);
 }
 
-/* Quotes show where an argument holds blanks. */
+const char *run_length(const struct run *run)
+{
+	const struct plan *plan = &run->plan;
+	const size_t samples = plan_runnable_cells(plan) * run->rounds;
+
+	return pool_printf(
+		"%zu sample%s%s%s", samples, plural(samples),
+		plan->until > 0
+			? pool_printf(" or more, until all is decided to %g%%", plan->until * 100)
+			: "",
+		plan->budget > 0 ? pool_printf(", in %s at most", format_seconds(plan->budget))
+				 : "");
+}
+
+static void print_line(const char *label, const char *text)
+{
+	printf("    %-9s %s\n", label, secrets_hidden(text));
+}
+
+/* Quotes show where an argument holds spaces. */
 static void print_words(const char *label, const struct words *words)
 {
-	if (!words->count)
-		return;
-	printf("    %-9s", label);
+	struct words shown = { 0 };
+
 	for (size_t i = 0; i < words->count; i++)
-		printf(strpbrk(words->item[i], " \t") ? " '%s'" : " %s", words->item[i]);
-	putchar('\n');
+		words_add(&shown, strpbrk(words->item[i], " \t")
+					  ? pool_printf("'%s'", words->item[i])
+					  : words->item[i]);
+	if (shown.count)
+		print_line(label, words_join(&shown, " "));
 }
 
 static void print_target(const struct cell *cell)
@@ -41,7 +63,9 @@ static void print_target(const struct cell *cell)
 		printf("    image     %zu x %s in %s\n", cell->target.image_count,
 		       format_size(cell->target.image_bytes), cell->target.place);
 	else if (cell->target.place)
-		printf("    %-9s %s\n", cell->target.kind->name, cell->target.place);
+		print_line(cell->target.kind->name, cell->target.place);
+	if (cell->target.drive)
+		printf("    drive     %s (modelled)\n", cell->target.drive);
 	words_add_all(&devices, &cell->target.devices);
 	for (size_t i = 0; i < cell->target.image_count; i++)
 		words_add(&devices, "IMAGE");
@@ -52,57 +76,61 @@ static void print_target(const struct cell *cell)
 	}
 	if (cell->target.kind->mounts)
 		printf("    mount     -t %s -o %s\n", cell->target.type,
-		       cell->target.mount_options);
+		       secrets_hidden_in_options(cell->target.mount_options));
 }
 
 static void print_step(const struct step *step)
 {
+	const struct words options = options_last_of_each(&step->options);
 	struct words shown = { 0 };
 
 	if (step->tree)
 		words_add(&shown, pool_printf("%s (%" PRIu64 " entries, %s)", step->tree->name,
 					      step->tree->summary.entries,
 					      format_size(step->tree->summary.bytes)));
-	for (size_t i = 0; i < step->options.count; i++) {
-		const char *option = step->options.item[i];
-		const char *name = pool_printf("%.*s", (int)strcspn(option, "="), option);
-		const struct words later = { step->options.item + i + 1,
-					     step->options.count - i - 1 };
+	for (size_t i = 0; i < options.count; i++) {
+		const bool names_tree =
+			starts_with(options.item[i], "tree_prepare=") ||
+			(starts_with(options.item[i], "tree_source=") && step->tree);
 
-		if (!options_find(&later, name, NULL) &&
-		    !(step->tree && step->phase->job.engine &&
-		      is_one_of(name, "tree_source tree_prepare")))
-			words_add(&shown, option);
+		if (!names_tree || !step->config.workload)
+			words_add(&shown, options.item[i]);
 	}
 	if (shown.count)
-		printf("    %-9s %s\n", step->phase->name, words_join(&shown, " "));
+		print_line(step->phase->name, words_join(&shown, " "));
 }
 
 static void print_cell(const struct plan *plan, const struct cell *cell)
 {
-	printf("\n%s  %s\n", cell->id, cell->label);
+	const struct need need = cell_need(plan, cell);
+
+	printf("\n%s  %s%s\n", cell->id, cell->label, cell->is_control ? "  (control)" : "");
 	if (*cell->skipped)
-		printf("    skipped   %s\n", cell->skipped);
+		print_line("skipped", cell->skipped);
 	print_target(cell);
 	print_words("tunables", &cell->tunables);
 	print_words("wrap", &cell->wrap);
 	print_words("hosts", &cell->hosts);
 	for (size_t i = 0; i < cell->settings.count; i++)
-		if (is_one_of(cell->settings.item[i].key->name, "setup teardown age crash trace"))
-			printf("    %-9s %s\n", cell->settings.item[i].key->name,
-			       cell->settings.item[i].value);
+		if (is_one_of(cell->settings.item[i].key->name, SHOWN_AS_WRITTEN))
+			print_line(cell->settings.item[i].key->name, cell->settings.item[i].value);
+	if (cell->cuts)
+		printf("    cuts      %u\n", cell->cuts);
 	for (size_t i = 0; i < plan->phase_count; i++)
 		print_step(&cell->steps[i]);
+	if (need.inodes)
+		printf("    room      at least %s and %" PRIu64 " inodes\n",
+		       format_size(need.bytes_in_4k_blocks), need.inodes);
 }
 
 void dry_run_print(const struct run *run)
 {
 	const struct plan *plan = &run->plan;
 	const size_t cells = plan_runnable_cells(plan);
-	const char *advice = too_few_repeats(plan);
+	const char *advice = too_few_repeats(run);
 
-	printf("%zu cell%s x %u repeat%s = %zu samples", cells, cells == 1 ? "" : "s",
-	       plan->repeats, plan->repeats == 1 ? "" : "s", cells * plan->repeats);
+	printf("%zu cell%s x %u repeat%s = %s", cells, plural(cells), run->rounds,
+	       plural(run->rounds), run_length(run));
 	if (cells < plan->cell_count)
 		printf("; %zu more skipped", plan->cell_count - cells);
 	printf("\nphases:");

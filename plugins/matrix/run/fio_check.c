@@ -28,26 +28,6 @@ int fio_find(struct run *run, struct fault *fault)
 	return 0;
 }
 
-/* The matrix line that holds an option of which fio has complained, or else the matrix. */
-static const char *blame_in(const struct settings *settings, const char *complaint)
-{
-	struct words said = words_split(complaint, " <>=:;,'\"\n");
-
-	for (size_t i = 0; i < settings->count; i++) {
-		struct words options = setting_words(&settings->item[i]);
-
-		for (size_t o = 0; o < options.count && settings->item[i].key == key_find("fio");
-		     o++) {
-			struct words parts = words_split(options.item[o], "=");
-
-			if (parts.count &&
-			    words_have(&said, parts.item[0] + strspn(parts.item[0], "-")))
-				return settings->item[i].where;
-		}
-	}
-	return NULL;
-}
-
 struct candidate {
 	const struct cell *cell;
 	const struct step *step;
@@ -83,7 +63,6 @@ static int check_batch(const struct run *run, const struct candidate *jobs, size
 {
 	struct fault cause = { 0 };
 	struct command command;
-	const char *where;
 
 	if (!parse_only(run, jobs, count, &command, &cause))
 		return 0;
@@ -93,11 +72,8 @@ static int check_batch(const struct run *run, const struct candidate *jobs, size
 				return -1;
 		return 0;
 	}
-	where = blame_in(&jobs->step->phase->settings, cause.text);
-	where = where ? where : blame_in(&jobs->cell->settings, cause.text);
-	return fault_set(fault, EINVAL, "%s: phase %s: %s",
-			 where ? where : jobs->step->phase->job.path, jobs->step->phase->name,
-			 cause.text);
+	return step_blame(jobs->cell, jobs->step,
+			  pool_printf("phase %s: %s", jobs->step->phase->name, cause.text), fault);
 }
 
 int fio_check_jobs(const struct run *run, struct fault *fault)

@@ -4,10 +4,13 @@
 
 #include "plugins/matrix/run/run.h"
 
+/* Adding a key makes no new format. */
+#define MANIFEST_FORMAT 1
+
 /* Describes a new run, with a new seed unless the matrix has one. */
 int manifest_start(struct run *run, struct fault *fault);
-/* Takes over the stored one, unless anything that the figures depend on has changed. */
-int manifest_resume(struct run *run, struct fault *fault);
+/* The rounds that every cell should have. */
+void manifest_set_rounds(struct run *run, unsigned int rounds);
 
 /* The first time for a cell, copies a sample's `volume`. Returns whether it did. */
 bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_object *volume);

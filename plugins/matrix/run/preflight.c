@@ -8,6 +8,7 @@
 
 #include "base/values.h"
 #include "plugins/matrix/crash/crash.h"
+#include "plugins/matrix/drive/drive.h"
 #include "plugins/matrix/plan/room.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/run.h"
@@ -33,6 +34,10 @@ static const char *obstacle(const struct cell *cell, const struct fault *isolati
 		return isolation->text;
 	if (cell->target.kind->formats && !program_find(pool_printf("mkfs.%s", cell->target.type)))
 		return pool_printf("mkfs.%s is not installed", cell->target.type);
+	if (cell->target.drive || cell->guest.settings.kernel)
+		return "this build runs no sample on a modelled drive or in a guest";
+	if (cell->target.drive && drive_obstacle())
+		return drive_obstacle();
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
 	if (cell->crash_step && crash_unsupported(cell->target.type))
@@ -118,8 +123,6 @@ int preflight(struct run *run, struct fault *fault)
 	struct plan *plan = &run->plan;
 	struct fault isolation = { 0 };
 
-	if (fio_find(run, fault))
-		return -1;
 	if (needs_mounts(plan))
 		mounts_isolate(&isolation);
 	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {

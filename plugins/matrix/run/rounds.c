@@ -1,15 +1,18 @@
 /* Runs the missing samples round by round, and says how far it has come. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/values.h"
 #include "plugins/matrix/process/process.h"
+#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/reference.h"
 #include "plugins/matrix/run/results.h"
+#include "plugins/matrix/run/stopping.h"
 #include "plugins/matrix/sample/sample.h"
 
 /* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
@@ -23,22 +26,28 @@ struct rounds {
 	struct run *run;
 	struct tally *cells;
 	struct tally all;
-	int failed;
+	unsigned int failed;
+	unsigned int last_stored; /* the highest round that has a sample */
+	struct stopping stopping;
 };
+
+/* What the cell's next sample is likely to take; 0 before the first one of this invocation. */
+static double pace_of(const struct rounds *rounds, size_t index)
+{
+	const struct tally *own = &rounds->cells[index], *pace = own->timed ? own : &rounds->all;
+
+	return pace->timed && !*rounds->run->plan.cells[index].skipped ? pace->seconds / pace->timed
+								       : 0;
+}
 
 static double seconds_left(const struct rounds *rounds)
 {
 	const struct plan *plan = &rounds->run->plan;
 	double seconds = 0;
 
-	for (size_t i = 0; i < plan->cell_count; i++) {
-		const struct tally *own = &rounds->cells[i],
-				   *pace = own->timed ? own : &rounds->all;
-
-		if (!*plan->cells[i].skipped)
-			seconds += (plan->repeats - own->done) * pace->seconds / pace->timed;
-	}
-	return seconds;
+	for (size_t i = 0; i < plan->cell_count; i++)
+		seconds += (rounds->run->rounds - rounds->cells[i].done) * pace_of(rounds, i);
+	return fmax(0, fmin(seconds, rounds->stopping.deadline - seconds_now()));
 }
 
 static void count_sample(struct tally *tally, double seconds)
@@ -53,16 +62,19 @@ static void report_sample(struct rounds *rounds, const struct cell *cell,
 {
 	const struct plan *plan = &rounds->run->plan;
 	struct tally *own = &rounds->cells[cell - plan->cells];
-	const size_t total = plan_runnable_cells(plan) * plan->repeats;
+	const size_t total = plan_runnable_cells(plan) * rounds->run->rounds;
 	const char *reason = string_at(record, "reason");
 	struct json_object *warnings = member(record, "warnings");
 
 	count_sample(own, seconds);
 	count_sample(&rounds->all, seconds);
 	rounds->failed += reason != NULL;
-	fprintf(stderr, "[%u/%zu] %s, repeat %" PRId64 ": %s %.1f s, about %s left\n",
-		rounds->all.done, total, cell->label, json_number(record, "/repeat"),
-		reason ? "FAILED after" : "ok in", seconds, format_seconds(seconds_left(rounds)));
+	fprintf(stderr, "[%u/%zu] %s, repeat %" PRId64 ": %s %.1f s%s\n", rounds->all.done, total,
+		cell->label, json_number(record, "/repeat"), reason ? "FAILED after" : "ok in",
+		seconds,
+		plan->until > 0
+			? ""
+			: pool_printf(", about %s left", format_seconds(seconds_left(rounds))));
 	if (reason)
 		fprintf(stderr, "  %s\n", reason);
 	for (size_t i = 0; i < json_length(warnings) && own->timed == 1; i++)
@@ -72,7 +84,7 @@ static void report_sample(struct rounds *rounds, const struct cell *cell,
 static int skip_cell(struct run *run, struct cell *cell, const char *reason, struct fault *fault)
 {
 	snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
-	fprintf(stderr, "skipped %s: %s\n", cell->label, cell->skipped);
+	fprintf(stderr, "skipped %s: %s\n", cell->label, secrets_hidden(cell->skipped));
 	manifest_note_skipped(run, cell);
 	return results_save_manifest(run, fault);
 }
@@ -91,6 +103,7 @@ static struct sample_spec specify(const struct run *run, const struct cell *cell
 		.hosts = cell->hosts,
 		.tunables = cell->tunables,
 		.age = cell->age,
+		.cuts = cell->cuts,
 		.trace = cell->trace,
 		.need = cell_need(&run->plan, cell),
 		.steps = cell->steps,
@@ -98,7 +111,7 @@ static struct sample_spec specify(const struct run *run, const struct cell *cell
 		.crash_step = cell->crash_step,
 	};
 
-	spec.target.own_name = pool_printf("fiotree-run.%012" PRIx64, run->id);
+	spec.target.own_name = pool_printf(RUN_FOLDER_FORMAT, run->id);
 	return spec;
 }
 
@@ -162,6 +175,8 @@ static int count_stored(struct rounds *rounds, size_t index, unsigned int repeat
 		return 0;
 	record = file_read_json(path_from(path, SAMPLE_FILE), fault);
 	rounds->failed += strcmp(json_text(record, "/status"), "ok") != 0;
+	if (repeat > rounds->last_stored)
+		rounds->last_stored = repeat;
 	rounds->cells[index].done++;
 	rounds->all.done++;
 	json_object_put(record);
@@ -199,36 +214,80 @@ static int precondition(struct run *run, struct fault *fault)
 	return results_save_manifest(run, fault);
 }
 
+static bool is_missing(const struct run *run, const struct cell *cell, unsigned int round)
+{
+	return !*cell->skipped && access(results_sample_path(run, cell, round), F_OK);
+}
+
+/* Returns 1 if the round was run, or needed no sample; 0 if the run ends before it; or -1. */
+static int run_round(struct rounds *rounds, unsigned int round, struct fault *fault)
+{
+	struct run *run = rounds->run;
+	struct plan *plan = &run->plan;
+	size_t *order = pool_alloc(plan->cell_count * sizeof(*order));
+	double seconds = 0;
+	int go_on;
+
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (is_missing(run, &plan->cells[i], round))
+			seconds += pace_of(rounds, i);
+	go_on = stopping_allows(&rounds->stopping, run, round, seconds, fault);
+	if (go_on <= 0)
+		return go_on;
+	if (round > run->rounds) {
+		manifest_set_rounds(run, round);
+		if (results_save_manifest(run, fault))
+			return -1;
+	}
+	plan_order(plan, run->seed, round, order);
+	for (size_t i = 0; i < plan->cell_count; i++) {
+		struct cell *cell = &plan->cells[order[i]];
+		void *mark = pool_mark();
+
+		if (interrupted)
+			return fault_set(fault, EINTR, "interrupted");
+		if (is_missing(run, cell, round) && run_sample(rounds, cell, round, fault))
+			return -1;
+		pool_release(mark);
+	}
+	return 1;
+}
+
+/* The rounds that a budget cut off are not missing: the run ended as it was told to. */
+static int drop_rounds_after(struct rounds *rounds, unsigned int last, struct fault *fault)
+{
+	last = last > rounds->last_stored ? last : rounds->last_stored;
+	if (last >= rounds->run->rounds)
+		return 0;
+	manifest_set_rounds(rounds->run, last);
+	return results_save_manifest(rounds->run, fault);
+}
+
 int rounds_run(struct run *run, struct fault *fault)
 {
 	struct plan *plan = &run->plan;
 	struct rounds rounds = { .run = run,
 				 .cells = pool_alloc(plan->cell_count * sizeof(struct tally)) };
-	size_t *order = pool_alloc(plan->cell_count * sizeof(*order));
 	void *mark = pool_mark();
+	unsigned int done = 0;
 
 	run->guard.is_patient = true;
-	for (size_t i = 0; i < plan->cell_count * plan->repeats && run->is_resumed; i++) {
-		if (count_stored(&rounds, i / plan->repeats, (unsigned int)(i % plan->repeats) + 1,
+	for (size_t i = 0; i < plan->cell_count * run->rounds && run->is_resumed; i++) {
+		if (count_stored(&rounds, i / run->rounds, (unsigned int)(i % run->rounds) + 1,
 				 fault))
 			return -1;
 		pool_release(mark);
 	}
 	if (precondition(run, fault))
 		return -1;
-	for (unsigned int repeat = 1; repeat <= plan->repeats; repeat++) {
-		plan_order(plan, run->seed, repeat, order);
-		for (size_t i = 0; i < plan->cell_count; i++) {
-			struct cell *cell = &plan->cells[order[i]];
-
-			if (interrupted)
-				return fault_set(fault, EINTR, "interrupted");
-			if (!*cell->skipped &&
-			    access(results_sample_path(run, cell, repeat), F_OK) &&
-			    run_sample(&rounds, cell, repeat, fault))
-				return -1;
-			pool_release(mark);
-		}
+	rounds.stopping = stopping_start(plan);
+	/* More rounds decide nothing where no sample has succeeded. */
+	while ((done < run->rounds || rounds.failed < rounds.all.done) &&
+	       run_round(&rounds, done + 1, fault) > 0) {
+		done++;
+		pool_release(mark);
 	}
-	return rounds.failed;
+	if (fault->code || drop_rounds_after(&rounds, done, fault))
+		return -1;
+	return (int)rounds.failed;
 }

@@ -2,9 +2,14 @@
 #ifndef PLUGINS_MATRIX_RUN_RUN_H
 #define PLUGINS_MATRIX_RUN_RUN_H
 
+#include <inttypes.h>
+
 #include "base/files.h"
 #include "plugins/matrix/plan/plan.h"
 #include "plugins/matrix/target/guard.h"
+
+/* The run's own folder in a directory or an export, from its id. */
+#define RUN_FOLDER_FORMAT "fiotree-run.%012" PRIx64
 
 struct run {
 	struct plan plan;
@@ -14,7 +19,9 @@ struct run {
 	const char *results;
 	struct json_object *manifest;
 	uint64_t seed;
-	uint64_t id; /* names the run's own folder in a directory or an export */
+	uint64_t id;
+	unsigned int rounds;	 /* that every cell should have by now; `until` adds to them */
+	uint64_t repeats_needed; /* before any difference can be significant */
 	bool is_resumed;
 };
 
@@ -25,8 +32,10 @@ int fio_check_jobs(const struct run *run, struct fault *fault);
 /* Checks all that can be checked before anything is written, and marks the cells to skip. */
 int preflight(struct run *run, struct fault *fault);
 void dry_run_print(const struct run *run);
+/* "40 samples", and what `until` and `budget` make of that. */
+const char *run_length(const struct run *run);
 /* NULL, or a sentence on why the repeats cannot reach significance. */
-const char *too_few_repeats(const struct plan *plan);
+const char *too_few_repeats(const struct run *run);
 /* Runs every missing sample. Returns how many of all samples have failed, or -1. */
 int rounds_run(struct run *run, struct fault *fault);
 

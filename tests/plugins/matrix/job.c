@@ -48,6 +48,25 @@ Test(job, refuses_every_way_off_the_target)
 	}
 }
 
+Test(job, names_the_habits_of_a_shell)
+{
+	static const char *const cases[][2] = {
+		{ "directory=\"${FIOTREE_DIR}\"", "quotes" },
+		{ "filename='${FIOTREE_DIR}/a'", "quotes" },
+		{ "directory=\u201c${FIOTREE_DIR}\u201d", "quotes" },
+		{ "directory=$FIOTREE_DIR", "braces" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct job job = { .path = "own.fio",
+				   .text = pool_printf("[j]\n%s\n", cases[i][0]) };
+		struct fault fault = { 0 };
+
+		cr_assert(job_parse(&job, &fault));
+		assert_contains(fault.text, cases[i][1]);
+	}
+}
+
 Test(job, refuses_options_that_would_not_arrive_as_written)
 {
 	static const char *const options[] = { "bs=4k\n[x]", "tree_command=a;b", "tree_name=a#b",
@@ -71,7 +90,7 @@ Test(job, options_reach_each_job_that_can_take_them)
 	struct fault fault = { 0 };
 
 	cr_assert(!job_parse(&job, &fault), "%s", fault.text);
-	cr_assert_null(job.engine);
+	cr_assert_null(job.workload);
 	cr_assert_str_eq(job_compose(&job, "/t", &options),
 			 "[a]\nfilename=/t/f\n\n; set by fiotree-run\nbs=8k\n"
 			 "[b]\nioengine=libfiotree-read.so\n; set by fiotree-run\n"

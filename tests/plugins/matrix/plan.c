@@ -1,7 +1,6 @@
 /* From sections to cells and steps. */
 #include <string.h>
 
-#include "plugins/matrix/plan/significance.h"
 #include "tests/plugins/matrix/planning.h"
 
 #define EXT4 "[matrix]\ntype = ext4\n"
@@ -60,6 +59,8 @@ Test(plan, refuses_too_many_cells)
 	cr_assert(plan_of(axes_text(3, 10), NULL)->cell_count == PLAN_MAX_CELLS);
 	assert_contains(refusal_of(axes_text(1, 1001)), "limit of 1000 cells");
 	assert_contains(refusal_of(axes_text(80, 4)), "the limit is 1000 cells");
+	cr_assert(plan_of(axes_text(20, 1), NULL)->cell_count == 1);
+	assert_contains(refusal_of(axes_text(21, 1)), "m.ini:24: more than the limit of 20 axes");
 }
 
 Test(plan, scale_reaches_every_count_and_size)
@@ -79,16 +80,6 @@ Test(plan, scale_reaches_every_count_and_size)
 	cr_assert(plan->cells[0].target.image_bytes == 10ULL << 30);
 	cr_assert(plan->cells[1].target.image_bytes == 320 << 20);
 	cr_assert(plan_scaled(plan, 50) == 10 && plan_scaled(plan, 3) == 3);
-}
-
-Test(plan, needs_room_for_the_trees_that_exist_together)
-{
-	const char *text = EXT4 "source = gen:flat,entries=100\nfio = numjobs=3\n";
-	const struct plan *both = plan_of(text, "phases=extract copy delete");
-	const struct plan *in_turn = plan_of(text, "phases=extract delete tool-tar");
-
-	cr_assert(cell_need(both, both->cells).inodes == 600);
-	cr_assert(cell_need(in_turn, in_turn->cells).inodes == 300);
 }
 
 Test(plan, hosts_as_people_write_them)
@@ -114,14 +105,104 @@ Test(plan, every_cell_is_equally_likely_to_come_first)
 		cr_assert(first[i] > 900 && first[i] < 1100, "%u", first[i]);
 }
 
-/* C(2n, n) is 70, 252, 924, 3432 and 12870 for n from 4 to 8, and must reach 40 m. */
-Test(plan, repeats_that_can_reach_significance)
+Test(plan, control_marks_cells)
 {
-	static const unsigned int cases[][2] = { { 0, 1 },  { 1, 4 },  { 2, 5 },
-						 { 6, 5 },  { 7, 6 },  { 23, 6 },
-						 { 24, 7 }, { 85, 7 }, { 86, 8 } };
+	const char *axes = "[a 1]\n[a 2]\n[b x]\n[b y]\nonly = a=1\n";
+	const struct cell *cells =
+		plan_of(pool_printf(EXT4 "control = a = 2\ncontrol = b=y\n%s", axes), NULL)->cells;
+
+	cr_assert(!cells[0].is_control && cells[1].is_control && cells[2].is_control);
+	assert_contains(refusal_of(pool_printf(EXT4 "control = a=2 b=y\n%s", axes)),
+			"m.ini:3: control matches no cell");
+	assert_contains(refusal_of(pool_printf(EXT4 "control = a=3\n%s", axes)), "no value \"3\"");
+	assert_contains(refusal_of(pool_printf(EXT4 "control = yes\n%s", axes)), "AXIS=VALUE");
+}
+
+Test(plan, until_and_budget_as_people_write_them)
+{
+	static const char *const refused[] = { "0",   "0%",  "0.05", "101%",
+					       "-5%", "5%%", "five", "5,5%" };
+
+	cr_assert(plan_of(EXT4 "until = 5%\n", NULL)->until == 0.05);
+	cr_assert(plan_of(EXT4 "until = 5\n", NULL)->until == 0.05);
+	cr_assert(plan_of(EXT4, "until=0.5 %")->until == 0.005);
+	cr_assert(plan_of(EXT4 "budget = 1.5 min\n", NULL)->budget == 90);
+	for (size_t i = 0; i < COUNT_OF(refused); i++)
+		assert_contains(refusal_of(pool_printf(EXT4 "until = %s\n", refused[i])),
+				"m.ini:3: until takes a percentage");
+}
+
+Test(plan, the_layout_names_axes_as_the_report_will)
+{
+	const char *axes = "[FS a]\n[FS b]\n[mode x,y]\n";
+	const struct layout layout =
+		plan_of(pool_printf(
+				EXT4
+				"metric = total, writes\nrows = Phase mode\ncolumns = fs\nbaseline = fs = B mode=x,y\n%s",
+				axes),
+			NULL)
+			->layout;
+
+	cr_assert_str_eq(layout.metric, "total,writes");
+	cr_assert_str_eq(layout.rows, "phase,mode");
+	cr_assert_str_eq(layout.columns, "FS");
+	cr_assert_str_eq(layout.baseline, "FS=b,mode=x,y");
+	assert_contains(refusal_of(pool_printf(EXT4 "rows = bs\n%s", axes)),
+			"m.ini:3: unknown axis");
+	assert_contains(refusal_of(pool_printf(EXT4 "rows = fs\ncolumns = fs\n%s", axes)),
+			"m.ini:4");
+	assert_contains(refusal_of(pool_printf(EXT4 "columns = fs,mode\n%s", axes)), "one axis");
+	assert_contains(refusal_of(pool_printf(EXT4 "baseline = fs=c\n%s", axes)), "not \"fs=c\"");
+}
+
+Test(plan, an_axis_replaces_the_drive_or_adds_parameters_to_it)
+{
+	const char *text =
+		"[d a]\n[d b]\ndrive = ssd\n[d c]\ndrive = None\n[c on]\n[c off]\ndrive = cache=off\n" EXT4
+		"drive = hdd\ncrash = yes\n";
+	const struct cell *cells = plan_of(text, NULL)->cells;
+
+	cr_assert_str_eq(cells[0].target.drive, "hdd");
+	cr_assert_str_eq(cells[1].target.drive, "hdd,cache=off");
+	cr_assert_str_eq(cells[3].target.drive, "ssd,cache=off");
+	cr_assert(!cells[4].target.drive && !cells[5].target.drive);
+	cr_assert(cells[0].cuts == 10 && !cells[4].cuts);
+	cells = plan_of(text, "drive=none")->cells;
+	cr_assert(!cells[1].target.drive && cells[2].target.drive);
+	cr_assert_eq(plan_of(text, "cuts=3")->cells->cuts, 3);
+}
+
+Test(plan, a_drive_that_cannot_be_is_refused_with_its_line)
+{
+	static const char *const cases[][2] = {
+		{ "drive = floppy\n", "m.ini:3: there is no drive" },
+		{ "drive = hdd\n[a b]\ndrive = rpm=fast\n", "m.ini:5: " },
+		{ "drive = cache=off\n", "m.ini:3: drive gives parameters" },
+		{ "[a 1]\ndrive = hdd\n[b 1]\ndrive = ssd\n", "m.ini:6: drive conflicts" },
+		{ "drive = hdd\ndrive = ssd\n", "m.ini:4: drive conflicts" },
+		{ "drive = hdd\ndirectory = d\n", "m.ini:3: drive is for images" },
+		{ "drive = hdd\ncuts = 5\n", "m.ini:4: cuts needs crash" },
+		{ "crash = yes\ncuts = 5\n", "m.ini:4: cuts needs a modelled drive" },
+		{ "crash = yes\ndrive = ssd\nsetup = true\n", "m.ini:5: a power cut" },
+	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
-		cr_assert_eq(repeats_for_significance(cases[i][0]), cases[i][1], "m = %u",
-			     cases[i][0]);
+		assert_contains(refusal_of(pool_printf(EXT4 "%s", cases[i][0])), cases[i][1]);
+}
+
+Test(plan, a_kernel_is_an_axis_like_any_other)
+{
+	const struct plan *plan = plan_of(
+		EXT4
+		"cmdline = a=\"b c\"\nmemory = 1g\n[k new]\nkernel = linux\ncpus = 2\ncmdline = d\naccel = Emulate\n[k host]\n",
+		NULL);
+	const struct guest_settings *guest = &plan->cells->guest.settings;
+
+	cr_assert_str_eq(guest->kernel, "/saved/linux");
+	cr_assert_str_eq(guest->cmdline, "a=\"b c\" d");
+	cr_assert(guest->cpus == 2 && guest->memory_bytes == 1 << 30 &&
+		  guest->accel == GUEST_EMULATE);
+	cr_assert_null(plan->cells[1].guest.settings.kernel);
+	assert_contains(plan_idle_settings(plan).item[1], "m.ini:4: memory does nothing");
+	assert_contains(refusal_of("[matrix]\ndirectory = d\nkernel = k\n"), "refuses kernel");
 }

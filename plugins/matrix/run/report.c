@@ -1,0 +1,85 @@
+#include "plugins/matrix/run/report.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/values.h"
+#include "plugins/matrix/plan/significance.h"
+#include "plugins/matrix/process/process.h"
+
+/* The report exits with 1 when its table shows a failed cell. */
+#define WORST_STATUS_WITH_TABLE 1
+
+static struct words report_words(const struct run *run, const char *flags)
+{
+	const struct words more = words_split(flags, " ");
+	struct words argv = { 0 };
+
+	words_add(&argv, pool_printf("%s/fiotree-report", run->plan.places->programs));
+	words_add_all(&argv, &more);
+	return argv;
+}
+
+int report_check(struct run *run, struct fault *fault)
+{
+	(void)fault;
+	run->repeats_needed = repeats_for_significance(plan_comparisons(&run->plan));
+	return 0;
+}
+
+/* Not command_run(), which keeps only the end of a long output. */
+static int write_report(const struct run *run, const char *flags, int output, struct fault *fault)
+{
+	struct words argv = report_words(run, flags);
+	posix_spawn_file_actions_t actions;
+	int error = posix_spawn_file_actions_init(&actions), status;
+	pid_t child = 0;
+
+	words_add(&argv, path_from(".", run->results));
+	if (!error) {
+		error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+		if (!error)
+			error = posix_spawn(&child, argv.item[0], &actions, NULL,
+					    (char *const *)argv.item, environ);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	if (error)
+		return fault_set(fault, error, "cannot run %s: %s", argv.item[0], strerror(error));
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return fault_errno(fault, "cannot wait for fiotree-report");
+	if (WIFEXITED(status) && WEXITSTATUS(status) <= WORST_STATUS_WITH_TABLE)
+		return 0;
+	return interrupted ? fault_set(fault, EINTR, "interrupted")
+			   : fault_set(fault, EIO, "fiotree-report made no table");
+}
+
+int report_is_decided(const struct run *run, struct words *open, struct fault *fault)
+{
+	const int output = memfd_create("report", MFD_CLOEXEC);
+	struct json_object *root = NULL, *decided;
+	int status;
+
+	if (output < 0)
+		return fault_errno(fault, "cannot make a file for the report");
+	if (!write_report(run, "--format json", output, fault))
+		root = file_read_json(path_of_descriptor(output), fault);
+	close(output);
+	for (size_t i = 0; i < json_length(json_find(root, "/until/open")); i++)
+		words_add(open, json_text(root, pool_printf("/until/open/%zu", i)));
+	decided = json_find(root, "/until/decided");
+	status = decided ? json_object_get_boolean(decided)
+			 : fault_set(fault, EIO, "fiotree-report did not say what is decided");
+	json_object_put(root);
+	return status;
+}
+
+int report_print(const struct run *run, struct fault *fault)
+{
+	return write_report(run, "", STDOUT_FILENO, fault);
+}

@@ -1,0 +1,233 @@
+#include "plugins/matrix/run/resume.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "plugins/matrix/process/secrets.h"
+#include "plugins/matrix/run/manifest.h"
+#include "plugins/matrix/run/results.h"
+
+#define LONGEST_SHOWN 200
+
+/* The same part of the stored manifest, and of the one that a new run would have. */
+struct versions {
+	struct json_object *then, *now;
+	const char *folder;
+	struct fault *fault;
+};
+
+static struct versions below(struct versions outer, const char *path)
+{
+	outer.then = member_at(outer.then, path);
+	outer.now = member_at(outer.now, path);
+	return outer;
+}
+
+static struct versions item_of(struct versions outer, size_t index)
+{
+	outer.then = item_at(outer.then, index);
+	outer.now = item_at(outer.now, index);
+	return outer;
+}
+
+static void refuse(struct versions part, const char *reason)
+{
+	fault_set(part.fault, EINVAL, "cannot resume %s: %s", part.folder, reason);
+}
+
+static void compare(struct versions part, const char *what)
+{
+	const char *then = json_text(part.then, ""), *now = json_text(part.now, "");
+
+	if (json_object_equal(part.then, part.now))
+		return;
+	if (strlen(then) > LONGEST_SHOWN || strlen(now) > LONGEST_SHOWN || strchr(then, '\n'))
+		refuse(part, pool_printf("%s changed", what));
+	else
+		refuse(part, pool_printf("%s changed from \"%s\" to \"%s\"", what, then, now));
+}
+
+/* For what the first release did not record. */
+static void compare_if_stored(struct versions part, const char *what)
+{
+	if (part.then)
+		compare(part, what);
+}
+
+static void compare_disks(struct versions disks)
+{
+	static const char *const facts[] = { "model",	    "serial",	 "firmware",
+					     "size_bytes",  "scheduler", "write_cache",
+					     "backing_file" };
+
+	for (size_t d = 0; d < json_length(disks.now); d++) {
+		const struct versions disk = item_of(disks, d);
+
+		for (size_t k = 0; k < COUNT_OF(facts); k++)
+			compare(below(disk, facts[k]), pool_printf("the disk's %s", facts[k]));
+		/* Names can change at a reboot, and count only where there is no serial. */
+		if (!*json_text(disk.then, "/serial"))
+			compare(below(disk, "name"), "the disk");
+	}
+}
+
+/* A phase's name may hold a dot, so it is no path. */
+static struct versions phase_of(struct versions phases, const char *name)
+{
+	phases.then = member(phases.then, name);
+	phases.now = member(phases.now, name);
+	return phases;
+}
+
+static void compare_work(struct versions cell)
+{
+	json_object_object_foreach(member(cell.now, "work"), name, now) {
+		const struct versions work = phase_of(below(cell, "work"), name);
+		const struct versions written = phase_of(below(cell, "fingerprints"), name);
+		const struct versions content = below(work, "tree.content");
+
+		if (written.now)
+			compare_if_stored(written, "the source tree");
+		compare_if_stored(below(work, "tree.fingerprint"), "the source tree");
+		if (content.then && !json_object_equal(content.then, content.now))
+			refuse(cell, pool_printf("the content of the source %s changed",
+						 json_text(now, "/tree/source")));
+		compare_if_stored(below(work, "options"), pool_printf("the job of phase %s", name));
+	}
+}
+
+static void compare_cell(struct versions entry, const struct cell *cell)
+{
+	if (!entry.then)
+		refuse(entry, "it lacks a cell");
+	if (member(entry.then, "skipped"))
+		return;
+	if (*cell->skipped)
+		refuse(entry, pool_printf("%s: %s", cell->label, cell->skipped));
+	compare_work(entry);
+	compare(below(entry, "place"), "the target");
+	compare(below(entry, "filesystem"), "the directory's disk");
+	compare(below(entry, "guest.fingerprint"), "the guest's kernel");
+	compare(below(entry, "guest.cpus"), "the guest's number of CPUs");
+	compare(below(entry, "guest.memory_bytes"), "the guest's memory");
+	compare(below(entry, "guest.cmdline"), "the guest's command line");
+	compare(below(entry, "guest.emulated"), "whether the guest is emulated");
+	compare_disks(below(entry, "devices"));
+}
+
+static void compare_run(struct versions root)
+{
+	static const char *const fixed[][2] = {
+		{ "matrix.overrides", "the matrix keys on the command line" },
+		{ "matrix.jobs", "a job file of the matrix" },
+		{ "machine.kernel", "the kernel" },
+		{ "machine.kernel_build", "the kernel's build" },
+		{ "machine.hostname", "the machine" },
+		{ "fio", "fio" },
+		{ "fiotree", "fiotree" },
+	};
+	const double format = number_at(root.then, "format");
+
+	if (!(format >= 1 && format <= MANIFEST_FORMAT))
+		refuse(root, "its manifest has a format that this release does not know");
+	if (strcmp(matrix_fixed_lines(json_text(root.then, "/matrix/text")),
+		   matrix_fixed_lines(json_text(root.now, "/matrix/text"))) != 0)
+		refuse(root, "the matrix changed");
+	for (size_t i = 0; i < COUNT_OF(fixed); i++)
+		compare(below(root, fixed[i][0]), fixed[i][1]);
+}
+
+/* A run can grow. One that `until` or `budget` steers has no fixed length to contradict. */
+static unsigned int rounds_of(struct versions root, const struct plan *plan)
+{
+	const int64_t stored = json_number(root.then, "/repeats");
+	const int64_t asked = member(root.then, "repeats_asked")
+				      ? json_number(root.then, "/repeats_asked")
+				      : stored;
+
+	if (stored < 1 || stored > MAX_ROUNDS)
+		refuse(root, "its manifest has no number of repeats");
+	if (plan->repeats < asked && plan->repeats < stored && plan->until <= 0)
+		refuse(root, pool_printf("the number of repeats changed from %" PRId64
+					 " to %u, and can only grow",
+					 asked, plan->repeats));
+	return root.fault->code || plan->repeats > stored ? plan->repeats : (unsigned int)stored;
+}
+
+/* Once a run has been looked at between rounds, its statistics must allow for that. */
+static void take_changes(struct versions root)
+{
+	static const char *const keys[] = { "matrix", "repeats_asked", "report", "until" };
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (member(root.now, keys[i]))
+			json_put(root.then, keys[i], json_object_get(member(root.now, keys[i])));
+}
+
+int resume_manifest(struct run *run, struct fault *fault)
+{
+	struct versions root = { file_read_json(results_manifest_path(run), fault), NULL,
+				 run->results, fault };
+	unsigned int rounds;
+
+	if (!root.then || manifest_start(run, fault)) {
+		json_object_put(root.then);
+		return -1;
+	}
+	root.now = run->manifest;
+	secrets_hide_in_json(root.then);
+	compare_run(root);
+	rounds = rounds_of(root, &run->plan);
+	for (size_t i = 0; i < run->plan.cell_count && !fault->code; i++) {
+		const struct versions entry = item_of(below(root, "cells"), i);
+		struct cell *cell = &run->plan.cells[i];
+
+		compare_cell(entry, cell);
+		snprintf(cell->skipped, sizeof(cell->skipped), "%s",
+			 json_text(entry.then, "/skipped"));
+	}
+	run->manifest = root.then;
+	run->seed = (uint64_t)json_number(root.then, "/seed");
+	run->id = (uint64_t)json_number(root.then, "/run_id");
+	if (!fault->code) {
+		take_changes(root);
+		manifest_set_rounds(run, rounds);
+	}
+	json_object_put(root.now);
+	return fault->code ? -1 : 0;
+}
+
+/* The name of an abstract socket is a lock that needs no file, and that ends with its process. */
+static int hold_name(int holder, uint64_t id)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, RUN_FOLDER_FORMAT, id);
+	return bind(holder, (struct sockaddr *)&address, sizeof(address));
+}
+
+int run_claim_id(struct run *run, struct fault *fault)
+{
+	const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	if (holder < 0)
+		return fault_errno(fault, "cannot reserve a name for the run's folder");
+	while (!run->id || hold_name(holder, run->id)) {
+		if ((run->id && errno != EADDRINUSE) ||
+		    getrandom(&run->id, sizeof(run->id), 0) != sizeof(run->id)) {
+			fault_errno(fault, "cannot reserve a name for the run's folder");
+			close(holder);
+			return -1;
+		}
+		/* Small enough for readers that keep numbers as doubles. */
+		run->id >>= 16;
+	}
+	json_put_number(run->manifest, "run_id", run->id);
+	return 0;
+}

@@ -99,15 +99,17 @@ struct series {
 	const char *options; /* the fio options that shape the load, for plain fio output */
 	const struct identity *identity; /* may be NULL; see work_difference() */
 	const char *drive;		 /* the modelled drive that it ran on, "hdd"; or NULL */
+	const char *guest_kernel;	 /* the release, if it ran in a guest; or NULL */
 	bool emulated;			 /* it ran in a guest without KVM */
 	bool control; /* the matrix says that the change under test cannot affect it */
 	/* These two repeat what other series hold, so they belong in no geometric mean. */
-	bool sum_of_directions; /* "mixed", beside a job's "read" and "write" */
-	bool job_in_phase;	/* "PHASE: JOB", one of a phase's unlike jobs */
-	bool fixed_time;	/* a time_based job, whose time says nothing */
-	bool worst_percentiles; /* of several jobs without bins: an upper bound */
-	bool made_up_bytes;	/* one of fio's built-in file engines */
-	struct crash crash;	/* of the whole configuration, so the same in each of its phases */
+	bool sum_of_directions;	 /* "mixed", beside a job's "read" and "write" */
+	bool job_in_phase;	 /* "PHASE: JOB", one of a phase's unlike jobs */
+	bool fixed_time;	 /* a time_based job, whose time says nothing */
+	bool worst_percentiles;	 /* of several jobs without bins: an upper bound */
+	bool made_up_bytes;	 /* one of fio's built-in file engines */
+	bool reclaim_at_unmount; /* the space came back only in the settle step: no `reclaim` */
+	struct crash crash;	 /* of the whole configuration, so the same in each of its phases */
 	struct seek_point *seek_points; /* of the first repeat that has any */
 	size_t seek_point_count;
 	struct timeline

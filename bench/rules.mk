@@ -2,15 +2,18 @@
 
 BENCH ?= $(filter-out common,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/stage
+REPLAY := $(BUILD)/bench/replay
 
 .PHONY: bench
 bench:
 	@packaging/setup bench
-	@$(MAKE) $(PARALLEL) all $(BENCH_PROGRAMS)
+	@$(MAKE) $(PARALLEL) all $(BENCH_PROGRAMS) $(REPLAY)
 	@for part in $(BENCH); do \
 		echo; echo "== $$part"; BUILD='$(abspath $(BUILD))' FIO='$(FIO)' bench/$$part.sh || exit; \
 	done
 
-suites: $(BENCH_PROGRAMS)
+suites: $(BENCH_PROGRAMS) $(REPLAY)
 $(BENCH_PROGRAMS): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(LIBCORE)
 	$(call link,$(ENGINE_PACKAGES))
+$(REPLAY): $(BUILD)/obj/bench/replay.o $(REPORT) $(LIBBASE)
+	$(call link,$(REPORT_PACKAGES))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "results/defaults.h"
 #include "results/options.h"
 #include "results/render/samples.h"
 
@@ -12,7 +13,11 @@ enum {
 
 static void complain(const char *message)
 {
-	fprintf(stderr, "fiotree-report: %s\n", message);
+	struct arena scratch = { 0 };
+
+	fprintf(stderr, "fiotree-report: %s\n",
+		locale_lacks_utf8() ? ascii_text(&scratch, message) : message);
+	arena_free(&scratch);
 }
 
 static void complain_of_all(const struct sentences *list)
@@ -70,8 +75,10 @@ static enum status print_comparison(const struct options *options, const struct 
 		return STATUS_BAD_INPUT;
 	}
 	options->format->render(stdout, table);
-	if (!options->format->has_warnings)
+	if (!options->format->has_warnings) {
+		complain_of_all(&table->alerts);
 		complain_of_all(&table->warnings);
+	}
 	if (table->gate > GATE_PASS && options->format->render != render_text)
 		complain_of_all(&table->gate_reasons);
 	if (table->gate == GATE_FAIL)
@@ -82,11 +89,13 @@ static enum status print_comparison(const struct options *options, const struct 
 	return status;
 }
 
-static enum status report(const struct options *options, struct dataset *data)
+static enum status report(struct options *options, struct dataset *data)
 {
 	struct reader reader = { .data = data, .keep_samples = options->samples };
 
 	name_inputs(data, options->paths, options->path_count);
+	if (!options->samples)
+		take_defaults(data, &options->request);
 	find_option_axes(&reader, &options->request);
 	if (!read_inputs(&reader)) {
 		complain_of_all(&reader.errors);
@@ -95,6 +104,7 @@ static enum status report(const struct options *options, struct dataset *data)
 	if (!options->samples)
 		return print_comparison(options, &reader);
 	render_samples(stdout, &reader, options->format->render == render_csv);
+	complain_of_all(&data->warnings);
 	complain_of_all(&reader.failures);
 	return reader.failures.count ? STATUS_FAILED : STATUS_FINE;
 }
@@ -109,6 +119,8 @@ int main(int argc, char **argv)
 	if (error) {
 		complain(clean_text(&data->arena, error));
 		status = STATUS_BAD_INPUT;
+	} else if (options.counts_repeats) {
+		printf("%zu\n", repeats_needed(options.comparisons, ONE_LOOK));
 	} else if (options.path_count) {
 		status = report(&options, data);
 	}

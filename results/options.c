@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/values.h"
+#include "results/compare/request.h"
+
 static const struct option long_options[] = {
 	{ "format", required_argument, NULL, 'f' },
 	{ "rows", required_argument, NULL, 'r' },
@@ -12,6 +15,9 @@ static const struct option long_options[] = {
 	{ "metric", required_argument, NULL, 'm' },
 	{ "baseline", required_argument, NULL, 'b' },
 	{ "fail-slower", required_argument, NULL, 'g' },
+	{ "require", required_argument, NULL, 'q' },
+	{ "title", required_argument, NULL, 't' },
+	{ "repeats-needed", required_argument, NULL, 'n' },
 	{ "samples", no_argument, NULL, 's' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
@@ -34,17 +40,22 @@ static void print_help(struct arena *arena)
 	printf("Usage:\n"
 	       " fiotree-report [options] [LABEL=]PATH...\n"
 	       " fiotree-report --samples [--format json|csv] [LABEL=]PATH...\n"
+	       " fiotree-report --repeats-needed COMPARISONS\n"
 	       "\n"
 	       "Compare fio results. A PATH is a result folder, a file of fio's JSON, a folder\n"
 	       "of such files, or - for standard input. The files of one LABEL are repeats.\n"
 	       "\n"
 	       "Options:\n"
-	       "     --format F         %s\n"
+	       "     --format F         text (the default), or another format from below\n"
 	       "     --rows AXES        axes down the side, with commas between\n"
 	       "     --columns AXIS     the axis across\n"
-	       "     --metric M         what to compare (default: total; iops for other engines)\n"
+	       "     --metric A,B,...   what to compare (default: total; iops for other engines)\n"
 	       "     --baseline B       AXIS=VALUE or LABEL to compare with (default: the first)\n"
 	       "     --fail-slower PCT  fail if a cell is significantly more than PCT%% worse\n"
+	       "     --require LIMIT    fail unless [PHASE:]METRIC<=VALUE, or >=; may be repeated\n"
+	       "                        for example 'delete:p99<=5ms' or 'entries/s>=20000'\n"
+	       "     --title TEXT       the report's title\n"
+	       "     --repeats-needed N print the fewest repeats for a table of N comparisons\n"
 	       "     --samples          print one record for each job and direction\n"
 	       " -h, --help             print this help\n"
 	       " -V, --version          print the version\n"
@@ -52,7 +63,9 @@ static void print_help(struct arena *arena)
 	       "Axes: label, phase or job, direction, host, those of the matrix, and for plain\n"
 	       "fio output any job option, such as bs or iodepth.\n"
 	       "\n"
-	       "Metrics:\n",
+	       "Formats: %s.\n"
+	       "\n"
+	       "Metrics, besides any percentile pN or sync-pN:\n",
 	       list_formats(arena));
 	for (size_t id = 0; id < METRIC_COUNT; id++) {
 		if (column + strlen(metrics[id].name) > 77)
@@ -61,7 +74,7 @@ static void print_help(struct arena *arena)
 	}
 	puts("\n\n"
 	     "Exit status: 0 fine, 1 a cell or the gate failed, 2 bad usage or input,\n"
-	     "3 the gate cannot decide from so few repeats.");
+	     "3 the gate cannot tell: too few repeats, other work, or a machine that drifted.");
 }
 
 static const char *choose_format(struct arena *arena, struct options *options, const char *name)
@@ -87,6 +100,14 @@ static const char *set_gate(struct arena *arena, struct request *request, const 
 			    text);
 }
 
+static const char *add_requirement(struct arena *arena, struct request *request, const char *text)
+{
+	struct requirement requirement;
+
+	say(arena, &request->require, "%s", text);
+	return parse_requirement(arena, text, &requirement);
+}
+
 static const char *take_option(struct arena *arena, struct options *options, int option,
 			       const char *word)
 {
@@ -102,8 +123,18 @@ static const char *take_option(struct arena *arena, struct options *options, int
 		request->columns = optarg;
 		return NULL;
 	case 'm':
-		request->metric = optarg;
+		request->metric = join(arena, request->metric, ",", optarg);
+		return parse_metrics(arena, optarg, &(struct metric_list){ 0 });
+	case 'q':
+		return add_requirement(arena, request, optarg);
+	case 't':
+		request->title = clean_text(arena, optarg);
 		return NULL;
+	case 'n':
+		options->counts_repeats = true;
+		return parse_whole(optarg, &options->comparisons)
+			       ? NULL
+			       : "--repeats-needed takes a number of comparisons";
 	case 'b':
 		request->baseline = join(arena, request->baseline, ",", optarg);
 		return *optarg ? NULL : "--baseline is empty";
@@ -128,7 +159,7 @@ static const char *check_samples(const struct options *options)
 	if (options->format->render != render_json && options->format->render != render_csv)
 		return "--samples prints json or csv";
 	if (request->gate || request->rows || request->columns || request->metric ||
-	    request->baseline)
+	    request->baseline || request->require.count || request->title)
 		return "--samples compares nothing, so it takes no option but --format";
 	return NULL;
 }
@@ -149,6 +180,8 @@ const char *parse_options(struct arena *arena, struct options *options, int argc
 	}
 	if (error)
 		return error;
+	if (options->counts_repeats)
+		return optind == argc ? NULL : "--repeats-needed takes no PATH";
 	if (optind == argc)
 		return "give a result folder or a file of fio's JSON; see --help";
 	options->paths = argv + optind;

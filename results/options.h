@@ -15,8 +15,10 @@ struct options {
 	struct request request;
 	const struct format *format;
 	bool samples;
+	bool counts_repeats; /* --repeats-needed, for so many comparisons */
+	uint64_t comparisons;
 	char **paths;
-	size_t path_count; /* 0 after --help or --version */
+	size_t path_count; /* 0 after --help, --version or --repeats-needed */
 };
 
 /* Returns NULL, or what is wrong. */

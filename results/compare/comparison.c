@@ -13,17 +13,22 @@ bool dataset_measures(const struct dataset *data, enum metric_id metric)
 	return false;
 }
 
-struct summary cell_summary(const struct comparison *table, const struct cell *cell,
-			    enum metric_id metric)
+struct summary series_summary(struct arena *arena, const struct series *series,
+			      enum metric_id metric)
 {
-	const struct series *series = cell->series;
-	double *values = arena_alloc(table->arena, series->count, sizeof(*values));
+	double *values = arena_alloc(arena, series->count, sizeof(*values));
 	size_t count = 0;
 
 	for (size_t i = 0; i < series->count; i++)
 		if (isfinite(series->observations[i]->values[metric]))
 			values[count++] = series->observations[i]->values[metric];
 	return summarize(values, count);
+}
+
+struct summary cell_summary(const struct comparison *table, const struct cell *cell,
+			    enum metric_id metric)
+{
+	return series_summary(table->arena, cell->series, metric);
 }
 
 bool shows_parts(const struct comparison *table)
@@ -39,111 +44,34 @@ bool shows_axis(const struct comparison *table, size_t axis)
 	return axis == table->column_axis;
 }
 
-static const char *add_value(const struct comparison *table, const char *name,
-			     const struct cell *cell, size_t axis)
+static const char *why_unmeasured(const struct dataset *data, enum metric_id metric)
 {
-	if (!cell->point.at[axis] || !shows_axis(table, axis))
-		return name;
-	return join(table->arena, name, " ",
-		    point_word(table->arena, table->data, &cell->point, axis));
-}
-
-const char *configuration_name(const struct comparison *table, const struct cell *cell)
-{
-	const char *name = "";
-
-	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++)
-		name = add_value(table, name, cell, axis);
-	return add_value(table, add_value(table, name, cell, AXIS_LABEL), cell, AXIS_HOST);
-}
-
-const char *workload_name(const struct comparison *table, const struct cell *cell)
-{
-	return add_value(table, add_value(table, "", cell, AXIS_PHASE), cell, AXIS_DIRECTION);
-}
-
-const char *cell_name(const struct comparison *table, const struct cell *cell)
-{
-	return join(table->arena, configuration_name(table, cell), ", ",
-		    workload_name(table, cell));
-}
-
-const char *status_name(enum cell_status status)
-{
-	static const char *const names[] = { "absent",	"ok",	   "unmeasured",
-					     "missing", "skipped", "failed" };
-
-	return names[status];
-}
-
-const char *verdict_name(enum verdict verdict)
-{
-	static const char *const names[] = {
-		"", "baseline", "too few repeats", "cannot tell", "same", "better", "worse"
-	};
-
-	return names[verdict];
-}
-
-const char *gate_name(enum gate gate)
-{
-	static const char *const names[] = { "", "pass", "undecided", "fail" };
-
-	return names[gate];
-}
-
-const char *outcome_name(enum gate outcome)
-{
-	static const char *const names[] = { "", "met", "cannot tell", "broken" };
-
-	return names[outcome];
-}
-
-static const char *list_metrics(const struct comparison *table, bool only_measured)
-{
-	const char *names = "";
-
-	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
-		if (!only_measured || dataset_measures(table->data, id))
-			names = join(table->arena, names, ", ", metrics[id].name);
-	return names;
-}
-
-static const char *why_unmeasured(const struct comparison *table)
-{
-	const struct dataset *data = table->data;
-
-	if (table->metric == METRIC_BANDWIDTH || table->metric == METRIC_BYTES)
+	if (metric == METRIC_BANDWIDTH || metric == METRIC_BYTES)
 		for (size_t i = 0; i < data->series_count; i++)
 			if (data->series[i]->made_up_bytes)
 				return "fio's file engines move no data, and make their bytes up";
-	return data->unmeasured[table->metric];
+	if (metrics[metric].percentile > 0 && !data->unmeasured[metric] &&
+	    dataset_measures(data, metrics[metric].of_sync ? METRIC_SYNC_LATENCY : METRIC_LATENCY))
+		return "fio prints only its percentile_list, unless the output format is json+";
+	return data->unmeasured[metric];
 }
 
-static const char *choose_metric(struct comparison *table)
+const char *check_measured(const struct comparison *table, enum metric_id metric)
 {
-	const struct dataset *data = table->data;
-	const char *name = table->request.metric, *measured;
-	bool foreign = data->has_other_jobs && !(data->has_folders && data->has_tree_jobs);
+	const char *measured;
 
-	table->metric = foreign ? METRIC_IOPS : METRIC_TOTAL;
-	if (!name)
-		return NULL;
-	table->metric = metric_find(name);
-	if (table->metric == METRIC_COUNT)
-		return arena_printf(table->arena, "unknown metric '%s'; there are: %s", name,
-				    list_metrics(table, false));
-	if (dataset_measures(data, table->metric))
+	if (dataset_measures(table->data, metric))
 		return NULL;
 	/* If nothing at all succeeded, the table of failures is the better answer. */
-	measured = list_metrics(table, true);
+	measured = list_metrics(table->arena, table->data);
 	if (!*measured)
 		return NULL;
-	return arena_printf(table->arena, "%s; these results have: %s",
-			    join(table->arena,
-				 arena_printf(table->arena, "%s was not measured", name), ": ",
-				 why_unmeasured(table)),
-			    measured);
+	return arena_printf(
+		table->arena, "%s; these results have: %s",
+		join(table->arena,
+		     arena_printf(table->arena, "%s was not measured", metrics[metric].name), ": ",
+		     why_unmeasured(table->data, metric)),
+		measured);
 }
 
 static void group_workloads(struct comparison *table)
@@ -167,12 +95,10 @@ static void group_workloads(struct comparison *table)
 	}
 }
 
-static const char *build(struct comparison *table)
+const char *build_table(struct comparison *table)
 {
-	const char *error = table->data->series_count ? choose_metric(table) : "nothing to compare";
+	const char *error = parse_baseline(table);
 
-	if (!error)
-		error = parse_baseline(table);
 	if (!error)
 		error = choose_axes(table);
 	if (error)
@@ -183,10 +109,55 @@ static const char *build(struct comparison *table)
 		return error;
 	group_workloads(table);
 	test_cells(table);
+	add_causes(table);
 	add_geomeans(table);
-	add_notes(table);
-	add_findings(table);
-	return table->request.gate ? apply_gate(table) : NULL;
+	return NULL;
+}
+
+struct comparison *table_like(const struct comparison *table, enum metric_id metric)
+{
+	struct comparison *other = arena_alloc(table->arena, 1, sizeof(*other));
+
+	*other = (struct comparison){ table->arena, table->data, table->request, metric,
+				      .first = table->first };
+	return other;
+}
+
+/* Gives the first table its metric, and chains a table for each further one. */
+static const char *choose_metrics(struct comparison *table)
+{
+	const struct dataset *data = table->data;
+	bool foreign = data->has_other_jobs && !(data->has_folders && data->has_tree_jobs);
+	struct metric_list list = { 0 };
+	const char *error = parse_metrics(table->arena, table->request.metric, &list);
+
+	table->metric = foreign ? METRIC_IOPS : METRIC_TOTAL;
+	for (size_t i = 0; !error && i < list.count; i++) {
+		if (i) {
+			table->next = table_like(table, list.ids[i]);
+			table = table->next;
+		}
+		table->metric = list.ids[i];
+		error = check_measured(table, table->metric);
+	}
+	return error;
+}
+
+static const char *build(struct comparison *first)
+{
+	const char *error =
+		first->data->series_count ? choose_metrics(first) : "nothing to compare";
+
+	find_controls(first);
+	for (struct comparison *table = first; table && !error; table = table->next) {
+		error = build_table(table);
+		if (error)
+			break;
+		add_notes(table);
+		add_findings(table);
+		list_open(table);
+	}
+	return error ? error : apply_gates(first);
 }
 
 struct comparison *comparison_new(const struct dataset *data, const struct request *request,
@@ -196,6 +167,7 @@ struct comparison *comparison_new(const struct dataset *data, const struct reque
 	const char *problem;
 
 	table->arena = must(calloc(1, sizeof(*table->arena)));
+	table->first = table;
 	table->data = data;
 	table->request = *request;
 	problem = build(table);

@@ -15,6 +15,7 @@ struct request {
 	bool gate;
 	double fail_slower;	  /* percent */
 	struct sentences require; /* "delete:p99<=5ms" */
+	double until; /* the share, 0.05, with which the run chose its number of rounds; or 0 */
 };
 
 enum cell_status {
@@ -43,6 +44,15 @@ enum gate {
 	GATE_FAIL
 };
 
+/*
+ * How many times slower the machine itself was in a cell's run than in its baseline's. Witnesses
+ * disagree, so it is a range. NAN within one run, for counts, and where there is no witness.
+ */
+struct drift {
+	double least, most;
+	const char *least_by, *most_by; /* "the disk reference", "the control cells" */
+};
+
 struct cell {
 	struct point point;
 	const struct series *series; /* never NULL; empty for an absent or missing cell */
@@ -50,11 +60,12 @@ struct cell {
 	const char *reason; /* why it is skipped or missing, or a repeat failed; else NULL */
 	struct summary summary;
 	const struct cell *baseline;  /* NULL if it has none; itself if it is one */
-	double ratio;		      /* of the medians; NAN if the baseline's is not above 0 */
+	double ratio;		      /* round by round if paired, else of the medians; or NAN */
 	double ratio_low, ratio_high; /* its 95% interval; NAN if there is none */
 	bool paired;		      /* compared with its baseline round by round */
 	double p, adjusted_p;
 	enum verdict verdict;
+	struct drift drift;
 	const char *doubt; /* "the machine itself was 40% slower"; NULL unless VERDICT_UNSURE */
 	const char *cause; /* of a significant difference: "3,100 flushes against 15"; or NULL */
 	bool noisy, too_short;
@@ -117,6 +128,8 @@ struct comparison {
 	struct sentences findings; /* the answer first; they include the causes */
 	struct sentences notes;	   /* noise, outliers, short runs, too few repeats */
 
+	struct comparison *first; /* the table of the first metric */
+
 	/* The rest is set in the first table only, and covers all metrics. */
 	struct sentences alerts;   /* warnings that void the comparison: shown before all else */
 	struct sentences warnings; /* failed and skipped cells, what differs between inputs */
@@ -124,6 +137,10 @@ struct comparison {
 	struct sentences gate_reasons; /* the outcome, then each cell that did not pass */
 	struct limit_check *checks;    /* gate_reasons has them in words */
 	size_t check_count;
+	struct sentences open; /* the comparisons that `until` has not decided */
+	struct index said;     /* the alerts and warnings so far */
+	const struct series **controls;
+	size_t control_count;
 };
 
 /*
@@ -156,6 +173,16 @@ bool shows_axis(const struct comparison *table, size_t axis);
 const char *configuration_name(const struct comparison *table, const struct cell *cell);
 const char *workload_name(const struct comparison *table, const struct cell *cell);
 const char *cell_name(const struct comparison *table, const struct cell *cell);
+/* The same, and the metric too if there are several: "ext4 sync, extract, device writes". */
+const char *cell_and_metric(const struct comparison *table, const struct cell *cell);
+/* "modelled", "emulated" or "modelled and emulated" if any of the table's times is; else NULL. */
+const char *times_origin(const struct comparison *table);
+/* For each value of AXIS_LABEL, when its first run started, in seconds since 1970; or NAN. */
+const double *label_dates(const struct comparison *table);
+/* The labels that have a date, oldest first. */
+const uint32_t *labels_by_date(const struct comparison *table, size_t *count);
+/* Repeats a side with which a lone difference in this table can be significant. */
+size_t repeats_wanted(const struct comparison *table);
 /* "ok", "skipped"; "better", "too few repeats"; "pass" */
 const char *status_name(enum cell_status status);
 const char *verdict_name(enum verdict verdict);

@@ -1,164 +1,159 @@
-/* --fail-slower: a pass must mean that every cell was looked at and could have failed. */
+/* The outcome of --fail-slower on every metric and of every --require, as one verdict. */
 #include <math.h>
 
 #include "results/compare/steps.h"
 
-/* In percent of the baseline; without bound if that is 0. */
-static double worse_by(const struct comparison *table, const struct cell *cell)
-{
-	double base = cell->baseline->summary.median, change = cell->summary.median - base;
+enum {
+	MET_LIMITS_LISTED = 24
+};
 
-	if (metrics[table->metric].higher_is_better)
-		change = -change;
-	return change != 0 ? 100 * change / fabs(base) : 0;
+struct tally {
+	size_t counts[GATE_FAIL + 1];
+	enum gate worst;
+};
+
+static void count(struct tally *tally, enum gate gate)
+{
+	tally->counts[gate]++;
+	if (gate > tally->worst)
+		tally->worst = gate;
 }
 
-/* The margin keeps a change of exactly PCT from failing on a rounding error. */
-static bool is_past_limit(const struct comparison *table, const struct cell *cell)
+static const char *gate_slowdowns(struct comparison *first, struct tally *tally)
 {
-	return worse_by(table, cell) > table->request.fail_slower + 1e-9;
-}
+	if (!first->baseline)
+		return "--fail-slower has nothing to compare: give two labels, or a --baseline";
+	for (struct comparison *table = first; table; table = table->next) {
+		size_t before = tally->counts[GATE_OFF];
 
-static const char *describe_change(const struct comparison *table, const struct cell *cell)
-{
-	enum unit unit = metrics[table->metric].unit;
-	double percent = worse_by(table, cell);
-
-	return arena_printf(table->arena, "%sworse: %s against %s (p = %.2g)",
-			    isfinite(percent) ? arena_printf(table->arena, "%.1f%% ", percent) : "",
-			    format_value(cell->summary.median, unit).text,
-			    format_value(cell->baseline->summary.median, unit).text,
-			    cell->adjusted_p);
-}
-
-/* Why the cell is no fit evidence, or NULL. */
-static const char *fault_of(const struct comparison *table, const struct cell *cell)
-{
-	const struct series *series = cell->series;
-
-	if (cell->status >= CELL_MISSING)
-		return join(table->arena, status_name(cell->status), ": ", cell->reason);
-	if (series->failed)
-		return arena_printf(table->arena, "failed in %zu of %zu repeats: %s",
-				    series->failed, series->failed + series->count,
-				    series->failure);
-	if (series->skipped)
-		return join(table->arena, "skipped in part", ": ", series->skipped);
+		judge_slowdowns(table);
+		for (size_t i = 0; i < cell_count(table); i++)
+			count(tally, table->cells[i].gate);
+		if (tally->counts[GATE_OFF] - before == cell_count(table))
+			return arena_printf(first->arena,
+					    "--fail-slower has nothing to compare: no cell but the "
+					    "baseline%s has %s",
+					    first->control_count ? " and the controls" : "",
+					    metrics[table->metric].name);
+	}
 	return NULL;
 }
 
-static bool is_unfinished(const struct cell *cell)
+static const char *gated_metrics(const struct comparison *first)
 {
-	return cell->series->count < cell->series->planned;
+	const char *titles = "";
+
+	for (const struct comparison *table = first; table; table = table->next)
+		titles = join(first->arena, titles, " or ",
+			      join(first->arena, times_origin(table), " ",
+				   metric_title(table, table->metric)));
+	return titles;
 }
 
-static void decide(struct cell *cell, enum gate gate, const char *reason)
+/* A pass is no proof, so it says how much the intervals leave open. */
+static const char *room_left(const struct comparison *first)
 {
-	cell->gate = gate;
-	cell->gate_reason = reason;
+	double most = 0;
+
+	for (const struct comparison *table = first; table; table = table->next) {
+		for (size_t i = 0; i < cell_count(table); i++) {
+			const struct cell *cell = &table->cells[i];
+
+			if (cell->gate == GATE_PASS)
+				most = fmax(most, metrics[table->metric].higher_is_better
+							  ? 1 - cell->ratio_low
+							  : cell->ratio_high - 1);
+		}
+	}
+	if (round(100 * most) <= first->request.fail_slower)
+		return "";
+	return arena_printf(first->arena, " The intervals do not rule out %.0f%% worse.",
+			    100 * most);
 }
 
-static void judge_values(const struct comparison *table, struct cell *cell)
+static const char *slowdowns_in_words(const struct comparison *first, const struct tally *tally)
 {
-	const struct cell *baseline = cell->baseline;
-	struct arena *arena = table->arena;
+	size_t cells = tally->counts[tally->worst];
+	double limit = first->request.fail_slower;
 
-	if (cell->verdict == VERDICT_WORSE && is_past_limit(table, cell))
-		decide(cell, GATE_FAIL, describe_change(table, cell));
-	else if (cell->verdict == VERDICT_TOO_FEW)
-		decide(cell, GATE_UNDECIDED,
-		       arena_printf(arena,
-				    "too few repeats: %zu against %zu, where %zu a side are needed",
-				    cell->summary.count, baseline->summary.count,
-				    repeats_needed(table->test_count)));
-	else if (is_unfinished(cell) || is_unfinished(baseline))
-		decide(cell, GATE_UNDECIDED,
-		       "the run is unfinished; fiotree-run --resume completes it");
-	else if (has_fixed_time(table, cell) || has_fixed_time(table, baseline))
-		decide(cell, GATE_UNDECIDED, "it runs for a fixed time; gate on --metric iops");
-	else if (is_percentile(table) && cell->summary.median >= SATURATED_NS)
-		decide(cell, GATE_UNDECIDED,
-		       "fio's percentiles end at 17.1 s; gate on --metric latency");
-	else
-		decide(cell, GATE_PASS, NULL);
+	if (tally->worst == GATE_PASS)
+		return arena_printf(
+			first->arena,
+			"of %zu cell%s, none is significantly more than %g%% worse in %s "
+			"than %s.%s",
+			cells, plural(cells), limit, gated_metrics(first), first->baseline,
+			room_left(first));
+	return arena_printf(first->arena, "on %zu cell%s (%s, at most %g%% worse than %s).", cells,
+			    plural(cells), gated_metrics(first), limit, first->baseline);
 }
 
-static void judge(const struct comparison *table, struct cell *cell)
+/* "3 met, 1 broken" */
+static const char *limits_in_words(struct arena *arena, const struct tally *tally)
 {
-	const struct cell *baseline = cell->baseline;
-	const char *fault = fault_of(table, cell);
+	const char *text = "";
 
-	if (fault)
-		decide(cell, GATE_FAIL, fault);
-	else if (baseline == cell || (baseline && fault_of(table, baseline)))
-		decide(cell, GATE_OFF, NULL);
-	else if (!baseline)
-		decide(cell, GATE_FAIL, "it has no baseline");
-	else if (cell->status != baseline->status)
-		decide(cell, GATE_FAIL,
-		       arena_printf(table->arena, "%s is missing on one side",
-				    metrics[table->metric].title));
-	else if (cell->status == CELL_OK)
-		judge_values(table, cell);
+	for (enum gate gate = GATE_FAIL; gate > GATE_OFF; gate--)
+		if (tally->counts[gate])
+			text = join(arena, text, ", ",
+				    arena_printf(arena, "%zu %s", tally->counts[gate],
+						 outcome_name(gate)));
+	return text;
 }
 
-static void explain(struct comparison *table, const size_t *counts)
+static void state_outcome(struct comparison *first, const struct tally *slowdowns,
+			  const struct tally *limits)
 {
-	const char *title = metrics[table->metric].title;
-	double limit = table->request.fail_slower;
-	struct sentences *reasons = &table->gate_reasons;
+	static const char *const verbs[] = {
+		[GATE_PASS] = "passed", [GATE_UNDECIDED] = "cannot decide", [GATE_FAIL] = "failed"
+	};
+	const char *text = limits_in_words(first->arena, limits);
 
-	if (table->gate == GATE_PASS)
-		say(table->arena, reasons,
-		    "Gate passed: of %zu cell%s, none is significantly more than "
-		    "%g%% worse in %s than %s.",
-		    counts[GATE_PASS], plural(counts[GATE_PASS]), limit, title, table->baseline);
-	else
-		say(table->arena, reasons,
-		    "Gate %s on %zu cell%s (%s, at most %g%% worse than %s).",
-		    table->gate == GATE_FAIL ? "failed" : "cannot decide", counts[table->gate],
-		    plural(counts[table->gate]), title, limit, table->baseline);
-	for (enum gate gate = GATE_FAIL; gate > GATE_PASS; gate--)
+	if (slowdowns->worst < first->gate)
+		say(first->arena, &first->gate_reasons, "Gate %s on its limits: %s.",
+		    verbs[first->gate], text);
+	if (slowdowns->worst)
+		say(first->arena, &first->gate_reasons, "%s %s%s %s%s",
+		    slowdowns->worst < first->gate ? "--fail-slower" : "Gate",
+		    verbs[slowdowns->worst], slowdowns->worst == GATE_PASS ? ":" : "",
+		    slowdowns_in_words(first, slowdowns),
+		    *text && slowdowns->worst == first->gate
+			    ? arena_printf(first->arena, " Limits: %s.", text)
+			    : "");
+}
+
+static void list_reasons(struct comparison *first, enum gate gate)
+{
+	for (const struct comparison *table = first; table && gate > GATE_PASS; table = table->next)
 		for (size_t i = 0; i < cell_count(table); i++)
 			if (table->cells[i].gate == gate)
-				say(table->arena, reasons, "%s: %s",
-				    cell_name(table, &table->cells[i]),
+				say(first->arena, &first->gate_reasons, "%s: %s",
+				    cell_and_metric(table, &table->cells[i]),
 				    table->cells[i].gate_reason);
-}
+	if (gate == GATE_PASS && first->check_count > MET_LIMITS_LISTED)
+		return;
+	for (size_t i = 0; i < first->check_count; i++) {
+		const struct limit_check *check = &first->checks[i];
 
-static void warn_of_weak_passes(struct comparison *table)
-{
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		if (cell->gate == GATE_PASS && cell->verdict == VERDICT_SAME &&
-		    is_past_limit(table, cell))
-			say(table->arena, &table->warnings,
-			    "%s passes only because the noise is large: its median is %s. Run more repeats.",
-			    cell_name(table, cell), describe_change(table, cell));
-		if (cell->gate == GATE_OFF && cell->status == CELL_UNMEASURED && cell->baseline &&
-		    cell->baseline != cell && cell->baseline->status == CELL_UNMEASURED)
-			say(table->arena, &table->warnings,
-			    "The gate leaves out %s: neither side measured its %s.",
-			    cell_name(table, cell), metrics[table->metric].title);
+		if (check->outcome == gate)
+			say(first->arena, &first->gate_reasons, "%s: %s: %s: %s", check->cell_name,
+			    check->requirement, outcome_name(gate), check->reason);
 	}
 }
 
-const char *apply_gate(struct comparison *table)
+const char *apply_gates(struct comparison *first)
 {
-	size_t counts[GATE_FAIL + 1] = { 0 };
+	struct tally slowdowns = { 0 }, limits = { 0 };
+	const char *error = first->request.gate ? gate_slowdowns(first, &slowdowns) : NULL;
 
-	if (!table->baseline)
-		return "--fail-slower has nothing to compare: give two labels, or a --baseline";
-	for (struct cell *cell = table->cells; cell < table->cells + cell_count(table); cell++) {
-		if (cell->status != CELL_ABSENT && !is_part(cell))
-			judge(table, cell);
-		counts[cell->gate]++;
-		if (cell->gate > table->gate)
-			table->gate = cell->gate;
-	}
-	if (table->gate == GATE_OFF)
-		return "--fail-slower has nothing to compare: no cell but the baseline has this metric";
-	explain(table, counts);
-	warn_of_weak_passes(table);
+	if (!error)
+		error = check_limits(first);
+	if (error)
+		return error;
+	for (size_t i = 0; i < first->check_count; i++)
+		count(&limits, first->checks[i].outcome);
+	first->gate = slowdowns.worst > limits.worst ? slowdowns.worst : limits.worst;
+	state_outcome(first, &slowdowns, &limits);
+	for (enum gate gate = GATE_FAIL; gate > GATE_OFF; gate--)
+		list_reasons(first, gate);
 	return NULL;
 }

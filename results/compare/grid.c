@@ -150,7 +150,7 @@ static void clear_cells(struct comparison *table)
 		cell->series = &no_series;
 		cell->summary = summarize(NULL, 0);
 		cell->ratio = cell->ratio_low = cell->ratio_high = NAN;
-		cell->p = cell->adjusted_p = NAN;
+		cell->p = cell->adjusted_p = cell->drift.least = cell->drift.most = NAN;
 	}
 }
 

@@ -1,18 +1,35 @@
-/* The steps of comparison_new(), in order. Those that return text return NULL or an error. */
+/* The steps of comparison_new(), and what they share. Steps that return text return an error. */
 #ifndef RESULTS_COMPARE_STEPS_H
 #define RESULTS_COMPARE_STEPS_H
 
 #include "results/compare/comparison.h"
+#include "results/compare/request.h"
 
+/* Once, for the first table. */
+void find_controls(struct comparison *first);
+const char *apply_gates(struct comparison *first);
+const char *check_limits(struct comparison *first);
+
+/* For each table. build_table() takes the steps from here to add_geomeans(). */
+const char *build_table(struct comparison *table);
 const char *parse_baseline(struct comparison *table);
 const char *choose_axes(struct comparison *table);
 void settle_baseline(struct comparison *table);
 const char *build_grid(struct comparison *table);
 void test_cells(struct comparison *table);
+void add_causes(struct comparison *table);
 void add_geomeans(struct comparison *table);
 void add_notes(struct comparison *table);
 void add_findings(struct comparison *table);
-const char *apply_gate(struct comparison *table);
+void list_open(struct comparison *table);
+void judge_slowdowns(struct comparison *table);
+
+/* An empty table of the same data and request. It lives as long as the first one. */
+struct comparison *table_like(const struct comparison *table, enum metric_id metric);
+/* An error if something was measured, but not this. */
+const char *check_measured(const struct comparison *table, enum metric_id metric);
+struct summary series_summary(struct arena *arena, const struct series *series,
+			      enum metric_id metric);
 
 bool axis_varies(const struct dataset *data, size_t axis);
 /* Files that have few jobs in common would make a grid of holes, so they make a list. */
@@ -31,16 +48,89 @@ static inline bool is_tested(const struct cell *cell)
 	return cell->verdict > VERDICT_BASELINE;
 }
 
+static inline bool differs(const struct cell *cell)
+{
+	return cell->verdict == VERDICT_BETTER || cell->verdict == VERDICT_WORSE;
+}
+
+static inline bool is_unfinished(const struct cell *cell)
+{
+	return cell->series->count < cell->series->planned;
+}
+
+/* Comparing two cells. */
+
+/* Round by round where the two have rounds in common. Both must have values of the metric. */
+struct difference compare_series(const struct series *one, const struct series *other,
+				 enum metric_id metric, enum looks looks);
+bool share_a_run(const struct series *one, const struct series *other);
+enum looks looks_of(const struct comparison *table);
+/* The verdict that the cell would get against another baseline, as one of so many tests. */
+enum verdict verdict_against(const struct comparison *table, const struct cell *cell,
+			     const struct cell *baseline, size_t tests);
+/* Why the metric says nothing about the cell against its baseline; or NULL. */
+const char *why_unlike(const struct comparison *table, const struct cell *cell);
+/* Is it a time, and from another run than the baseline's? */
+bool may_drift(const struct comparison *table, const struct cell *cell);
+struct drift drift_of(const struct comparison *table, const struct cell *cell);
+/* "the machine itself was 40% slower, by the control cells" */
+const char *drift_in_words(const struct comparison *table, double factor, const char *witness);
+/* The ratio as it would have been had the machine not been slower by this factor. */
+double without_drift(const struct comparison *table, double ratio, double factor);
+
+/* What a cell is good for. */
+
 /* The top of fio's last latency bucket. */
 #define SATURATED_NS 17112760320.0
 
-bool is_percentile(const struct comparison *table);
 /* Is the metric a time that the job file chose? */
-bool has_fixed_time(const struct comparison *table, const struct cell *cell);
+bool has_fixed_time(enum metric_id metric, const struct cell *cell);
 /* The repeats that happened to succeed, or a time that was set, say nothing of a configuration. */
 bool is_evidence(const struct comparison *table, const struct cell *cell);
+/* Why no gate can pass the cell, as "skipped: no mkfs.xfs"; or NULL. */
+const char *fault_of(const struct comparison *table, const struct cell *cell);
+
+#define UNFINISHED "the run is unfinished; fiotree-run --resume completes it"
+
+/* Words. */
+
+enum {
+	NAMES_IN_A_LIST = 4
+};
+
+/* Starts as {0}. */
+struct name_list {
+	const char *text;
+	size_t count;
+};
+
+void add_name(const struct comparison *table, struct name_list *list, const char *name);
+/* "a; b; c; d; and 3 more" */
+const char *names_in_words(const struct comparison *table, const struct name_list *list);
+/* The configuration without its label and host: "ext4 sync". */
+const char *setting_name(const struct comparison *table, const struct cell *cell);
+/* "total time", "time in create" */
+const char *metric_title(const struct comparison *table, enum metric_id metric);
+/* "12%" for 1.12 and 0.88; "4.00x" for 4 and 0.25. */
+const char *size_in_words(const struct comparison *table, double ratio);
+/* "slower" or "faster" for times and rates; else "higher" or "lower". */
+const char *direction_word(const struct comparison *table, bool higher);
+/* "0.97x to 1.11x"; or NULL. */
+const char *interval_in_words(const struct comparison *table, const struct cell *cell);
+/* Adds to the first table's alerts or warnings, unless one of them says the same. */
+void say_once(struct comparison *table, struct sentences *list, const char *text);
+
+/* The parts of add_findings(). */
+
+#define TOO_FEW_TO_BE_SURE ", on too few repeats to be sure"
+
 /* The end of a sentence that rests on so many repeats; "" if they suffice. */
 const char *doubt_of(size_t repeats, size_t other_repeats);
+void name_winners(struct comparison *table);
+void name_best(struct comparison *table, const struct workload *workload);
+void name_reversal(struct comparison *table, const struct workload *workload);
+void name_differences(struct comparison *table, const struct workload *workload, size_t most);
 void name_main_axis(struct comparison *table);
+void name_crashes(struct comparison *table);
 
 #endif

@@ -10,23 +10,23 @@ static const char *const unit_names[] = {
 	[UNIT_SHARE] = "share",
 };
 
-static struct json_object *new_word(const char *word)
-{
-	return *word ? json_from_text(word) : NULL;
-}
-
 static void set_number(struct json_object *object, const char *key, double value)
 {
 	json_put(object, key, json_from_number(value));
 }
 
+static void set_flag(struct json_object *object, const char *key, bool value)
+{
+	json_put(object, key, must(json_object_new_boolean(value)));
+}
+
 static void set_figures(struct json_object *object, const struct comparison *table,
 			const struct cell *cell)
 {
-	struct json_object *values = must(json_object_new_array());
+	struct json_object *values = json_new_array();
 
-	json_put(object, "status", json_from_text(status_name(cell->status)));
-	json_put(object, "reason", json_from_text(cell->reason));
+	json_put_text(object, "status", status_name(cell->status));
+	json_put_text(object, "reason", cell->reason);
 	set_number(object, "n", (double)cell->summary.count);
 	set_number(object, "failed", (double)cell->series->failed);
 	set_number(object, "median", cell->summary.median);
@@ -37,15 +37,32 @@ static void set_figures(struct json_object *object, const struct comparison *tab
 	set_number(object, "ratio", cell->ratio);
 	set_number(object, "p", cell->p);
 	set_number(object, "adjusted_p", cell->adjusted_p);
-	json_put(object, "verdict", new_word(verdict_name(cell->verdict)));
-	json_put(object, "noisy", must(json_object_new_boolean(cell->noisy)));
-	json_put(object, "too_short", must(json_object_new_boolean(cell->too_short)));
+	json_put_nonempty(object, "verdict", verdict_name(cell->verdict));
+	set_flag(object, "noisy", cell->noisy);
+	set_flag(object, "too_short", cell->too_short);
 	set_number(object, "outliers", (double)cell->outliers);
-	json_put(object, "gate", new_word(gate_name(cell->gate)));
-	json_put(object, "gate_reason", json_from_text(cell->gate_reason));
+	json_put_nonempty(object, "gate", gate_name(cell->gate));
+	json_put_text(object, "gate_reason", cell->gate_reason);
 	for (size_t i = 0; i < cell->summary.count; i++)
 		json_append(values, json_from_number(cell->summary.values[i]));
 	json_put(object, "values", values);
+}
+
+/* After the others, so that a CSV column keeps its place. */
+static void set_judgement(struct json_object *object, const struct cell *cell, const double *dates)
+{
+	uint32_t label = cell->series->point.at[AXIS_LABEL];
+
+	set_number(object, "ratio_low", cell->ratio_low);
+	set_number(object, "ratio_high", cell->ratio_high);
+	set_flag(object, "paired", cell->paired);
+	set_number(object, "drift", cell->drift.most);
+	json_put_text(object, "doubt", cell->doubt);
+	json_put_text(object, "cause", cell->cause);
+	json_put_nonempty(object, "date", format_date(dates[label]).text);
+	json_put_text(object, "modelled_drive", cell->series->drive);
+	set_flag(object, "emulated", cell->series->emulated);
+	set_flag(object, "control", cell->series->control);
 }
 
 static void set_crash(struct json_object *object, const struct crash *crash)
@@ -63,6 +80,13 @@ static void set_crash(struct json_object *object, const struct crash *crash)
 		{ "crash_partial", crash->partial },
 		{ "crash_missing", crash->missing },
 		{ "crash_fsynced_lost", crash->fsynced_lost },
+		{ "crash_fsynced", crash->fsynced },
+		{ "crash_files_finished", crash->files.finished },
+		{ "crash_files_whole", crash->files.whole },
+		{ "crash_folders_finished", crash->folders.finished },
+		{ "crash_folders_whole", crash->folders.whole },
+		{ "crash_cuts", crash->cuts },
+		{ "crash_inconsistent_cuts", crash->inconsistent_cuts },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
@@ -92,15 +116,15 @@ static void set_axes(struct json_object *object, const struct comparison *table,
 	}
 }
 
-static void set_metric(struct json_object *object, const struct comparison *table)
+static void set_metric(struct json_object *object, enum metric_id metric)
 {
-	json_put(object, "metric", json_from_text(metrics[table->metric].name));
-	json_put(object, "unit", json_from_text(unit_names[metrics[table->metric].unit]));
+	json_put_text(object, "metric", metrics[metric].name);
+	json_put_text(object, "unit", unit_names[metrics[metric].unit]);
 }
 
-void render_csv(FILE *out, const struct comparison *table)
+static void put_csv_cells(FILE *out, const struct comparison *table, const double *dates)
 {
-	bool crashes = has_crashes(table), first = true;
+	bool crashes = has_crashes(table), first = table == table->first;
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
@@ -108,12 +132,13 @@ void render_csv(FILE *out, const struct comparison *table)
 
 		if (cell->status == CELL_ABSENT)
 			continue;
-		figures = must(json_object_new_object());
-		line = must(json_object_new_object());
-		set_metric(figures, table);
+		figures = json_new_object();
+		line = json_new_object();
+		set_metric(figures, table->metric);
 		set_figures(figures, table, cell);
 		if (crashes)
 			set_crash(figures, &cell->series->crash);
+		set_judgement(figures, cell, dates);
 		set_axes(line, table, cell, figures);
 		json_object_object_foreach(figures, key, value)
 			json_put(line, key, json_object_get(value));
@@ -126,23 +151,32 @@ void render_csv(FILE *out, const struct comparison *table)
 	}
 }
 
-static struct json_object *new_sentences(const struct sentences *list)
+void render_csv(FILE *out, const struct comparison *table)
 {
-	struct json_object *array = must(json_object_new_array());
+	for (const double *dates = label_dates(table); table; table = table->next)
+		put_csv_cells(out, table, dates);
+}
 
+static struct json_object *with_sentences(struct json_object *array, const struct sentences *list)
+{
 	for (size_t i = 0; i < list->count; i++)
 		json_append(array, json_from_text(list->items[i]));
 	return array;
 }
 
+static struct json_object *new_sentences(const struct sentences *list)
+{
+	return with_sentences(json_new_array(), list);
+}
+
 static struct json_object *new_headings(const struct heading *headings, size_t count)
 {
-	struct json_object *array = must(json_object_new_array());
+	struct json_object *array = json_new_array();
 
 	for (size_t i = 0; i < count; i++) {
-		struct json_object *heading = must(json_object_new_object());
+		struct json_object *heading = json_new_object();
 
-		json_put(heading, "title", json_from_text(headings[i].title));
+		json_put_text(heading, "title", headings[i].title);
 		set_number(heading, "geomean", headings[i].geomean);
 		set_number(heading, "geomean_ratio", headings[i].geomean_ratio);
 		json_append(array, heading);
@@ -150,51 +184,100 @@ static struct json_object *new_headings(const struct heading *headings, size_t c
 	return array;
 }
 
-static struct json_object *new_summary(const struct comparison *table)
+static struct json_object *new_cells(const struct comparison *table, const double *dates)
 {
-	struct json_object *top = must(json_object_new_object());
-
-	set_number(top, "format", 1);
-	set_metric(top, table);
-	json_put(top, "higher_is_better",
-		 must(json_object_new_boolean(metrics[table->metric].higher_is_better)));
-	json_put(top, "baseline", json_from_text(table->baseline));
-	set_number(top, "comparisons", (double)table->test_count);
-	set_number(top, "repeats_needed",
-		   table->test_count ? (double)repeats_needed(table->test_count) : NAN);
-	json_put(top, "gate", new_word(gate_name(table->gate)));
-	json_put(top, "gate_reasons", new_sentences(&table->gate_reasons));
-	json_put(top, "findings", new_sentences(&table->findings));
-	json_put(top, "notes", new_sentences(&table->notes));
-	json_put(top, "warnings", new_sentences(&table->warnings));
-	json_put(top, "rows", new_headings(table->rows, table->row_count));
-	json_put(top, "columns", new_headings(table->columns, table->column_count));
-	return top;
-}
-
-void render_json(FILE *out, const struct comparison *table)
-{
-	struct json_object *top = new_summary(table), *cells = must(json_object_new_array());
+	struct json_object *cells = json_new_array();
 
 	for (size_t i = 0; i < cell_count(table); i++) {
 		const struct cell *cell = &table->cells[i];
-		size_t row = i / table->column_count, column = i % table->column_count;
 		struct json_object *object, *axes;
 
 		if (cell->status == CELL_ABSENT)
 			continue;
-		object = must(json_object_new_object());
-		axes = must(json_object_new_object());
-		json_put(object, "row", json_from_text(table->rows[row].title));
-		json_put(object, "column", json_from_text(table->columns[column].title));
+		object = json_new_object();
+		axes = json_new_object();
+		json_put_text(object, "row", table->rows[i / table->column_count].title);
+		json_put_text(object, "column", table->columns[i % table->column_count].title);
 		set_axes(axes, table, cell, NULL);
 		json_put(object, "axes", axes);
 		set_figures(object, table, cell);
 		if (cell->series->crash.checks)
 			set_crash(object, &cell->series->crash);
+		set_judgement(object, cell, dates);
 		json_append(cells, object);
 	}
-	json_put(top, "cells", cells);
+	return cells;
+}
+
+static struct json_object *with_table(struct json_object *object, const struct comparison *table,
+				      const double *dates)
+{
+	set_metric(object, table->metric);
+	set_flag(object, "higher_is_better", metrics[table->metric].higher_is_better);
+	json_put_text(object, "baseline", table->baseline);
+	set_number(object, "comparisons", (double)table->test_count);
+	set_number(object, "repeats_needed",
+		   table->test_count ? (double)repeats_wanted(table) : NAN);
+	json_put(object, "findings", new_sentences(&table->findings));
+	json_put(object, "notes", new_sentences(&table->notes));
+	json_put(object, "rows", new_headings(table->rows, table->row_count));
+	json_put(object, "columns", new_headings(table->columns, table->column_count));
+	json_put(object, "cells", new_cells(table, dates));
+	return object;
+}
+
+static struct json_object *new_checks(const struct comparison *table)
+{
+	struct json_object *array = json_new_array();
+
+	for (size_t i = 0; i < table->check_count; i++) {
+		const struct limit_check *check = &table->checks[i];
+		struct json_object *object = json_new_object();
+
+		json_put_text(object, "requirement", check->requirement);
+		json_put_text(object, "cell", check->cell_name);
+		set_metric(object, check->metric);
+		set_number(object, "limit", check->limit);
+		set_number(object, "median", check->median);
+		set_number(object, "low", check->low);
+		set_number(object, "high", check->high);
+		json_put_text(object, "outcome", outcome_name(check->outcome));
+		json_put_text(object, "reason", check->reason);
+		json_append(array, object);
+	}
+	return array;
+}
+
+static struct json_object *new_until(const struct comparison *table)
+{
+	struct json_object *object;
+
+	if (!(table->request.until > 0))
+		return NULL;
+	object = json_new_object();
+	set_number(object, "percent", 100 * table->request.until);
+	set_flag(object, "decided", !table->open.count);
+	json_put(object, "open", new_sentences(&table->open));
+	return object;
+}
+
+void render_json(FILE *out, const struct comparison *table)
+{
+	struct json_object *top = json_new_object(), *more = json_new_array();
+	const double *dates = label_dates(table);
+
+	set_number(top, "format", 1);
+	json_put_text(top, "title", table->request.title);
+	json_put_nonempty(top, "gate", gate_name(table->gate));
+	json_put(top, "gate_reasons", new_sentences(&table->gate_reasons));
+	json_put(top, "alerts", new_sentences(&table->alerts));
+	json_put(top, "warnings", with_sentences(new_sentences(&table->alerts), &table->warnings));
+	json_put(top, "limits", new_checks(table));
+	json_put(top, "until", new_until(table));
+	with_table(top, table, dates);
+	for (const struct comparison *next = table->next; next; next = next->next)
+		json_append(more, with_table(json_new_object(), next, dates));
+	json_put(top, "more_metrics", more);
 	put_json(out, top, true);
 	fputc('\n', out);
 	json_object_put(top);

@@ -1,4 +1,5 @@
-/* JUnit XML: one test case for each cell. It fails exactly when the exit status is not 0. */
+/* JUnit XML: a test case for each cell and each limit. It fails exactly when the status is not 0.
+ */
 #include <math.h>
 
 #include "results/render/render.h"
@@ -13,53 +14,97 @@ enum result {
 
 static const char *const elements[] = { NULL, "failure", "error", "skipped" };
 
-static bool is_case(const struct cell *cell)
+struct test_case {
+	const char *workload, *name;
+	enum result result;
+	const char *message; /* unless it passed */
+	const char *output;  /* or NULL */
+};
+
+struct suite {
+	struct arena *arena;
+	struct test_case *cases;
+	size_t count, counts[RESULT_COUNT];
+};
+
+/* As a skip, CI would show "cannot tell" as a pass. */
+static enum result result_of_gate(enum gate gate)
 {
-	return cell->status != CELL_ABSENT && !cell->point.at[AXIS_HOST];
+	return gate == GATE_FAIL ? FAILURE : gate == GATE_UNDECIDED ? ERROR : PASSED;
 }
 
 static enum result result_of(const struct cell *cell)
 {
-	if (cell->gate == GATE_FAIL || cell->series->failed)
+	if (cell->series->failed)
 		return FAILURE;
-	/* As a skip, CI would show it as a pass. */
-	if (cell->gate == GATE_UNDECIDED)
-		return ERROR;
-	return cell->status == CELL_OK ? PASSED : SKIPPED;
+	return cell->status == CELL_OK || cell->gate ? result_of_gate(cell->gate) : SKIPPED;
 }
 
 static const char *describe(const struct comparison *table, const struct cell *cell)
 {
 	const struct metric *metric = &metrics[table->metric];
-	const char *text = arena_printf(table->arena, "%s %s, n=%zu", metric->title,
-					format_value(cell->summary.median, metric->unit).text,
-					cell->summary.count);
+	struct arena *arena = table->arena;
+	const char *text = arena_printf(
+		arena, "%s %s, n=%zu", join(arena, times_origin(table), " ", metric->title),
+		format_value(cell->summary.median, metric->unit).text, cell->summary.count);
 
 	if (isnan(cell->adjusted_p))
 		return text;
-	return arena_printf(table->arena, "%s, %s of the baseline, %s (p = %.2g)", text,
+	text = arena_printf(arena, "%s, %s of the baseline, %s (p = %.2g)", text,
 			    format_ratio(cell->ratio).text, verdict_name(cell->verdict),
 			    cell->adjusted_p);
+	return join(arena, text, ": ", cell->doubt ? cell->doubt : cell->cause);
 }
 
-static void put_case(FILE *out, const struct comparison *table, const struct cell *cell)
+static void add_case(struct suite *suite, struct test_case test)
 {
-	const char *message = cell->gate_reason ? cell->gate_reason : cell->reason;
-	enum result result = result_of(cell);
+	suite->counts[test.result]++;
+	ARENA_PUSH(suite->arena, suite->cases, suite->count, test);
+}
 
+static void add_cells(struct suite *suite, const struct comparison *table)
+{
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		const char *message = cell->gate_reason ? cell->gate_reason : cell->reason;
+
+		if (cell->status == CELL_ABSENT || cell->point.at[AXIS_HOST])
+			continue;
+		add_case(suite, (struct test_case){
+					workload_name(table, cell), cell_and_metric(table, cell),
+					result_of(cell), message ? message : "not measured",
+					cell->status == CELL_OK ? describe(table, cell) : NULL });
+	}
+}
+
+static void add_limits(struct suite *suite, const struct comparison *table)
+{
+	for (size_t i = 0; i < table->check_count; i++) {
+		const struct limit_check *check = &table->checks[i];
+
+		add_case(suite,
+			 (struct test_case){
+				 check->workload,
+				 join(suite->arena, check->cell_name, ": ", check->requirement),
+				 result_of_gate(check->outcome), check->reason, check->reason });
+	}
+}
+
+static void put_case(FILE *out, struct arena *arena, const struct test_case *test)
+{
 	fputs("    <testcase classname=\"", out);
-	put_xml(out, join(table->arena, "fiotree", ".", workload_name(table, cell)));
+	put_xml(out, join(arena, "fiotree", ".", test->workload));
 	fputs("\" name=\"", out);
-	put_xml(out, cell_name(table, cell));
+	put_xml(out, test->name);
 	fputs("\">\n", out);
-	if (result != PASSED) {
-		fprintf(out, "      <%s message=\"", elements[result]);
-		put_xml(out, message ? message : "not measured");
+	if (test->result != PASSED) {
+		fprintf(out, "      <%s message=\"", elements[test->result]);
+		put_xml(out, test->message);
 		fputs("\"/>\n", out);
 	}
-	if (cell->status == CELL_OK) {
+	if (test->output) {
 		fputs("      <system-out>", out);
-		put_xml(out, describe(table, cell));
+		put_xml(out, test->output);
 		fputs("</system-out>\n", out);
 	}
 	fputs("    </testcase>\n", out);
@@ -73,26 +118,47 @@ static void put_lines(FILE *out, const struct sentences *list)
 	}
 }
 
+static void put_totals(FILE *out, const struct suite *suite, const char *title)
+{
+	fputs(" name=\"", out);
+	put_xml(out, title ? title : "fiotree");
+	fprintf(out, "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", suite->count,
+		suite->counts[FAILURE], suite->counts[ERROR]);
+}
+
+/* The date of the newest run, without the zone, as the schema has it. */
+static void put_timestamp(FILE *out, const struct dataset *data)
+{
+	double date = NAN;
+
+	for (size_t i = 0; i < data->input_count; i++)
+		date = fmax(date, data->inputs[i]->date);
+	if (!isnan(date))
+		fprintf(out, " timestamp=\"%.19s\"", format_date(date).text);
+}
+
 void render_junit(FILE *out, const struct comparison *table)
 {
-	size_t counts[RESULT_COUNT] = { 0 }, cases = 0;
-	const char *totals;
+	struct suite suite = { .arena = table->arena };
 
-	for (size_t i = 0; i < cell_count(table); i++) {
-		cases += is_case(&table->cells[i]);
-		counts[result_of(&table->cells[i])] += is_case(&table->cells[i]);
-	}
-	totals = arena_printf(table->arena,
-			      "name=\"fiotree\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
-			      cases, counts[FAILURE], counts[ERROR]);
-	fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", totals);
-	fprintf(out, "  <testsuite %s skipped=\"%zu\">\n", totals, counts[SKIPPED]);
-	for (size_t i = 0; i < cell_count(table); i++)
-		if (is_case(&table->cells[i]))
-			put_case(out, table, &table->cells[i]);
+	for (const struct comparison *each = table; each; each = each->next)
+		add_cells(&suite, each);
+	add_limits(&suite, table);
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
+	put_totals(out, &suite, table->request.title);
+	fputs(">\n  <testsuite", out);
+	put_totals(out, &suite, table->request.title);
+	fprintf(out, " skipped=\"%zu\"", suite.counts[SKIPPED]);
+	put_timestamp(out, table->data);
+	fputs(">\n", out);
+	for (size_t i = 0; i < suite.count; i++)
+		put_case(out, table->arena, &suite.cases[i]);
 	fputs("    <system-out>", out);
-	put_lines(out, &table->findings);
-	put_lines(out, &table->notes);
+	put_lines(out, &table->alerts);
+	for (const struct comparison *each = table; each; each = each->next) {
+		put_lines(out, &each->findings);
+		put_lines(out, &each->notes);
+	}
 	put_lines(out, &table->warnings);
 	fputs("</system-out>\n  </testsuite>\n</testsuites>\n", out);
 }

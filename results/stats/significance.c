@@ -121,11 +121,11 @@ double smallest_p(size_t a, size_t b)
 	return fmin(1, 2 / orders);
 }
 
-size_t repeats_needed(size_t comparisons)
+size_t repeats_needed(size_t comparisons, enum looks looks)
 {
 	size_t repeats = 1;
 
-	while (smallest_p(repeats, repeats) * fmax(1, (double)comparisons) > ALPHA)
+	while (least_p(repeats, repeats, looks) * fmax(1, (double)comparisons) > ALPHA)
 		repeats++;
 	return repeats;
 }

@@ -1,7 +1,8 @@
-/* Statistics that assume nothing about the shape of the noise. */
+/* Medians, ratios and tests that outliers cannot sway. See docs/statistics.md. */
 #ifndef RESULTS_STATS_STATS_H
 #define RESULTS_STATS_STATS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define ALPHA 0.05
@@ -9,6 +10,25 @@
 /* The fewest repeats whose range holds the median 95 times in 100. */
 enum {
 	REPEATS_FOR_INTERVAL = 6
+};
+
+/* With fewer rounds in common, two cells are compared as if they were of separate runs. */
+enum {
+	ROUNDS_FOR_PAIRING = 4
+};
+
+/* Was the number of rounds set beforehand, or chosen while looking at the results? */
+enum looks {
+	ONE_LOOK,
+	MANY_LOOKS
+};
+
+/* One set of repeats against another. */
+struct difference {
+	double p; /* two-sided */
+	double ratio;
+	double low, high; /* the ratio's 95% interval; NAN if there is none */
+	bool paired;
 };
 
 /* With no values, every figure is NAN. */
@@ -30,8 +50,23 @@ size_t count_outliers(const struct summary *summary);
 double mann_whitney(const struct summary *a, const struct summary *b);
 /* The smallest p that samples of these sizes can give. */
 double smallest_p(size_t a, size_t b);
+/* The same for either kind of comparison below. */
+double least_p(size_t a, size_t b, enum looks looks);
 /* Repeats a side with which one of so many comparisons can be significant by itself. */
-size_t repeats_needed(size_t comparisons);
+size_t repeats_needed(size_t comparisons, enum looks looks);
+
+/* By the Mann-Whitney test. The ratio is that of the medians. */
+struct difference compare_apart(const struct summary *a, const struct summary *b);
+/* Makes compare_apart()'s p valid for a look after every round. */
+double repeated_p(const struct summary *a, const struct summary *b, double p);
+/* Needs values above 0, and log(a / b) of at least ROUNDS_FOR_PAIRING rounds. */
+struct difference compare_rounds(const struct summary *a, const struct summary *b,
+				 const struct summary *log_ratios, enum looks looks);
+/* Two-sided, of Student's t. */
+double student_p(double t, size_t freedom);
+/* The same, valid at every look: 1 over Lai's mixture martingale, with a unit normal prior. */
+double anytime_p(double t, size_t freedom);
+
 /* Replaces each p by Holm's adjusted one. */
 void holm(double *p, size_t count);
 

@@ -319,7 +319,7 @@ Test(comparison, findings_from_few_repeats_say_so)
 	add("r b x copy", 2, 1, 2);
 	add("r b y copy", 2, 25, 2);
 	compare((struct request){ 0 });
-	cr_assert_eq(table->findings.count, 3);
-	for (size_t i = 0; i < table->findings.count; i++)
+	cr_assert_eq(table->findings.count, 4, "the last one explains the settle step");
+	for (size_t i = 0; i < 3; i++)
 		assert_contains(table->findings.items[i], "on too few repeats to be sure.");
 }

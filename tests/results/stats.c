@@ -140,7 +140,7 @@ Test(stats, more_comparisons_need_more_repeats)
 					   { 23, 6 }, { 24, 7 }, { 85, 7 }, { 86, 8 } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
-		cr_expect_eq(repeats_needed(cases[i][0]), cases[i][1]);
+		cr_expect_eq(repeats_needed(cases[i][0], ONE_LOOK), cases[i][1]);
 }
 
 Test(stats, an_outlier_is_far_in_absolute_terms_too)

@@ -1,0 +1,224 @@
+/*
+ * Why a cell differs from its baseline. A figure is named only if it differs clearly, in the
+ * direction that would explain the difference, and by enough to matter.
+ */
+#include <math.h>
+
+#include "results/compare/steps.h"
+#include "results/model/identity.h"
+
+#define CLEAR_P 0.01
+/* A count must be this many times larger on the costly side. */
+#define COUNT_FACTOR 1.2
+/* A slow disk's flush, and its time for a byte: no counter explains more time than that. */
+#define REQUEST_NS 30e6
+#define BYTE_NS 100.0
+
+static const struct counter {
+	enum metric_id metric;
+	const char *words;
+} counters[] = {
+	{ METRIC_FLUSHES, "flushes" },	       { METRIC_JOURNAL_COMMITS, "journal commits" },
+	{ METRIC_LOG_FORCES, "log forces" },   { METRIC_WRITES, "device writes" },
+	{ METRIC_READS, "device reads" },      { METRIC_DISCARDS, "discards" },
+	{ METRIC_WRITE_BYTES, "written" },     { METRIC_READ_BYTES, "read" },
+	{ METRIC_SYNC_WRITES, "sync writes" }, { METRIC_METADATA_WRITES, "metadata writes" },
+};
+
+enum {
+	COUNTERS_NAMED = 2
+};
+
+struct inquiry {
+	const struct comparison *table;
+	const struct cell *cell;
+	double sign;	     /* 1 if the cell is the costly side, -1 if its baseline is */
+	enum metric_id time; /* that the table's metric stands for; METRIC_COUNT if none */
+	double gap_ns;	     /* how much more of that time the costly side takes */
+};
+
+static double median_of(const struct inquiry *inquiry, const struct cell *cell,
+			enum metric_id metric)
+{
+	return cell_summary(inquiry->table, cell, metric).median;
+}
+
+/* How much more of it the costly side has. */
+static double gap_in(const struct inquiry *inquiry, enum metric_id metric)
+{
+	return inquiry->sign * (median_of(inquiry, inquiry->cell, metric) -
+				median_of(inquiry, inquiry->cell->baseline, metric));
+}
+
+/* With four repeats nothing reaches CLEAR_P, so no overlap at all counts too. */
+static bool is_clear(const struct inquiry *inquiry, enum metric_id metric)
+{
+	const struct series *own = inquiry->cell->series, *base = inquiry->cell->baseline->series;
+
+	return compare_series(own, base, metric, ONE_LOOK).p <=
+	       fmax(CLEAR_P, 1.000001 * smallest_p(own->count, base->count));
+}
+
+static bool could_explain(const struct inquiry *inquiry, enum metric_id metric)
+{
+	double own = median_of(inquiry, inquiry->cell, metric), gap = gap_in(inquiry, metric);
+	double smaller = inquiry->sign > 0 ? own - gap : own;
+	double each_ns = metrics[metric].unit == UNIT_BYTES ? BYTE_NS : REQUEST_NS;
+
+	return metric != inquiry->table->metric && gap > (COUNT_FACTOR - 1) * smaller &&
+	       !(gap * each_ns < inquiry->gap_ns / 2) && is_clear(inquiry, metric);
+}
+
+static const char *amount_in_words(const struct inquiry *inquiry, const struct cell *cell,
+				   enum metric_id metric)
+{
+	double median = median_of(inquiry, cell, metric);
+
+	return arena_printf(inquiry->table->arena, "%s",
+			    metrics[metric].unit == UNIT_COUNT
+				    ? format_count(median).text
+				    : format_value(median, metrics[metric].unit).text);
+}
+
+/* "3,100 flushes against 15, and 3,000 journal commits against 2" */
+static const char *by_counters(const struct inquiry *inquiry)
+{
+	struct arena *arena = inquiry->table->arena;
+	const char *text = "";
+	size_t named = 0;
+
+	for (size_t i = 0; i < COUNT_OF(counters) && named < COUNTERS_NAMED; i++) {
+		enum metric_id metric = counters[i].metric;
+
+		if (!could_explain(inquiry, metric))
+			continue;
+		named++;
+		text = join(
+			arena, text, ", and ",
+			arena_printf(arena, "%s %s against %s",
+				     amount_in_words(inquiry, inquiry->cell, metric),
+				     counters[i].words,
+				     amount_in_words(inquiry, inquiry->cell->baseline, metric)));
+	}
+	return text;
+}
+
+/* Calls and CPU time are summed over jobs, so with several they are no part of the elapsed time. */
+static bool ran_in_parallel(const struct inquiry *inquiry, const struct cell *cell)
+{
+	double calls = 0;
+
+	for (enum metric_id id = METRIC_FIRST_CALL; id <= METRIC_LAST_CALL; id++)
+		calls += fmax(0, median_of(inquiry, cell, id));
+	return calls > 1.1 * median_of(inquiry, cell, METRIC_WORK);
+}
+
+static const char *part_name(enum metric_id part)
+{
+	return part == METRIC_SETTLE ? "the settle step" : metrics[part].title;
+}
+
+/* The part with the widest clear gap, other than this one; METRIC_COUNT if there is none. */
+static enum metric_id largest_part(const struct inquiry *inquiry, enum metric_id except)
+{
+	enum metric_id largest = METRIC_COUNT;
+	double widest = inquiry->gap_ns / 5;
+
+	for (enum metric_id id = 0; id <= METRIC_LAST_CALL; id++) {
+		bool counts = metric_is_call(id) ||
+			      (id == METRIC_SETTLE && inquiry->time == METRIC_TOTAL);
+
+		if (counts && id != except && gap_in(inquiry, id) > widest &&
+		    is_clear(inquiry, id)) {
+			widest = gap_in(inquiry, id);
+			largest = id;
+		}
+	}
+	return largest;
+}
+
+/* "2.90 s of the extra 3.10 s is in create" */
+static const char *by_parts(const struct inquiry *inquiry)
+{
+	struct arena *arena = inquiry->table->arena;
+	enum metric_id first = largest_part(inquiry, METRIC_COUNT), second;
+	const char *whole = arena_printf(arena, inquiry->sign > 0 ? "the extra %s" : "the %s saved",
+					 format_value(inquiry->gap_ns, UNIT_NS).text);
+	const char *more = inquiry->sign > 0 ? "more" : "less", *text;
+	double gap;
+
+	if (first == METRIC_COUNT)
+		return NULL;
+	gap = gap_in(inquiry, first);
+	if (first != METRIC_SETTLE && (ran_in_parallel(inquiry, inquiry->cell) ||
+				       ran_in_parallel(inquiry, inquiry->cell->baseline)))
+		return arena_printf(arena, "the jobs together spend %s %s in %s",
+				    format_value(gap, UNIT_NS).text, more, part_name(first));
+	/* Other parts may have moved the other way. */
+	if (gap > inquiry->gap_ns)
+		return arena_printf(arena, "%s takes %s %s, which covers %s", part_name(first),
+				    format_value(gap, UNIT_NS).text, more, whole);
+	text = arena_printf(arena, "%s of %s is in %s", format_value(gap, UNIT_NS).text, whole,
+			    part_name(first));
+	second = largest_part(inquiry, first);
+	if (second == METRIC_COUNT || gap + gap_in(inquiry, second) > inquiry->gap_ns)
+		return text;
+	return arena_printf(arena, "%s, and %s in %s", text,
+			    format_value(gap_in(inquiry, second), UNIT_NS).text, part_name(second));
+}
+
+static bool is_most_of_gap(const struct inquiry *inquiry, enum metric_id metric)
+{
+	return gap_in(inquiry, metric) > inquiry->gap_ns * 2 / 3 && is_clear(inquiry, metric);
+}
+
+static const char *by_cpu(const struct inquiry *inquiry)
+{
+	if (inquiry->time != METRIC_TOTAL)
+		return NULL;
+	if (is_most_of_gap(inquiry, METRIC_WAITING))
+		return "most of the difference is waiting, off the CPU";
+	return is_most_of_gap(inquiry, METRIC_ON_CPU) ? "most of the difference is time on the CPU"
+						      : NULL;
+}
+
+static enum metric_id time_behind(enum metric_id metric)
+{
+	if (metric == METRIC_WORK)
+		return METRIC_WORK;
+	return metric == METRIC_TOTAL ||
+			       (metric_is_timed(metric) && metrics[metric].higher_is_better)
+		       ? METRIC_TOTAL
+		       : METRIC_COUNT;
+}
+
+static const char *cause_of(const struct comparison *table, const struct cell *cell)
+{
+	struct inquiry inquiry = { table, cell, cell->verdict == VERDICT_WORSE ? 1 : -1,
+				   time_behind(table->metric), NAN };
+	const char *amounts = amount_difference(table->arena, cell->series, cell->baseline->series);
+	const char *text;
+
+	/* The counters of different amounts of work would only say that again. */
+	if (amounts)
+		return metric_grows_with_work(table->metric) && !cell->series->fixed_time
+			       ? join(table->arena, "the work differs", ": ", amounts)
+			       : NULL;
+	if (inquiry.time != METRIC_COUNT)
+		inquiry.gap_ns = gap_in(&inquiry, inquiry.time);
+	else if (metrics[table->metric].unit == UNIT_NS)
+		inquiry.gap_ns = gap_in(&inquiry, table->metric);
+	text = by_counters(&inquiry);
+	if (inquiry.time != METRIC_COUNT && inquiry.gap_ns > 0) {
+		text = join(table->arena, text, "; ", by_parts(&inquiry));
+		text = join(table->arena, text, "; ", by_cpu(&inquiry));
+	}
+	return *text ? text : NULL;
+}
+
+void add_causes(struct comparison *table)
+{
+	for (struct cell *cell = table->cells; cell < table->cells + cell_count(table); cell++)
+		if (differs(cell))
+			cell->cause = cause_of(table, cell);
+}

@@ -1,0 +1,53 @@
+/* When each label was measured. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/compare/comparison.h"
+
+const double *label_dates(const struct comparison *table)
+{
+	const struct dataset *data = table->data;
+	const struct axis *labels = &data->axes[AXIS_LABEL];
+	double *dates = arena_alloc(table->arena, labels->value_count, sizeof(*dates));
+	double *firsts = arena_alloc(table->arena, data->input_count, sizeof(*firsts));
+	struct index names = { 0 };
+
+	for (size_t i = 0; i < data->input_count; i++) {
+		const struct input *input = data->inputs[i];
+		size_t known = names.count;
+		size_t place = index_add(table->arena, &names, input->label, strlen(input->label));
+
+		firsts[place] = place < known ? fmin(firsts[place], input->date) : input->date;
+	}
+	for (size_t i = 0; i < labels->value_count; i++) {
+		size_t place = index_find(&names, labels->values[i], strlen(labels->values[i]));
+
+		dates[i] = place == INDEX_NONE ? NAN : firsts[place];
+	}
+	return dates;
+}
+
+static int by_date(const void *left, const void *right, void *context)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const double *dates = *(const double **)context;
+
+	if (dates[a] != dates[b])
+		return dates[a] < dates[b] ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+const uint32_t *labels_by_date(const struct comparison *table, size_t *count)
+{
+	size_t all = table->data->axes[AXIS_LABEL].value_count;
+	uint32_t *labels = arena_alloc(table->arena, all, sizeof(*labels));
+	const double *dates = label_dates(table);
+
+	*count = 0;
+	for (uint32_t label = 1; label < all; label++)
+		if (!isnan(dates[label]))
+			labels[(*count)++] = label;
+	qsort_r(labels, *count, sizeof(*labels), by_date, &dates);
+	return labels;
+}

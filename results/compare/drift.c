@@ -1,0 +1,112 @@
+/*
+ * How the machine itself changed between two runs. The witnesses are the parts of the reference
+ * that the runner times before each sample, and the matrix's control cells.
+ */
+#include <math.h>
+
+#include "results/compare/steps.h"
+
+static const char *const reference_names[REFERENCE_COUNT] = {
+	[REFERENCE_CPU] = "the CPU reference",
+	[REFERENCE_MEMORY] = "the memory reference",
+	[REFERENCE_WAKE] = "the wake-up reference",
+	[REFERENCE_DISK] = "the disk reference",
+};
+
+void find_controls(struct comparison *first)
+{
+	const struct dataset *data = first->data;
+
+	for (size_t i = 0; i < data->series_count; i++)
+		if (data->series[i]->control && !data->series[i]->point.at[AXIS_HOST])
+			ARENA_PUSH(first->arena, first->controls, first->control_count,
+				   data->series[i]);
+}
+
+static double median_reference(struct arena *arena, const struct series *series,
+			       enum reference part)
+{
+	double *times = arena_alloc(arena, series->count, sizeof(*times));
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		if (series->observations[i]->reference[part] > 0)
+			times[count++] = series->observations[i]->reference[part];
+	return summarize(times, count).median;
+}
+
+/* The geometric mean over the control cells of the same phase; NAN if there is none. */
+static double drift_of_controls(struct arena *arena, const struct comparison *table,
+				const struct cell *cell)
+{
+	double sum = 0, count = 0;
+
+	for (size_t i = 0; i < table->first->control_count; i++) {
+		const struct series *control = table->first->controls[i], *base;
+		struct point point = control->point;
+		double change;
+
+		if (point.at[AXIS_LABEL] != cell->point.at[AXIS_LABEL] ||
+		    point.at[AXIS_PHASE] != cell->series->point.at[AXIS_PHASE])
+			continue;
+		point.at[AXIS_LABEL] = cell->baseline->point.at[AXIS_LABEL];
+		base = dataset_find_series(table->data, &point);
+		if (!base || base == control)
+			continue;
+		change = log(series_summary(arena, control, table->metric).median /
+			     series_summary(arena, base, table->metric).median);
+		if (isfinite(change)) {
+			sum += metrics[table->metric].higher_is_better ? -change : change;
+			count++;
+		}
+	}
+	return count > 0 ? exp(sum / count) : NAN;
+}
+
+static void hear(struct drift *drift, double factor, const char *witness)
+{
+	if (isnan(factor))
+		return;
+	if (!(factor >= drift->least)) {
+		drift->least = factor;
+		drift->least_by = witness;
+	}
+	if (!(factor <= drift->most)) {
+		drift->most = factor;
+		drift->most_by = witness;
+	}
+}
+
+bool may_drift(const struct comparison *table, const struct cell *cell)
+{
+	return metric_is_timed(table->metric) && !share_a_run(cell->series, cell->baseline->series);
+}
+
+struct drift drift_of(const struct comparison *table, const struct cell *cell)
+{
+	struct drift drift = { .least = NAN, .most = NAN };
+	struct arena scratch = { 0 };
+
+	if (!table->data->has_folders || !may_drift(table, cell))
+		return drift;
+	hear(&drift, drift_of_controls(&scratch, table, cell), "the control cells");
+	for (enum reference part = 0; part < REFERENCE_COUNT; part++)
+		hear(&drift,
+		     median_reference(&scratch, cell->series, part) /
+			     median_reference(&scratch, cell->baseline->series, part),
+		     reference_names[part]);
+	arena_free(&scratch);
+	return drift;
+}
+
+double without_drift(const struct comparison *table, double ratio, double factor)
+{
+	return metrics[table->metric].higher_is_better ? ratio * factor : ratio / factor;
+}
+
+const char *drift_in_words(const struct comparison *table, double factor, const char *witness)
+{
+	return arena_printf(table->arena, "the machine itself was %s %s, by %s",
+			    size_in_words(table, factor), factor > 1 ? "slower" : "faster",
+			    witness);
+}

@@ -1,0 +1,28 @@
+/* What a cell's figures are good for. */
+#include "results/compare/steps.h"
+
+bool has_fixed_time(enum metric_id metric, const struct cell *cell)
+{
+	return metric <= METRIC_WORK && cell->series->fixed_time;
+}
+
+bool is_evidence(const struct comparison *table, const struct cell *cell)
+{
+	return cell->status == CELL_OK && !cell->series->failed &&
+	       !has_fixed_time(table->metric, cell);
+}
+
+const char *fault_of(const struct comparison *table, const struct cell *cell)
+{
+	const struct series *series = cell->series;
+
+	if (cell->status >= CELL_MISSING)
+		return join(table->arena, status_name(cell->status), ": ", cell->reason);
+	if (series->failed)
+		return arena_printf(table->arena, "failed in %zu of %zu repeats: %s",
+				    series->failed, series->failed + series->count,
+				    series->failure);
+	if (series->skipped)
+		return join(table->arena, "skipped in part", ": ", series->skipped);
+	return NULL;
+}

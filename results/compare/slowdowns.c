@@ -1,0 +1,160 @@
+/* --fail-slower: a pass must mean that every cell was looked at and could have failed. */
+#include <math.h>
+
+#include "results/compare/steps.h"
+
+/* In percent of the baseline. */
+static double worse_by(const struct comparison *table, double ratio)
+{
+	return 100 * (metrics[table->metric].higher_is_better ? 1 - ratio : ratio - 1);
+}
+
+/* Against a baseline of 0, any change is without bound. */
+static double ratio_of(const struct cell *cell)
+{
+	double base = cell->baseline->summary.median, change = cell->summary.median - base;
+
+	if (!isnan(cell->ratio))
+		return cell->ratio;
+	return change != 0 ? 1 + change / fabs(base) : 1;
+}
+
+/* The end of the interval that is kindest to the cell. */
+static double best_ratio(const struct comparison *table, const struct cell *cell)
+{
+	return metrics[table->metric].higher_is_better ? cell->ratio_high : cell->ratio_low;
+}
+
+/* The margin keeps a change of exactly PCT from failing on a rounding error. */
+static bool is_past_limit(const struct comparison *table, double ratio)
+{
+	return worse_by(table, ratio) > table->request.fail_slower + 1e-9;
+}
+
+static const char *describe_change(const struct comparison *table, const struct cell *cell)
+{
+	enum unit unit = metrics[table->metric].unit;
+	double percent = worse_by(table, ratio_of(cell));
+
+	return arena_printf(
+		table->arena, "%s%s: %s against %s (p = %.2g)",
+		isfinite(percent) ? arena_printf(table->arena, "%.1f%% ", fabs(percent)) : "",
+		percent < 0 ? "better" : "worse", format_value(cell->summary.median, unit).text,
+		format_value(cell->baseline->summary.median, unit).text, cell->adjusted_p);
+}
+
+static void decide(struct cell *cell, enum gate gate, const char *reason)
+{
+	cell->gate = gate;
+	cell->gate_reason = reason;
+}
+
+static const char *blame_drift(const struct comparison *table, const struct cell *cell)
+{
+	return arena_printf(table->arena, "cannot tell: %s; the cell is %s",
+			    drift_in_words(table, cell->drift.most, cell->drift.most_by),
+			    describe_change(table, cell));
+}
+
+/* Could drift have made the slowdown, or have hidden one? */
+static bool is_in_doubt_by_drift(const struct comparison *table, const struct cell *cell)
+{
+	double most = cell->drift.most, ratio = ratio_of(cell);
+
+	if (most > 1)
+		return cell->adjusted_p <= ALPHA && is_past_limit(table, ratio);
+	return most < 1 && is_past_limit(table, without_drift(table, ratio, most)) &&
+	       worse_by(table, without_drift(table, best_ratio(table, cell), most)) > 0;
+}
+
+/* Why a cell that does not fail cannot pass either; or NULL. */
+static const char *why_undecided(const struct comparison *table, const struct cell *cell)
+{
+	const struct cell *baseline = cell->baseline;
+	struct arena *arena = table->arena;
+
+	if (has_fixed_time(table->metric, cell) || has_fixed_time(table->metric, baseline))
+		return "it runs for a fixed time; gate on --metric iops";
+	if (isnan(cell->p))
+		return join(arena, "cannot tell", ": ", cell->doubt);
+	if (cell->verdict == VERDICT_TOO_FEW)
+		return arena_printf(
+			arena, "too few repeats: %zu against %zu, where %zu a side are needed",
+			cell->summary.count, baseline->summary.count, repeats_wanted(table));
+	if (is_in_doubt_by_drift(table, cell))
+		return blame_drift(table, cell);
+	if (is_past_limit(table, best_ratio(table, cell)))
+		return arena_printf(arena,
+				    "cannot tell: it looks %s, which is not significant in a table "
+				    "of %zu comparisons; run more repeats",
+				    describe_change(table, cell), table->test_count);
+	if (is_unfinished(cell) || is_unfinished(baseline))
+		return UNFINISHED;
+	if (metrics[table->metric].percentile > 0 && cell->summary.median >= SATURATED_NS)
+		return "fio's percentiles end at 17.1 s; gate on --metric latency";
+	return NULL;
+}
+
+static void judge_values(const struct comparison *table, struct cell *cell)
+{
+	double ratio = without_drift(table, ratio_of(cell), fmax(1, cell->drift.most));
+	const char *doubt;
+
+	if (cell->verdict == VERDICT_WORSE && is_past_limit(table, ratio)) {
+		decide(cell, GATE_FAIL,
+		       join(table->arena, describe_change(table, cell), "; ", cell->cause));
+		return;
+	}
+	doubt = why_undecided(table, cell);
+	decide(cell, doubt ? GATE_UNDECIDED : GATE_PASS, doubt);
+}
+
+static bool is_witness(const struct comparison *table, const struct cell *cell)
+{
+	return cell->series->control && cell->baseline && cell->baseline->series->control &&
+	       table->baseline_axes[AXIS_LABEL];
+}
+
+static void judge(const struct comparison *table, struct cell *cell)
+{
+	const struct cell *baseline = cell->baseline;
+	const char *fault = fault_of(table, cell);
+
+	if (fault)
+		decide(cell, GATE_FAIL, fault);
+	else if (baseline == cell || is_witness(table, cell) ||
+		 (baseline && fault_of(table, baseline)))
+		decide(cell, GATE_OFF, NULL);
+	else if (!baseline)
+		decide(cell, GATE_FAIL, "it has no baseline");
+	else if (cell->status != baseline->status)
+		decide(cell, GATE_FAIL,
+		       arena_printf(table->arena, "%s is missing on one side",
+				    metrics[table->metric].title));
+	else if (cell->status == CELL_OK)
+		judge_values(table, cell);
+}
+
+static void warn_if_weak(struct comparison *table, const struct cell *cell)
+{
+	struct sentences *warnings = &table->first->warnings;
+
+	if (cell->gate == GATE_PASS && is_past_limit(table, ratio_of(cell)))
+		say(table->arena, warnings,
+		    "%s passes only because the noise is large: it looks %s. Run more repeats.",
+		    cell_and_metric(table, cell), describe_change(table, cell));
+	if (cell->gate == GATE_OFF && cell->status == CELL_UNMEASURED && cell->baseline &&
+	    cell->baseline != cell && cell->baseline->status == CELL_UNMEASURED)
+		say(table->arena, warnings, "The gate leaves out %s: neither side measured its %s.",
+		    cell_name(table, cell), metric_title(table, table->metric));
+}
+
+void judge_slowdowns(struct comparison *table)
+{
+	for (struct cell *cell = table->cells; cell < table->cells + cell_count(table); cell++) {
+		if (cell->status == CELL_ABSENT || is_part(cell))
+			continue;
+		judge(table, cell);
+		warn_if_weak(table, cell);
+	}
+}

@@ -1,0 +1,80 @@
+/* What a run under `until` has not decided yet. fiotree-run adds rounds while anything is open. */
+#include <math.h>
+
+#include "results/compare/steps.h"
+
+static bool is_within(const struct comparison *table, double low, double high)
+{
+	double most = 1 + table->request.until;
+
+	return low >= 1 / most && high <= most;
+}
+
+/* Such as the flushes of a phase that only reads. Zeros have no ratio. */
+static bool never_varies(const struct cell *cell)
+{
+	const struct summary *own = &cell->summary, *base = &cell->baseline->summary;
+
+	return own->min == base->max && own->max == base->min;
+}
+
+static bool is_open(const struct comparison *table, const struct cell *cell)
+{
+	if (cell->verdict != VERDICT_SAME)
+		return cell->verdict == VERDICT_TOO_FEW;
+	return !never_varies(cell) &&
+	       !(cell->paired && is_within(table, cell->ratio_low, cell->ratio_high));
+}
+
+static const char *open_comparison(const struct comparison *table, const struct cell *cell)
+{
+	const char *interval = interval_in_words(table, cell);
+
+	if (!is_open(table, cell))
+		return NULL;
+	return arena_printf(table->arena, "%s (%s)", format_ratio(cell->ratio).text,
+			    cell->verdict == VERDICT_TOO_FEW ? "too few rounds"
+			    : interval			     ? interval
+							     : "no interval");
+}
+
+/* With nothing to compare, a run goes on until each median is known that well. */
+static const char *open_median(const struct comparison *table, const struct cell *cell)
+{
+	double spread = summary_spread(&cell->summary);
+
+	if (cell->status != CELL_OK || is_part(cell) || spread <= table->request.until)
+		return NULL;
+	return arena_printf(table->arena, "%s (%s)",
+			    format_value(cell->summary.median, metrics[table->metric].unit).text,
+			    isnan(spread) ? "too few rounds"
+					  : arena_printf(table->arena, "±%.0f%%", 100 * spread));
+}
+
+void list_open(struct comparison *table)
+{
+	struct name_list open = { 0 };
+	double percent = 100 * table->request.until;
+
+	if (looks_of(table) != MANY_LOOKS)
+		return;
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		const char *text =
+			table->test_count ? open_comparison(table, cell) : open_median(table, cell);
+
+		if (!text)
+			continue;
+		text = join(table->arena, cell_and_metric(table, cell), ": ", text);
+		say(table->arena, &table->first->open, "%s", text);
+		add_name(table, &open, text);
+	}
+	if (open.count)
+		say(table->arena, &table->findings, "Still open at %g%%: %s.", percent,
+		    names_in_words(table, &open));
+	else if (table->test_count)
+		say(table->arena, &table->findings,
+		    "Every comparison is decided: a cell either differs from its baseline, or lies "
+		    "within %g%% of it.",
+		    percent);
+}

@@ -14,7 +14,16 @@ enum counter {
 	COUNTERS
 };
 
+struct device_counters {
+	uint64_t value[COUNTERS];
+	bool missing[COUNTERS];
+	size_t sources; /* how many `stat` files were added up */
+	bool is_switched_off;
+};
+
 struct counters {
+	struct device_counters start[VOLUME_MAX_DEVICES];
+	/* Set by counters_since(). */
 	uint64_t value[COUNTERS];
 	bool missing[COUNTERS]; /* one of the devices does not keep it */
 };
@@ -24,7 +33,7 @@ const char *counter_name(enum counter counter);
 
 /* Each returns 0 or -1. */
 int counters_read(const struct members *members, struct counters *counters, struct fault *fault);
-/* Turns an earlier reading into the growth since then. */
+/* The growth since counters_read(), over all devices. */
 int counters_since(const struct members *members, struct counters *counters, struct fault *fault);
 
 #endif

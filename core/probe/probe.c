@@ -9,10 +9,11 @@
 #include "core/probe/recorder.h"
 
 /*
- * The letters of `rwbs`: F (flush first), then W, R, D (discard) or N (other, such as a write of
- * zeros, which the kernel's counters take for a write), then flags such as S (sync) and M (meta).
+ * The letters of `rwbs`: F (flush first), then W, R, D (discard), ZA (zone append) or N (other,
+ * such as a write of zeros, which the kernel's counters take for a write), then flags such as
+ * S (sync) and M (meta). Older kernels show a zone append as N.
  */
-#define IS_WRITE "(rwbs ~ \"*W*\" || rwbs ~ \"N*\")"
+#define IS_WRITE "(rwbs ~ \"*W*\" || rwbs ~ \"*ZA*\" || rwbs ~ \"N*\")"
 #define IS_READ_OR_WRITE IS_WRITE " || rwbs ~ \"R*\""
 
 static const char *const write_conditions[WRITE_KINDS] = {

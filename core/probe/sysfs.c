@@ -80,3 +80,29 @@ bool sysfs_disk(dev_t device, dev_t *disk)
 
 	return read_device_number(attribute_path(device, attribute, path), disk);
 }
+
+/* The paths of nvme0n1 are nvme0c0n1, nvme0c1n1 and so on. */
+bool sysfs_nvme_paths(dev_t disk, glob_t *paths)
+{
+	char name[64], pattern[96];
+	const char *namespace;
+
+	if (!sysfs_name(disk, name, sizeof(name)) || !starts_with(name, "nvme") ||
+	    sysfs_has(disk, "mq"))
+		return false;
+	namespace = strrchr(name, 'n');
+	snprintf(pattern, sizeof(pattern), "/sys/block/%.*sc*%s", (int)(namespace - name), name,
+		 namespace);
+	return !glob(pattern, 0, NULL, paths);
+}
+
+bool sysfs_partitions(dev_t disk, glob_t *partitions)
+{
+	char pattern[PATH_MAX];
+
+	if (glob(attribute_path(disk, "*/partition", pattern), 0, NULL, partitions))
+		return false;
+	for (size_t i = 0; i < partitions->gl_pathc; i++)
+		*strrchr(partitions->gl_pathv[i], '/') = '\0';
+	return true;
+}

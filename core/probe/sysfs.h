@@ -2,6 +2,7 @@
 #ifndef CORE_PROBE_SYSFS_H
 #define CORE_PROBE_SYSFS_H
 
+#include <glob.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,5 +22,13 @@ bool sysfs_number(dev_t device, const char *attribute, uint64_t *number);
 bool sysfs_name(dev_t device, char *name, size_t size);
 /* The disk of a partition; any other device is its own. */
 bool sysfs_disk(dev_t device, dev_t *disk);
+/*
+ * Lists the hidden path devices of a multipath NVMe disk, as /sys/block/NAME. False for any other
+ * disk; otherwise call globfree().
+ */
+bool sysfs_nvme_paths(dev_t disk, glob_t *paths);
+/* Lists a disk's partitions, as their folders. False when it has none; otherwise call globfree().
+ */
+bool sysfs_partitions(dev_t disk, glob_t *partitions);
 
 #endif

@@ -52,6 +52,13 @@ int device_check_unused(const struct block_device *device, struct fault *fault);
  */
 int device_lock(const struct block_device *device, struct fault *fault);
 
+/*
+ * Before a whole disk is formatted: wipes its partition tables, and makes the kernel forget the
+ * partitions, which would else stay usable on top of the new filesystem. A partition stays as it
+ * is.
+ */
+int device_erase_partitions(const struct block_device *device, struct fault *fault);
+
 int device_describe(const struct block_device *device, struct device_facts *facts,
 		    struct fault *fault);
 /* One item of a cell's `devices` in the manifest. NULL when out of memory. */

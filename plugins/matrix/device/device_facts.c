@@ -5,13 +5,18 @@
 #include <json.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sysmacros.h>
 
 #include "base/json.h"
 #include "core/probe/sysfs.h"
 #include "plugins/matrix/device/device.h"
 
 #define VPD_HEADER_BYTES 4
+/* The ATA Information page holds the drive's IDENTIFY data, in which these are words. */
+#define ATA_IDENTIFY_AT 60
+#define ATA_FIRMWARE_WORD 23
+#define ATA_FIRMWARE_WORDS 4
+#define ATA_MODEL_WORD 27
+#define ATA_MODEL_WORDS 20
 
 /* Labels and firmware strings are arbitrary bytes, and go to terminals and into JSON. */
 static void make_printable(char *text)
@@ -41,12 +46,45 @@ static void read_serial_page(dev_t disk, char *serial, size_t size)
 	make_printable(serial);
 }
 
+/* ATA swaps the two characters of each word. `text` stays as it is when the field is blank. */
+static void copy_ata_text(const char *identify, size_t first_word, size_t words, char *text)
+{
+	char field[2 * ATA_MODEL_WORDS + 1] = "";
+	const char *trimmed;
+
+	for (size_t i = 0; i < 2 * words; i++)
+		field[i] = identify[2 * first_word + (i ^ 1)];
+	trimmed = trim(field);
+	if (*trimmed)
+		memcpy(text, trimmed, strlen(trimmed) + 1);
+	make_printable(text);
+}
+
+/* As a SCSI disk, a SATA drive shows 4 of its firmware's 8 characters, and 16 of its model's 40. */
+static void read_ata_page(dev_t disk, struct device_facts *facts)
+{
+	char page[1024] = "";
+
+	if (!sysfs_text(disk, "device/vpd_pg89", page, sizeof(page)))
+		return;
+	copy_ata_text(page + ATA_IDENTIFY_AT, ATA_FIRMWARE_WORD, ATA_FIRMWARE_WORDS,
+		      facts->firmware);
+	copy_ata_text(page + ATA_IDENTIFY_AT, ATA_MODEL_WORD, ATA_MODEL_WORDS, facts->model);
+}
+
 static void read_scheduler(dev_t disk, char *scheduler, size_t size)
 {
 	char choices[256];
 	const char *chosen;
+	glob_t paths;
 
-	sysfs_text(disk, "queue/scheduler", choices, sizeof(choices));
+	if (sysfs_nvme_paths(disk, &paths)) {
+		read_small_file(path_from(paths.gl_pathv[0], "queue/scheduler"), choices,
+				sizeof(choices));
+		globfree(&paths);
+	} else {
+		sysfs_text(disk, "queue/scheduler", choices, sizeof(choices));
+	}
 	chosen = strchr(choices, '[');
 	chosen = chosen ? chosen + 1 : choices;
 	snprintf(scheduler, size, "%.*s", (int)strcspn(chosen, "]"), chosen);
@@ -85,17 +123,15 @@ static int add_signatures(struct device_facts *facts, const char *path, bool nam
 
 static int add_partition_signatures(struct device_facts *facts, dev_t disk, struct fault *fault)
 {
-	char pattern[96], name[64], path[80];
+	char name[64], path[80];
 	glob_t found;
 	dev_t number;
 	int result = 0;
 
-	snprintf(pattern, sizeof(pattern), "/sys/dev/block/%u:%u/*[0-9]/dev", major(disk),
-		 minor(disk));
-	if (glob(pattern, 0, NULL, &found))
+	if (!sysfs_partitions(disk, &found))
 		return 0;
 	for (size_t i = 0; !result && i < found.gl_pathc; i++) {
-		if (!read_device_number(found.gl_pathv[i], &number) ||
+		if (!read_device_number(path_from(found.gl_pathv[i], "dev"), &number) ||
 		    !sysfs_name(number, name, sizeof(name)))
 			continue;
 		snprintf(path, sizeof(path), "/dev/%s", name);
@@ -122,6 +158,7 @@ int device_describe(const struct block_device *device, struct device_facts *fact
 	read_first_of(device->disk, serial, facts->serial, sizeof(facts->serial));
 	if (!facts->serial[0])
 		read_serial_page(device->disk, facts->serial, sizeof(facts->serial));
+	read_ata_page(device->disk, facts);
 	read_scheduler(device->disk, facts->scheduler, sizeof(facts->scheduler));
 	sysfs_text(device->disk, "queue/write_cache", facts->write_cache,
 		   sizeof(facts->write_cache));

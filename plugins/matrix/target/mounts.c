@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "core/probe/sysfs.h"
+#include "plugins/matrix/process/secrets.h"
 
 #define POINTS STATE_FOLDER "/mnt"
 
@@ -40,7 +42,8 @@ int mount_filesystem(const char *source, const char *point, const char *type, co
 		status = mnt_context_mount(context);
 	status = mnt_context_get_excode(context, status, reason, sizeof(reason));
 	if (status) {
-		fault_set(fault, EIO, "cannot mount %s as %s with %s: %s", source, type, options,
+		fault_set(fault, EIO, "cannot mount %s as %s with %s: %s", secrets_hidden(source),
+			  type, secrets_hidden_in_options(options),
 			  *reason ? reason : "its mount helper failed");
 		status = mnt_context_get_syscall_errno(context) == ENODEV ? 1 : -1;
 	}
@@ -80,6 +83,16 @@ int sync_filesystem(const char *folder, struct fault *fault)
 	return status;
 }
 
+/* ext4 has a list that includes its defaults, under the kernel's name of the device. */
+static const char *ext_options(dev_t device)
+{
+	char name[64];
+
+	if (!sysfs_name(device, name, sizeof(name)))
+		return "";
+	return file_peek(pool_printf("/proc/fs/ext4/%s/options", name));
+}
+
 int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault)
 {
 	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
@@ -93,9 +106,8 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 		facts->source = pool_printf("%s", source ? source : "none");
 		facts->type = pool_printf("%s", mnt_fs_get_fstype(entry));
 		facts->options = pool_printf("%s", mnt_fs_get_options(entry));
-		facts->all_options = pool_printf("%s,%s", facts->options,
-						 file_peek(pool_printf("/proc/fs/ext4/%s/options",
-								       basename(facts->source))));
+		facts->all_options =
+			pool_printf("%s,%s", facts->options, ext_options(mnt_fs_get_devno(entry)));
 	}
 	free(path);
 	mnt_unref_table(table);

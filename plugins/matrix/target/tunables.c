@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "core/probe/sysfs.h"
+#include "plugins/matrix/device/device.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/mounts.h"
 
@@ -107,16 +109,109 @@ static const char *single_spaced(const char *value)
 	return words_join(&words, " ");
 }
 
-static int change(int journal, const char *assignment, const char *device, struct words *altered,
+static const char *path_of(const char *assignment)
+{
+	return pool_printf("%.*s", (int)strcspn(assignment, "="), assignment);
+}
+
+static const char *with_device(const char *path, const char *name)
+{
+	const char *mark = strstr(path, "{dev}");
+
+	return pool_printf("%.*s%s%s", (int)(mark - path), path, name, mark + strlen("{dev}"));
+}
+
+static bool is_of_request_queue(const char *path)
+{
+	return strstr(path, "/queue/iosched/") ||
+	       is_one_of(basename(path),
+			 "scheduler nr_requests nomerges rq_affinity wbt_lat_usec io_timeout");
+}
+
+/*
+ * A partition has no queue and no drive of its own, so those of its disk are meant. Multipath NVMe
+ * has a request queue on each of its paths.
+ */
+static void add_files_of_device(struct words *files, const char *path,
+				const struct block_device *device)
+{
+	const char *own = with_device(path, device->name);
+	const bool is_of_device = starts_with(path, "/sys/class/block/{dev}/") ||
+				  starts_with(path, "/sys/block/{dev}/");
+	char disk[sizeof(device->name)];
+	glob_t paths;
+
+	if (is_of_device && is_of_request_queue(path) && sysfs_nvme_paths(device->disk, &paths)) {
+		for (size_t i = 0; i < paths.gl_pathc; i++)
+			words_add(files, with_device(path, basename(paths.gl_pathv[i])));
+		globfree(&paths);
+	} else if (is_of_device && access(own, F_OK) &&
+		   sysfs_name(device->disk, disk, sizeof(disk))) {
+		words_add(files, with_device(path, disk));
+	} else {
+		words_add(files, own);
+	}
+}
+
+/* The files that a tunable means. */
+static int find_files(const char *assignment, const struct words *devices, struct words *files,
+		      struct fault *fault)
+{
+	const char *path = path_of(assignment);
+	struct block_device device;
+
+	if (!strstr(path, "{dev}")) {
+		words_add(files, path);
+		return 0;
+	}
+	for (size_t i = 0; i < devices->count; i++) {
+		if (device_resolve(devices->item[i], &device, fault))
+			return -1;
+		add_files_of_device(files, path, &device);
+	}
+	return 0;
+}
+
+static int check_file(const char *path, struct fault *fault)
+{
+	struct stat status;
+
+	if (stat(path, &status) || access(path, R_OK | W_OK))
+		return fault_errno(fault, "cannot change %s", path);
+	/* Root passes access() on any file. */
+	if (!S_ISREG(status.st_mode) || !(status.st_mode & S_IWUSR))
+		return fault_set(fault, EACCES, "cannot change %s: it is read-only", path);
+	return 0;
+}
+
+int tunables_check(const struct words *tunables, const struct words *devices, struct fault *fault)
+{
+	bool sets_scheduler = false;
+
+	for (size_t i = 0; i < tunables->count; i++) {
+		const char *tunable = tunables->item[i];
+		struct words files = { 0 };
+
+		/* These files come with the mount, or with the scheduler. */
+		if ((starts_with(tunable, "/sys/fs/") && strstr(tunable, "{dev}")) ||
+		    (sets_scheduler && strstr(tunable, "/queue/iosched/")))
+			continue;
+		sets_scheduler |= strstr(tunable, "/queue/scheduler=") != NULL;
+		if (find_files(tunable, devices, &files, fault))
+			return -1;
+		for (size_t f = 0; f < files.count; f++)
+			if (check_file(files.item[f], fault))
+				return -1;
+	}
+	return 0;
+}
+
+static int change(int journal, const char *assignment, const char *path, struct words *altered,
 		  struct fault *fault)
 {
-	char *value = pool_printf("%s", assignment);
-	const char *path = strsep(&value, "="), *mark = strstr(path, "{dev}"), *taken;
+	const char *value = strchr(assignment, '=') + 1, *taken;
 	struct fault cause = { 0 };
 
-	if (mark)
-		path = pool_printf("%.*s%s%s", (int)(mark - path), path, device,
-				   mark + strlen("{dev}"));
 	if (remember(journal, path, fault))
 		return -1;
 	if (file_write(path, value, &cause))
@@ -137,11 +232,12 @@ int tunables_apply(const struct words *tunables, const struct words *devices, in
 	if (tunables->count && take_turn(journal, fault))
 		return -1;
 	for (size_t i = 0; i < tunables->count; i++) {
-		const bool is_per_device = strstr(tunables->item[i], "{dev}");
+		struct words files = { 0 };
 
-		for (size_t d = 0; d < (is_per_device ? devices->count : 1); d++)
-			if (change(*journal, tunables->item[i],
-				   is_per_device ? basename(devices->item[d]) : "", altered, fault))
+		if (find_files(tunables->item[i], devices, &files, fault))
+			return -1;
+		for (size_t f = 0; f < files.count; f++)
+			if (change(*journal, tunables->item[i], files.item[f], altered, fault))
 				return -1;
 	}
 	return 0;

@@ -15,6 +15,9 @@
  */
 int tunables_apply(const struct words *tunables, const struct words *devices, int *journal,
 		   struct words *altered, struct fault *fault);
+/* Fails for a file that is missing or cannot be written. With no `devices`, {dev} is not checked.
+ */
+int tunables_check(const struct words *tunables, const struct words *devices, struct fault *fault);
 int tunables_restore(int journal, struct fault *fault);
 /* Puts back what a killed run left changed, and says so. */
 void tunables_recover(void);

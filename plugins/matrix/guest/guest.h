@@ -7,13 +7,16 @@
 #include "base/fault.h"
 #include "base/json.h"
 
+#define GUEST_MAX_DISKS 24 /* the slots of its PCI bus */
+#define GUEST_SILENCE_SECONDS 120
+
 enum guest_accel {
 	GUEST_AUTO, /* KVM if a kernel of the run boots with it */
 	GUEST_KVM,
 	GUEST_EMULATE
 };
 
-/* Zero or NULL is the default. Paths are absolute. */
+/* Zero or NULL is the default, until guests_prepare() fills that in. Paths are absolute. */
 struct guest_settings {
 	const char *kernel; /* an image, a build tree or a .deb; NULL for no guest */
 	const char *modules;
@@ -48,15 +51,17 @@ struct guest_command {
 	struct words disks;   /* files or devices of the host: /dev/vda, /dev/vdb... in the guest */
 	struct words qemu_arguments;
 	double timeout; /* in seconds; 0 for none */
-	double silence; /* seconds without a sign of life that count as a hang; 0 for the default */
+	double silence; /* after the boot, seconds without a sign of life that are a hang; or 0 */
 	/* Filled in by guest_run(). */
 	const char *output;  /* what the command printed */
-	const char *console; /* the end of what the kernel printed */
+	const char *console; /* what the kernel and qemu printed */
 };
 
 /* 0 when the command exited with 0. After a panic or a hang the fault has the console's end. */
 int guest_run(const struct guest *guest, struct guest_command *command, struct fault *fault);
 /* The name that the guest gives to one of `disks`. */
 const char *guest_disk_path(size_t index);
+/* Whether the guest's requests to one of `disks` bypass the host's page cache. */
+bool guest_disk_is_direct(const char *path);
 
 #endif

@@ -54,6 +54,19 @@ static double ratio_of(const struct page *page, const struct cell *cell)
 	return isnan(cell->ratio) ? INFINITY : cell->ratio;
 }
 
+static double interval_width(const struct page *page, const struct cell *cell)
+{
+	return ratio_interval(page->arena, cell) ? cell->ratio_high - cell->ratio_low : NAN;
+}
+
+static void show_ratio_interval(struct page *page, const struct cell *cell)
+{
+	const char *interval = ratio_interval(page->arena, cell);
+
+	if (interval)
+		put(page, "<span class='soft'>%s</span>", interval);
+}
+
 static void put_legend(struct page *page)
 {
 	const struct comparison *table = page->table;
@@ -67,7 +80,8 @@ static void put_legend(struct page *page)
 	put(page, "<p class='legend'>");
 	if (shows_parts(table) && dataset_measures(table->data, METRIC_SETTLE)) {
 		put_key(page, MARK_FIRST, "work");
-		put_key(page, MARK_SECOND, "settle: the work that was put off");
+		put_key(page, MARK_SECOND,
+			"settle: the unmount or sync that writes what was put off");
 	}
 	if (intervals)
 		put_key(page, MARK_INTERVAL, "95% interval of the median");
@@ -94,7 +108,7 @@ static const char *cache_of(struct page *page, const struct panel *panel)
 static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 {
 	enum metric_id metric = page->table->metric;
-	struct column columns[7];
+	struct column columns[8];
 	struct chart chart = {
 		.columns = columns, .metric = metric, .shows_failures = true, .draw = draw_result
 	};
@@ -113,9 +127,14 @@ static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 					    .class = "main" };
 	columns[count++] =
 		(struct column){ .title = "interval", .value = spread_of, .show = show_spread };
-	if (!hosts)
-		columns[count++] =
-			(struct column){ "ratio", metric, "wide", ratio_of, put_verdict };
+	if (!hosts) {
+		columns[count++] = (struct column){
+			.title = "ratio", .class = "wide", .value = ratio_of, .show = put_verdict
+		};
+		columns[count++] = (struct column){ .title = "ratio's interval",
+						    .value = interval_width,
+						    .show = show_ratio_interval };
+	}
 	chart.column_count = count;
 	put_chart(page, &chart, panel, cache_of(page, panel));
 }
@@ -123,19 +142,13 @@ static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 void put_bars(struct page *page)
 {
 	const struct comparison *table = page->table;
-	bool same = false, few = false;
 
-	for (size_t i = 0; i < cell_count(table); i++) {
-		same |= table->cells[i].verdict == VERDICT_SAME;
-		few |= table->cells[i].verdict == VERDICT_TOO_FEW;
-	}
 	put(page, "<p class='lead'>%s is better.",
 	    metrics[table->metric].higher_is_better ? "Higher" : "Lower");
 	if (table->baseline)
 		put_text(page, " Ratios are to <b>", table->baseline, "</b>");
 	if (table->baseline)
-		put(page, "%s%s.", same ? "; ~ marks no significant difference" : "",
-		    few ? "; ? marks too few repeats to tell" : "");
+		put(page, "%s%s.", *verdict_legend(table) ? "; " : "", verdict_legend(table));
 	put(page, "%s</p>\n", page->panel_count > 1 ? " Each chart has its own scale." : "");
 	put_legend(page);
 	/* However long it is, the first chart is the report. */

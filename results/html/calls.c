@@ -1,6 +1,7 @@
-/* Time by kind of call. Thirteen colours could not be told apart, so each kind has a column. */
+/* Time by kind of call. So many colours could not be told apart, so each kind has a column. */
 #include <math.h>
 
+#include "results/html/plot.h"
 #include "results/html/sections.h"
 
 struct kinds {
@@ -8,7 +9,12 @@ struct kinds {
 	size_t count;
 };
 
-static const enum metric_id cpu_times[] = { METRIC_USER, METRIC_SYSTEM };
+static const struct {
+	enum metric_id id;
+	const char *title;
+} cpu_times[] = { { METRIC_USER, "user CPU" },
+		  { METRIC_SYSTEM, "system CPU" },
+		  { METRIC_WAITING, "waiting" } };
 
 static void put_row(struct page *page, const struct panel *panel, const struct kinds *kinds,
 		    const struct cell *cell)
@@ -21,23 +27,20 @@ static void put_row(struct page *page, const struct panel *panel, const struct k
 		sum += time;
 		most = fmax(most, time);
 	}
-	put_text(page, "<tr><th scope='row' class='name'>", row_name(page, panel, cell), "</th>");
+	put_text(page, "<tr><th scope='row' class='name'>", marked_name(page, panel, cell),
+		 "</th>");
 	for (size_t i = 0; i < kinds->count; i++) {
 		double time = median_of(page, cell, kinds->ids[i]);
 
-		open_value(page, time == most ? "main" : NULL, NULL, time);
+		open_value(page, time == most ? "main" : NULL, metrics[kinds->ids[i]].title, time);
 		put_figure(page, time, UNIT_NS);
-		if (time >= 0 && sum > 0)
-			put(page,
-			    "<svg class='meter' aria-hidden='true'><rect class='track' width='100%%' "
-			    "height='100%%'/><rect class='first' x='%.2f%%' width='%.2f%%' height='100%%'/></svg>",
-			    100 - 100 * time / sum, 100 * time / sum);
+		put_meter(page, time / sum);
 		put(page, "</td>");
 	}
 	for (size_t i = 0; i < COUNT_OF(cpu_times); i++) {
-		double time = median_of(page, cell, cpu_times[i]);
+		double time = median_of(page, cell, cpu_times[i].id);
 
-		open_value(page, "soft", NULL, time);
+		open_value(page, "soft", cpu_times[i].title, time);
 		put_figure(page, time, UNIT_NS);
 		put(page, "</td>");
 	}
@@ -56,14 +59,14 @@ static void put_panel(struct page *page, const struct panel *panel)
 	if (!ftell(page->out))
 		put(page,
 		    "<p class='lead'>Time inside each kind of system call. A bar is that kind's "
-		    "share of its row. CPU time covers work and settle.</p>\n");
+		    "share of its row. CPU time and waiting cover work and settle.</p>\n");
 	open_panel(page, panel->title, NULL, panel->count);
-	put(page, "<div class='scroll'><table class='calls'><thead><tr>");
+	put(page, "<div class='scroll'><table class='calls reflow'><thead><tr>");
 	put_heading(page, "name", SORT_TEXT, names_heading(page, panel));
 	for (size_t i = 0; i < kinds.count; i++)
 		put_heading(page, "figure", SORT_NUMBER, metrics[kinds.ids[i]].title);
-	put_heading(page, "figure", SORT_NUMBER, "user CPU");
-	put_heading(page, "figure", SORT_NUMBER, "system CPU");
+	for (size_t i = 0; i < COUNT_OF(cpu_times); i++)
+		put_heading(page, "figure", SORT_NUMBER, cpu_times[i].title);
 	put(page, "</tr></thead><tbody>\n");
 	for (size_t i = 0; i < panel->count; i++)
 		if (panel->cells[i]->series->count)

@@ -14,8 +14,13 @@ struct layout {
 
 struct drawing draw_bar(const struct page *page, const struct chart *chart, const struct cell *cell)
 {
-	return (struct drawing){ { { MARK_FIRST, 0, median_of(page, cell, chart->metric) } }, 1 };
+	return (struct drawing){ { { MARK_FIRST, 0, median_of(page, cell, chart->metric) } },
+				 .count = 1 };
 }
+
+enum {
+	METER_WIDTH = 10 /* rem, as page.css has it */
+};
 
 static bool has_row(const struct chart *chart, const struct cell *cell)
 {
@@ -54,7 +59,7 @@ static double name_width(const struct page *page, const struct panel *panel)
 
 	for (size_t i = 0; i < panel->count; i++) {
 		const struct cell *cell = panel->cells[i];
-		size_t width = text_width(row_name(page, panel, cell));
+		size_t width = text_width(marked_name(page, panel, cell));
 
 		if (is_host_part(page->table, cell))
 			width += 2;
@@ -77,6 +82,7 @@ static struct layout lay_out(struct page *page, const struct chart *chart,
 		.drawings = arena_alloc(page->arena, panel->count, sizeof(struct drawing)),
 		.columns = arena_alloc(page->arena, chart->column_count, sizeof(struct column)),
 	};
+	double width = PAGE_WIDTH - layout.name_width - FIGURE_WIDTH;
 
 	for (size_t i = 0; i < panel->count; i++) {
 		struct drawing *drawing = &layout.drawings[i];
@@ -88,11 +94,13 @@ static struct layout lay_out(struct page *page, const struct chart *chart,
 			scale_include(&layout.scale, drawing->spans[j].to);
 		}
 	}
-	for (size_t i = 0; i < chart->column_count; i++)
-		if (has_values(page, panel, &chart->columns[i]))
-			layout.columns[layout.column_count++] = chart->columns[i];
-	scale_round(&layout.scale, PAGE_WIDTH - layout.name_width -
-					   FIGURE_WIDTH * (double)(layout.column_count + 1));
+	for (size_t i = 0; i < chart->column_count; i++) {
+		if (!has_values(page, panel, &chart->columns[i]))
+			continue;
+		layout.columns[layout.column_count++] = chart->columns[i];
+		width -= FIGURE_WIDTH + METER_WIDTH * chart->columns[i].meter;
+	}
+	scale_round(&layout.scale, width);
 	return layout;
 }
 
@@ -121,6 +129,9 @@ static void put_values(struct page *page, const struct layout *layout, const str
 		double value = value_of(page, column, cell);
 
 		open_value(page, class_of(column), column->class ? NULL : column->title, value);
+		if (column->meter)
+			put_meter(page,
+				  value / largest_median(page, layout->panel, column->metric));
 		if (column->show)
 			column->show(page, cell);
 		else if (column->value)
@@ -137,7 +148,7 @@ static void put_row(struct page *page, const struct layout *layout, size_t row)
 	const struct drawing *drawing = &layout->drawings[row];
 
 	put(page, "<tr%s>", is_host_part(page->table, cell) ? " class='part'" : "");
-	put_text(page, "<th scope='row' class='name'>", row_name(page, layout->panel, cell), "");
+	put_text(page, "<th scope='row' class='name'>", marked_name(page, layout->panel, cell), "");
 	put_failures(page, cell);
 	put(page, "</th>");
 	if (!cell->series->count && !drawing->count) {
@@ -152,7 +163,8 @@ static void put_row(struct page *page, const struct layout *layout, size_t row)
 	     span++)
 		put_mark(page, &layout->scale, span->mark, span->from, span->to);
 	if (!drawing->count)
-		put(page, "<text x='6' y='66%%'>not measured</text>");
+		put(page, "<text x='6' y='66%%'>%s</text>",
+		    drawing->instead ? drawing->instead : "not measured");
 	close_plot(page);
 	put(page, "</td>");
 	put_values(page, layout, cell);

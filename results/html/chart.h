@@ -14,6 +14,7 @@ struct column {
 	/* For a column that is no metric: what it sorts by, and what it shows if not that count. */
 	double (*value)(const struct page *page, const struct cell *cell);
 	void (*show)(struct page *page, const struct cell *cell);
+	bool meter; /* a bar beside each figure, as long as its share of the largest */
 };
 
 struct span {
@@ -25,6 +26,7 @@ struct span {
 struct drawing {
 	struct span spans[4];
 	size_t count;
+	const char *instead; /* of no span; NULL for "not measured" */
 };
 
 struct chart {

@@ -13,29 +13,33 @@ struct slice {
 	bool row_means;
 };
 
-static void put_result(struct page *page, const struct cell *cell)
+static void put_result(struct page *page, const struct cell *cell, const char *column)
 {
 	double spread = summary_spread(&cell->summary);
+	const char *interval = ratio_interval(page->arena, cell);
 
-	open_value(page, NULL, NULL, cell->summary.median);
+	open_value(page, NULL, column, cell->summary.median);
 	if (cell->status != CELL_OK) {
 		put_status(page, cell, false);
 	} else {
 		put_figure(page, cell->summary.median, metrics[page->table->metric].unit);
+		put(page, "%s", simulation_mark(page, cell));
 		if (!isnan(spread))
 			put(page, " <span class='soft'>±%.0f%%</span>", 100 * spread);
 	}
 	put(page, "<small>");
 	put_verdict(page, cell);
+	if (interval)
+		put(page, " <span class='soft'>(%s)</span>", interval);
 	put_failures(page, cell);
 	if (cell->gate == GATE_FAIL)
 		put(page, " <span class='tag worse'>fails the gate</span>");
 	put(page, "</small></td>");
 }
 
-static void put_mean(struct page *page, const struct heading *heading)
+static void put_mean(struct page *page, const struct heading *heading, const char *label)
 {
-	open_value(page, "main", NULL, heading->geomean);
+	open_value(page, "main", label, heading->geomean);
 	put_figure(page, heading->geomean, metrics[page->table->metric].unit);
 	if (!isnan(heading->geomean_ratio))
 		put(page, "<small class='soft'>%s</small>",
@@ -61,9 +65,9 @@ static void put_row(struct page *page, const struct slice *slice, size_t row)
 			 point_value(table->data, &table->rows[row].point, table->row_axes[i]),
 			 "</th>");
 	for (size_t column = slice->first; column < slice->end; column++)
-		put_result(page, cell_at(table, row, column));
+		put_result(page, cell_at(table, row, column), table->columns[column].title);
 	if (slice->row_means)
-		put_mean(page, &table->rows[row]);
+		put_mean(page, &table->rows[row], "geometric mean");
 	put(page, "</tr>\n");
 }
 
@@ -71,7 +75,7 @@ static void put_slice(struct page *page, const struct slice *slice)
 {
 	const struct comparison *table = page->table;
 
-	put(page, "<div class='scroll'><table style='max-width:%zurem'><thead><tr>",
+	put(page, "<div class='scroll'><table class='reflow' style='max-width:%zurem'><thead><tr>",
 	    WIDEST_COLUMN * (table->row_axis_count + slice->end - slice->first + slice->row_means));
 	for (size_t i = 0; i < table->row_axis_count; i++)
 		put_heading(page, "text", SORT_TEXT, table->data->axes[table->row_axes[i]].name);
@@ -87,7 +91,7 @@ static void put_slice(struct page *page, const struct slice *slice)
 		put(page, "<tfoot><tr><th class='text' colspan='%zu'>geometric mean</th>",
 		    table->row_axis_count);
 		for (size_t column = slice->first; column < slice->end; column++)
-			put_mean(page, &table->columns[column]);
+			put_mean(page, &table->columns[column], table->columns[column].title);
 		put(page, "</tr></tfoot>");
 	}
 	put(page, "</table></div>\n");
@@ -100,10 +104,11 @@ void put_comparison(struct page *page)
 	put(page,
 	    "<p class='lead'>Medians, with their 95%% intervals where there are enough repeats.");
 	if (table->baseline)
-		put_text(page, " Under each is its ratio to <b>", table->baseline, "</b>.");
+		put_text(page, " Under each is its ratio to <b>", table->baseline,
+			 "</b>, with the ratio's own interval in brackets.");
 	put(page,
 	    "<span class='hint'> A click on a heading sorts any table or chart.</span></p>\n");
-	open_panel(page, metric_heading(page),
+	open_panel(page, metric_heading(page->arena, table->metric),
 		   metrics[table->metric].higher_is_better ? "higher is better" : "lower is better",
 		   table->row_count);
 	for (size_t first = 0; first < table->column_count; first += COLUMNS_IN_A_TABLE) {

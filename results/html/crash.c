@@ -5,59 +5,77 @@
 #include "results/html/chart.h"
 #include "results/html/sections.h"
 
+static struct survival left_of(const struct page *page, const struct cell *cell)
+{
+	return survival_of(&cell->series->crash, &page->crashes);
+}
+
 static struct drawing draw_fates(const struct page *page, const struct chart *chart,
 				 const struct cell *cell)
 {
-	const struct crash *crash = &cell->series->crash;
-	double whole = crash->whole / crash->finished;
-	double damaged = (crash->empty + crash->partial) / crash->finished;
+	struct crash_counts counts = left_of(page, cell).counted;
+	double whole = counts.whole / counts.finished;
+	double damaged = (counts.empty + counts.partial) / counts.finished;
 
-	(void)page;
 	(void)chart;
 	return (struct drawing){ { { MARK_FIRST, 0, whole },
 				   { MARK_SECOND, whole, whole + damaged },
-				   { MARK_TRACK, whole + damaged, 1 } },
-				 3 };
+				   { MARK_LOST, whole + damaged, 1 } },
+				 .count = 3 };
 }
 
-#define COUNT_COLUMN(field)                                                        \
-	static double field##_of(const struct page *page, const struct cell *cell) \
-	{                                                                          \
-		(void)page;                                                        \
-		return cell->series->crash.field;                                  \
+#define COUNT_COLUMN(name, field)                                                 \
+	static double name##_of(const struct page *page, const struct cell *cell) \
+	{                                                                         \
+		return left_of(page, cell).field;                                 \
 	}
 
-COUNT_COLUMN(whole)
-COUNT_COLUMN(empty)
-COUNT_COLUMN(partial)
-COUNT_COLUMN(missing)
-COUNT_COLUMN(fsynced_lost)
+COUNT_COLUMN(whole, counted.whole)
+COUNT_COLUMN(empty, counted.empty)
+COUNT_COLUMN(partial, counted.partial)
+COUNT_COLUMN(missing, counted.missing)
+COUNT_COLUMN(fsynced_lost, fsynced_lost)
 
 static void show_fsynced_lost(struct page *page, const struct cell *cell)
 {
-	double lost = cell->series->crash.fsynced_lost;
+	struct survival left = left_of(page, cell);
 
-	put(page, "<span%s>", lost > 0 ? " class='worse'" : "");
-	put_count(page, lost);
+	if (left.nothing_fsynced) {
+		put(page, "<span class='soft'>no fsync</span>");
+		return;
+	}
+	put(page, "<span%s>", left.fsynced_lost > 0 ? " class='worse'" : "");
+	put_count(page, left.fsynced_lost);
 	put(page, "</span>");
+}
+
+static double folder_share(const struct page *page, const struct cell *cell)
+{
+	struct survival left = left_of(page, cell);
+
+	return left.folders_kept / left.folders;
+}
+
+static void show_folders(struct page *page, const struct cell *cell)
+{
+	put(page, "%s", format_share(folder_share(page, cell)).text);
 }
 
 static double consistent_share(const struct page *page, const struct cell *cell)
 {
-	const struct crash *crash = &cell->series->crash;
+	struct survival left = left_of(page, cell);
 
-	(void)page;
-	return (double)crash->consistent / (crash->consistent + crash->inconsistent);
+	return left.consistent / left.checked;
 }
 
 static void show_consistency(struct page *page, const struct cell *cell)
 {
-	const struct crash *crash = &cell->series->crash;
-	unsigned int checked = crash->consistent + crash->inconsistent;
+	struct survival left = left_of(page, cell);
+	bool damaged = left.consistent < left.checked;
 
-	if (checked)
-		put(page, "<span%s>%s%u of %u</span>", crash->inconsistent ? " class='worse'" : "",
-		    crash->inconsistent ? "✗ " : "", crash->consistent, checked);
+	if (left.checked > 0)
+		put(page, "<span%s>%s%.0f of %.0f</span>", damaged ? " class='worse'" : "",
+		    damaged ? "✗ " : "", left.consistent, left.checked);
 	else
 		put_count(page, NAN);
 }
@@ -87,26 +105,39 @@ static const char *remark_on(struct page *page, const struct cell *cell)
 
 static void put_lead(struct page *page)
 {
-	put(page,
-	    "<p class='lead'>The filesystem was cut off in mid-phase, recovered and checked. Counts "
-	    "are of the entries that were finished by then, summed over the repeats. Only fsynced "
-	    "entries are promised to survive. The cut does not test a drive's own cache, or a real "
-	    "loss of power.</p>\n<p class='legend'>");
-	put_key(page, MARK_FIRST, "whole");
+	const struct crash_terms *terms = &page->crashes;
+
+	put(page, "<p class='lead'>%s%sThe filesystem was then recovered and checked. ",
+	    terms->power_cuts ? "The modelled drive lost its power at random moments, and with it "
+				"part of what had not been flushed. "
+			      : "",
+	    terms->shutdowns ? "A crash stops the filesystem in mid-phase; it does not test a "
+			       "drive's own cache. "
+			     : "");
+	put_text(page, "", crash_definitions(page->arena, terms),
+		 " Counts are sums over all tries.</p>\n<p class='legend'>");
+	put_key(page, MARK_FIRST, terms->files_apart ? "whole files" : "whole entries");
 	put_key(page, MARK_SECOND, "empty or partial");
-	put_key(page, MARK_TRACK, "missing");
+	put_key(page, MARK_LOST, "lost");
 	put(page, "</p>\n");
 }
 
 void put_crashes(struct page *page)
 {
 	static const struct column columns[] = {
-		{ .title = "total time", .metric = METRIC_TOTAL, .class = "main" },
-		{ "consistent", 0, "kept", consistent_share, show_consistency },
+		{ .title = "total time",
+		  .metric = METRIC_TOTAL,
+		  .class = "main metered",
+		  .meter = true },
+		{ .title = "consistent",
+		  .class = "kept wide",
+		  .value = consistent_share,
+		  .show = show_consistency },
 		{ .title = "whole", .value = whole_of },
 		{ .title = "empty", .value = empty_of },
 		{ .title = "partial", .value = partial_of },
-		{ .title = "missing", .value = missing_of },
+		{ .title = "lost", .value = missing_of },
+		{ .title = "folders kept", .value = folder_share, .show = show_folders },
 		{ .title = "fsynced but lost",
 		  .value = fsynced_lost_of,
 		  .show = show_fsynced_lost },

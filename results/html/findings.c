@@ -1,4 +1,4 @@
-/* What a reader in a hurry needs: the gate's verdict, the findings and the warnings. */
+/* What a reader in a hurry needs: alerts, the gate's verdict, the findings and the warnings. */
 #include <string.h>
 
 #include "results/html/sections.h"
@@ -48,13 +48,13 @@ static void put_finding(struct page *page, const char *text)
 }
 
 /* The findings about the whole table, or those about single workloads. */
-static void put_sentences(struct page *page, bool overall)
+static void put_sentences(struct page *page, const struct comparison *table, bool overall)
 {
-	const struct sentences *findings = &page->table->findings;
+	const struct sentences *findings = &table->findings;
 	const char *last = NULL;
 
 	for (size_t i = 0; i < findings->count; i++) {
-		const char *subject = subject_of(page->table, findings->items[i]);
+		const char *subject = subject_of(table, findings->items[i]);
 
 		if (overall != !*subject)
 			continue;
@@ -82,12 +82,19 @@ void put_findings(struct page *page)
 {
 	const struct comparison *table = page->table;
 
+	if (table->alerts.count)
+		put_callout(page, "alert", "Read this first", &table->alerts);
 	if (table->gate_reasons.count)
 		put_gate(page);
-	if (table->findings.count) {
+	for (const struct comparison *each = table; each; each = each->next) {
+		if (!each->findings.count)
+			continue;
+		if (table->next)
+			put_text(page, "<h3 class='input'>",
+				 metric_heading(page->arena, each->metric), "</h3>");
 		put(page, "<dl class='findings'>\n");
-		put_sentences(page, true);
-		put_sentences(page, false);
+		put_sentences(page, each, true);
+		put_sentences(page, each, false);
 		put(page, "</dl>\n");
 	}
 	if (table->warnings.count)

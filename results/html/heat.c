@@ -153,6 +153,7 @@ static void put_tile(struct page *page, const struct tile *tile)
 		   arena_printf(page->arena, "heat%zu%s", shade, tile->behind == 1 ? " best" : ""),
 		   NULL, tile->cell->summary.median);
 	put_figure(page, tile->cell->summary.median, metrics[page->table->metric].unit);
+	put(page, "%s", simulation_mark(page, tile->cell));
 	if (tile->cell->series->failed)
 		put(page, "<small>%zu failed</small>", tile->cell->series->failed);
 	put(page, "</td>");
@@ -180,7 +181,8 @@ static void put_lead(struct page *page)
 	    "<p class='lead'>%s, shaded by the factor between each cell and the best of its %s, "
 	    "which is outlined. "
 	    "A shade is no test: the ratios say which differences are real.</p>\n<p class='legend scale'>",
-	    metric_heading(page), page->table->data->has_folders ? "phase" : "job");
+	    metric_heading(page->arena, page->table->metric),
+	    page->table->data->has_folders ? "phase" : "job");
 	put(page, "<span class='heat0'>under %gx</span>", steps[0]);
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
 		put(page, "<span class='heat%zu'>%gx+</span>", i + 1, steps[i]);

@@ -16,19 +16,31 @@ static const struct section {
 	const char *title; /* NULL for the metric's */
 	void (*put)(struct page *page);
 	size_t room; /* rows shown before the remaining panels start folded */
+	bool each_metric;
 } sections[] = {
-	{ "findings", "Findings", put_findings, 0 },
-	{ "bars", NULL, put_bars, 250 },
-	{ "heat", "Heat map", put_heat_maps, 100 },
-	{ "comparison", "Comparison", put_comparison, 60 },
-	{ "hosts", "Hosts", put_hosts, 60 },
-	{ "crash", "After a crash", put_crashes, 250 },
-	{ "latency", "Latency", put_latency, 60 },
-	{ "writes", "Device writes", put_writes, 60 },
-	{ "seeks", "Seeks", put_seeks, 100 },
-	{ "space", "Space", put_space, 60 },
-	{ "calls", "Time by call", put_calls, 60 },
-	{ "method", "Machine and method", put_method, 24 },
+	{ "findings", "Findings", put_findings, 0, false },
+	{ "trend", "Trend", put_trend, 24, true },
+	{ "scaling", "Scaling", put_scaling, 24, true },
+	{ "bars", NULL, put_bars, 250, true },
+	{ "heat", "Heat map", put_heat_maps, 100, true },
+	{ "comparison", "Comparison", put_comparison, 60, true },
+	{ "hosts", "Hosts", put_hosts, 60, true },
+	{ "crash", "After a crash", put_crashes, 250, false },
+	{ "over-time", "Over time", put_over_time, 8, false },
+	{ "latency", "Latency", put_latency, 60, false },
+	{ "histograms", "Latency histograms", put_histograms, 24, false },
+	{ "operations", "Operations", put_operations, 60, false },
+	{ "writes", "Device writes", put_writes, 60, false },
+	{ "seeks", "Seeks", put_seeks, 100, false },
+	{ "space", "Space", put_space, 60, false },
+	{ "calls", "Time by call", put_calls, 60, false },
+	{ "method", "Machine and method", put_method, 24, false },
+};
+
+/* A section that has something to show. */
+struct part {
+	const char *id, *title;
+	char *body;
 };
 
 static const char *title_of(const struct page *page)
@@ -37,6 +49,8 @@ static const char *title_of(const struct page *page)
 	const struct axis *labels = &data->axes[AXIS_LABEL];
 	const char *title = "";
 
+	if (page->table->request.title)
+		return page->table->request.title;
 	if (labels->value_count == 2 && data->inputs[0]->manifest)
 		return text_at(page->arena, data->inputs[0]->manifest, "matrix.name",
 			       labels->values[1]);
@@ -63,29 +77,30 @@ static const char *common_fact(const struct page *page, const char *path)
 	return fact;
 }
 
+/* Then the host's kernel is not the one that was measured. */
+static bool ran_in_guest(const struct series *series)
+{
+	return series->guest_kernel;
+}
+
 static const char *subtitle_of(const struct page *page)
 {
 	const struct comparison *table = page->table;
 	const char *started = common_fact(page, "started"), *text;
-	size_t rivals = 0, fewest = SIZE_MAX, most = 0;
+	const char *repeats = repeat_counts(table) ? repeat_counts(table) : "0";
+	size_t rivals = 0;
 
 	for (size_t i = 0; i < table->workload_count; i++)
 		rivals = table->workloads[i].count > rivals ? table->workloads[i].count : rivals;
-	for (size_t i = 0; i < cell_count(table); i++) {
-		size_t count = table->cells[i].series->count;
-
-		fewest = count && count < fewest ? count : fewest;
-		most = count > most ? count : most;
-	}
-	text = arena_printf(page->arena, "%s%zu %s%s, %s%zu repeat%s",
-			    rivals > 1 ? arena_printf(page->arena, "%zu configurations, ", rivals)
-				       : "",
-			    table->workload_count, table->data->has_folders ? "phase" : "job",
-			    plural(table->workload_count),
-			    fewest < most ? arena_printf(page->arena, "%zu to ", fewest) : "", most,
-			    plural(most));
+	text = arena_printf(
+		page->arena, "%s%zu %s%s, %s repeat%s",
+		rivals > 1 ? arena_printf(page->arena, "%zu configurations, ", rivals) : "",
+		table->workload_count, table->data->has_folders ? "phase" : "job",
+		plural(table->workload_count), repeats, strcmp(repeats, "1") != 0 ? "s" : "");
 	text = join(page->arena, text, " · ", common_fact(page, "machine.hostname"));
-	text = join(page->arena, text, " · ", common_fact(page, "machine.kernel"));
+	text = join(page->arena, text, " · ",
+		    any_series(page, ran_in_guest) ? NULL : common_fact(page, "machine.kernel"));
+	text = join(page->arena, text, " · ", page->simulation);
 	return join(page->arena, text, " · ",
 		    started ? arena_printf(page->arena, "%.10s", started) : NULL);
 }
@@ -117,27 +132,50 @@ static char *render_section(struct page page, const struct section *section)
 	return must(ferror(page.out) | fclose(page.out) ? NULL : body);
 }
 
+/* Returns the count of parts that it has added. */
+static size_t add_parts(struct part *parts, const struct section *section, const struct page *pages,
+			size_t page_count)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < (section->each_metric ? page_count : 1); i++) {
+		struct arena *arena = pages[i].arena;
+		const char *metric = metric_heading(arena, pages[i].table->metric);
+		struct part part = { i ? arena_printf(arena, "%s-%zu", section->id, i + 1)
+				       : section->id,
+				     section->title, render_section(pages[i], section) };
+
+		if (!part.title || (section->each_metric && page_count > 1))
+			part.title = join(arena, part.title, ": ", metric);
+		if (*part.body)
+			parts[count++] = part;
+		else
+			free(part.body);
+	}
+	return count;
+}
+
 void render_html(FILE *out, const struct comparison *table)
 {
-	struct page page = { .out = out, .table = table, .arena = table->arena };
-	const char *titles[COUNT_OF(sections)];
-	char *bodies[COUNT_OF(sections)];
+	struct page page = page_of(out, table), *pages = NULL;
+	size_t page_count = 0, count = 0;
+	struct part *parts;
 
-	make_panels(&page);
+	ARENA_PUSH(table->arena, pages, page_count, page);
+	for (const struct comparison *other = table->next; other; other = other->next)
+		ARENA_PUSH(table->arena, pages, page_count, page_of(out, other));
+	parts = arena_alloc(table->arena, page_count * COUNT_OF(sections), sizeof(*parts));
+	for (size_t i = 0; i < COUNT_OF(sections); i++)
+		count += add_parts(parts + count, &sections[i], pages, page_count);
 	put_top(&page);
 	put(&page, "<nav>");
-	for (size_t i = 0; i < COUNT_OF(sections); i++) {
-		titles[i] = sections[i].title ? sections[i].title : metric_heading(&page);
-		bodies[i] = render_section(page, &sections[i]);
-		if (*bodies[i])
-			put(&page, "<a href='#%s'>%s</a>", sections[i].id, titles[i]);
-	}
+	for (size_t i = 0; i < count; i++)
+		put(&page, "<a href='#%s'>%s</a>", parts[i].id, parts[i].title);
 	put(&page, "</nav>\n<main>\n");
-	for (size_t i = 0; i < COUNT_OF(sections); i++) {
-		if (*bodies[i])
-			put(&page, "<section id='%s'><h2>%s</h2>\n%s</section>\n", sections[i].id,
-			    titles[i], bodies[i]);
-		free(bodies[i]);
+	for (size_t i = 0; i < count; i++) {
+		put(&page, "<section id='%s'><h2>%s</h2>\n%s</section>\n", parts[i].id,
+		    parts[i].title, parts[i].body);
+		free(parts[i].body);
 	}
 	put(&page, "</main>\n<footer>Made by fiotree-report " FIOTREE_VERSION
 		   ". A dash stands for what was not measured.</footer>\n");

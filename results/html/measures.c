@@ -27,7 +27,7 @@ static struct drawing draw_latency(const struct page *page, const struct chart *
 				   { MARK_RING, p999, p999 },
 				   { MARK_DIAMOND, p99, p99 },
 				   { MARK_DOT, p50, p50 } },
-				 4 };
+				 .count = 4 };
 }
 
 void put_latency(struct page *page)
@@ -75,7 +75,7 @@ static struct drawing draw_writes(const struct page *page, const struct chart *c
 				   { MARK_SECOND, sync, sync + async },
 				   { MARK_THIN, 0,
 				     median_of(page, cell, METRIC_METADATA_WRITES) } },
-				 3 };
+				 .count = 3 };
 }
 
 void put_writes(struct page *page)
@@ -111,6 +111,41 @@ void put_writes(struct page *page)
 	put_charts(page, &chart);
 }
 
+static bool came_back_late(const struct series *series)
+{
+	return series->reclaim_at_unmount;
+}
+
+/* What came back only at the unmount sorts last. */
+static double reclaim_of(const struct page *page, const struct cell *cell)
+{
+	return came_back_late(cell->series) ? INFINITY : median_of(page, cell, METRIC_RECLAIM);
+}
+
+static void show_reclaim(struct page *page, const struct cell *cell)
+{
+	if (came_back_late(cell->series))
+		put(page, "the unmount");
+	else
+		put_figure(page, reclaim_of(page, cell), UNIT_NS);
+}
+
+static struct drawing draw_reclaim(const struct page *page, const struct chart *chart,
+				   const struct cell *cell)
+{
+	if (came_back_late(cell->series))
+		return (struct drawing){ .instead = "came back only at the unmount" };
+	return draw_bar(page, chart, cell);
+}
+
+static bool has_reclaim(const struct page *page, const struct panel *panel)
+{
+	for (size_t i = 0; i < panel->count; i++)
+		if (!isnan(reclaim_of(page, panel->cells[i])))
+			return true;
+	return false;
+}
+
 void put_space(struct page *page)
 {
 	static const struct column used_columns[] = {
@@ -122,14 +157,18 @@ void put_space(struct page *page)
 	};
 	static const struct column back_columns[] = {
 		{ .title = "change in used space", .metric = METRIC_SPACE_USED },
-		{ .title = "back after", .metric = METRIC_RECLAIM, .class = "main" },
+		{ .title = "back after",
+		  .class = "main wide",
+		  .value = reclaim_of,
+		  .show = show_reclaim },
 	};
 	static const struct chart used = { used_columns, COUNT_OF(used_columns),
 					   METRIC_SPACE_PER_BYTE, .draw = draw_bar };
 	static const struct chart back = { back_columns, COUNT_OF(back_columns), METRIC_RECLAIM,
-					   .draw = draw_bar };
+					   .draw = draw_reclaim };
 
-	if (!any_above_zero(page, used.metric) && isnan(largest_on_page(page, back.metric)))
+	if (!any_above_zero(page, used.metric) && isnan(largest_on_page(page, back.metric)) &&
+	    !any_series(page, came_back_late))
 		return;
 	put(page,
 	    "<p class='lead'>What a tree takes on the filesystem, and how long after a delete "
@@ -138,7 +177,7 @@ void put_space(struct page *page)
 	     panel++) {
 		if (largest_median(page, panel, used.metric) > 0)
 			put_chart(page, &used, panel, metrics[used.metric].title);
-		if (!isnan(largest_median(page, panel, back.metric)))
+		if (has_reclaim(page, panel))
 			put_chart(page, &back, panel, metrics[back.metric].title);
 	}
 }

@@ -1,4 +1,5 @@
 /* Enough about the machine, the configurations and the statistics to repeat the measurement. */
+#include <math.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -87,15 +88,27 @@ static const struct detail device_details[] = {
 	{ 0 },
 };
 
+static const struct detail guest_details[] = {
+	{ "kernel ", "guest.kernel", "", false },
+	{ "", "guest.kernel_build", "", false },
+	{ "CPUs: ", "guest.cpus", "", false },
+	{ "", "guest.memory_bytes", " of memory", true },
+	{ "command line: ", "guest.cmdline", "", false },
+	{ 0 },
+};
+
 static void put_facts(struct page *page, struct json_object *manifest)
 {
 	struct json_object *cells = member(manifest, "cells");
 	struct fact tree = { .term = "Tree" }, device = { .term = "Device" };
+	struct fact guest = { .term = "Guest" };
 
 	put(page, "<dl>");
 	for (size_t i = 0; i < COUNT_OF(run_facts); i++)
 		put_fact(page, &(struct fact){ .term = run_facts[i].term },
 			 describe(page, manifest, run_facts[i].details));
+	for (size_t i = 0; i < json_length(cells); i++)
+		put_fact(page, &guest, describe(page, item_at(cells, i), guest_details));
 	for (size_t i = 0; i < json_length(cells); i++)
 		put_fact(page, &tree, describe(page, item_at(cells, i), tree_details));
 	for (size_t i = 0; i < json_length(cells); i++) {
@@ -150,20 +163,22 @@ static void put_setups(struct page *page, struct json_object *cells)
 				*words_of(page, member(item_at(cells, row), setup_columns[i].key),
 					  i) != 0;
 	open_panel(page, "Configurations", NULL, json_length(cells));
-	put(page, "<div class='scroll'><table class='setups'><thead><tr>");
+	put(page, "<div class='scroll'><table class='setups reflow'><thead><tr>");
 	for (size_t i = 0; i < COUNT_OF(shown); i++)
 		if (shown[i])
 			put_heading(page, "text", SORT_TEXT, setup_columns[i].title);
 	put(page, "</tr></thead><tbody>\n");
 	for (size_t row = 0; row < json_length(cells); row++) {
 		put(page, "<tr>");
-		for (size_t i = 0; i < COUNT_OF(shown); i++)
-			if (shown[i])
-				put_text(page, "<td class='text'>",
-					 words_of(page,
-						  member(item_at(cells, row), setup_columns[i].key),
-						  i),
-					 "</td>");
+		for (size_t i = 0; i < COUNT_OF(shown); i++) {
+			if (!shown[i])
+				continue;
+			open_value(page, "text", setup_columns[i].title, NAN);
+			put_text(page, "",
+				 words_of(page, member(item_at(cells, row), setup_columns[i].key),
+					  i),
+				 "</td>");
+		}
 		put(page, "</tr>\n");
 	}
 	put(page, "</tbody></table></div>");
@@ -245,9 +260,12 @@ static void put_procedure(struct page *page)
 	    REPEATS_FOR_INTERVAL);
 	if (table->test_count)
 		put(page,
-		    "<dt>Tests</dt><dd>Better and worse stand only where a two-sided Mann-Whitney test "
-		    "gives p ≤ %g after Holm's correction for %zu comparison%s.</dd>\n",
-		    ALPHA, table->test_count, plural(table->test_count));
+		    "<dt>Tests</dt><dd>Cells of one run are compared round by round, which cancels "
+		    "the noise that a round shares. Others are compared as two groups of repeats. "
+		    "Better and worse stand only where the chance of any false difference among the "
+		    "table's %zu comparison%s is at most %g%%. statistics.md in the manual has the "
+		    "method.</dd>\n",
+		    table->test_count, plural(table->test_count), 100 * ALPHA);
 	put(page, "</dl></details>\n");
 }
 

@@ -1,6 +1,5 @@
 #include "results/html/page.h"
 
-#include <ctype.h>
 #include <math.h>
 
 enum {
@@ -38,18 +37,6 @@ double column_width(size_t characters, double least, double most)
 	return fmin(fmax(0.45 * (double)characters + 1, least), most);
 }
 
-const char *metric_heading(const struct page *page)
-{
-	enum metric_id metric = page->table->metric;
-	char *heading =
-		arena_printf(page->arena, "%s%s", metric >= METRIC_FIRST_CALL ? "time in " : "",
-			     metrics[metric].title);
-
-	if (!isdigit((unsigned char)heading[1]))
-		heading[0] = (char)toupper((unsigned char)heading[0]);
-	return heading;
-}
-
 void open_panel(struct page *page, const char *title, const char *remark, size_t rows)
 {
 	bool open = rows <= page->room;
@@ -58,7 +45,8 @@ void open_panel(struct page *page, const char *title, const char *remark, size_t
 	put(page, "<details%s%s>", rows <= ROWS_KEPT_TOGETHER ? " class='short'" : "",
 	    open ? " open" : "");
 	put_text(page, "<summary><h3>", title, "</h3>");
-	if (remark)
+	remark = join(page->arena, remark, "; ", page->simulation);
+	if (*remark)
 		put_text(page, " <span class='soft'>", remark, "</span>");
 	if (!open)
 		put(page, " <span class='soft hint'>%zu row%s</span>", rows, plural(rows));
@@ -134,7 +122,10 @@ void put_verdict(struct page *page, const struct cell *cell)
 		put(page, "<span class='soft'>%s</span>", verdict);
 		break;
 	case VERDICT_TOO_FEW:
-		put(page, "<span title='%s'>? %s</span>", verdict, ratio);
+	case VERDICT_UNSURE:
+		put_text(page, "<span title=\"", join(page->arena, verdict, ": ", cell->doubt),
+			 "\">");
+		put(page, "? %s</span>", ratio);
 		break;
 	case VERDICT_SAME:
 		put(page, "<span class='soft' title='adjusted p = %.2g'>~ %s</span>",

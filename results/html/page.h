@@ -2,7 +2,9 @@
 #ifndef RESULTS_HTML_PAGE_H
 #define RESULTS_HTML_PAGE_H
 
+#include "results/render/captions.h"
 #include "results/render/render.h"
+#include "results/render/survival.h"
 
 /* In rem, as page.css has them: the page, on screen and on paper, and a column of figures. */
 #define PAGE_WIDTH 66.0
@@ -22,21 +24,28 @@ struct page {
 	struct arena *arena;
 	struct panel *panels;
 	size_t panel_count;
+	struct crash_terms crashes;
+	const char *simulation; /* table_simulation() */
+	bool marks_simulated;
 	size_t room; /* rows that the section may still show unfolded */
 };
 
-void make_panels(struct page *page);
+/* With its panels made. */
+struct page page_of(FILE *out, const struct comparison *table);
 /* The axes that the names of its rows are made of. */
 const char *names_heading(const struct page *page, const struct panel *panel);
-const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell);
+/* The name of its row, with a * if its figures are simulated and others are not. */
+const char *marked_name(const struct page *page, const struct panel *panel,
+			const struct cell *cell);
 double median_of(const struct page *page, const struct cell *cell, enum metric_id metric);
 /* NAN if no cell of the panel measured it. */
 double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric);
 /* The same over all panels, which leave out the hosts' parts. */
 double largest_on_page(const struct page *page, enum metric_id metric);
 bool is_host_part(const struct comparison *table, const struct cell *cell);
-/* "Total time", "Time in mkdir" */
-const char *metric_heading(const struct page *page);
+bool any_series(const struct page *page, bool (*test)(const struct series *series));
+/* " *" or "" */
+const char *simulation_mark(const struct page *page, const struct cell *cell);
 
 /* Writes markup. Text that is not the program's own goes through put_text() or put_xml(). */
 void put(struct page *page, const char *format, ...) FORMAT_AT(2);
@@ -45,6 +54,7 @@ void put_list(struct page *page, const struct sentences *list, size_t first, siz
 /* In rem: about what a column needs for texts of so many characters. Longer ones wrap. */
 double column_width(size_t characters, double least, double most);
 
+/* Its heading also says when the figures are modelled or emulated. */
 void open_panel(struct page *page, const char *title, const char *remark, size_t rows);
 void close_panel(struct page *page);
 

@@ -46,11 +46,26 @@ const char *names_heading(const struct page *page, const struct panel *panel)
 	return *heading ? heading : "name";
 }
 
-const char *row_name(const struct page *page, const struct panel *panel, const struct cell *cell)
+const char *simulation_mark(const struct page *page, const struct cell *cell)
+{
+	return page->marks_simulated && is_simulated(cell->series) ? " *" : "";
+}
+
+const char *marked_name(const struct page *page, const struct panel *panel, const struct cell *cell)
 {
 	const char *name = panel->mixed ? "" : configuration_name(page->table, cell);
 
-	return *name ? name : cell_name(page->table, cell);
+	return join(page->arena, *name ? name : cell_name(page->table, cell), "",
+		    simulation_mark(page, cell));
+}
+
+bool any_series(const struct page *page, bool (*test)(const struct series *series))
+{
+	for (size_t i = 0; i < page->panel_count; i++)
+		for (size_t j = 0; j < page->panels[i].count; j++)
+			if (test(page->panels[i].cells[j]->series))
+				return true;
+	return false;
 }
 
 struct ranked {
@@ -93,7 +108,7 @@ static bool compares_pairs(const struct comparison *table, const struct panel *p
 	return table->baseline_axes[AXIS_LABEL] && (baselines > 1 || panel->count == 2);
 }
 
-void make_panels(struct page *page)
+static void make_panels(struct page *page)
 {
 	const struct comparison *table = page->table;
 	bool mixed = table->workload_count > 1;
@@ -116,4 +131,17 @@ void make_panels(struct page *page)
 		if (!mixed && !compares_pairs(table, panel))
 			put_best_first(page, panel);
 	}
+}
+
+struct page page_of(FILE *out, const struct comparison *table)
+{
+	struct page page = { .out = out,
+			     .table = table,
+			     .arena = table->arena,
+			     .crashes = crash_terms_of(table),
+			     .simulation = table_simulation(table),
+			     .marks_simulated = is_partly_simulated(table) };
+
+	make_panels(&page);
+	return page;
 }

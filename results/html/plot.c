@@ -58,41 +58,39 @@ void scale_round(struct scale *scale, double width)
 					 : round_step(scale, steps);
 }
 
-static double percent_at(const struct scale *scale, double measured)
+double scale_percent(const struct scale *scale, double value)
 {
-	return 100 * (measured - scale->low) / (scale->high - scale->low);
+	return 100 * (measure(scale, value) - scale->low) / (scale->high - scale->low);
 }
 
-/* NAN past the last. */
-static double tick(const struct scale *scale, int number)
+double scale_tick(const struct scale *scale, int number)
 {
 	double first =
 		scale->logarithmic ? scale->low : scale->step * ceil(scale->low / scale->step);
 	double at = first + number * scale->step;
 
-	return number <= MOST_STEPS && at <= scale->high + scale->step / 1000 ? at : NAN;
+	if (number > MOST_STEPS || at > scale->high + scale->step / 1000)
+		return NAN;
+	return scale->logarithmic ? pow(10, at) : at;
 }
 
-/* "2 s" for "2.00 s" */
-static void put_tick_label(struct page *page, double value, enum unit unit)
+const char *tick_label(struct page *page, double value, enum unit unit)
 {
 	struct figure figure = format_value(value, unit);
 	char *suffix;
 	double number = strtod(figure.text, &suffix);
 
-	put(page, "%g%s", number, number == 0 ? "" : suffix);
+	return arena_printf(page->arena, "%g%s", number, number == 0 ? "" : suffix);
 }
 
 void put_ticks(struct page *page, const struct scale *scale)
 {
 	put(page, "<svg aria-hidden='true'>");
-	for (int i = 0; !isnan(tick(scale, i)); i++) {
-		double at = tick(scale, i), percent = percent_at(scale, at);
+	for (int i = 0; !isnan(scale_tick(scale, i)); i++) {
+		double at = scale_tick(scale, i), percent = scale_percent(scale, at);
 
-		put(page, "<text x='%.3f%%' y='70%%' text-anchor='%s'>", percent,
-		    percent > 0 ? "middle" : "start");
-		put_tick_label(page, scale->logarithmic ? pow(10, at) : at, scale->unit);
-		put(page, "</text>");
+		put(page, "<text x='%.3f%%' y='70%%' text-anchor='%s'>%s</text>", percent,
+		    percent > 0.001 ? "middle" : "start", tick_label(page, at, scale->unit));
 	}
 	put(page, "</svg>");
 }
@@ -100,8 +98,8 @@ void put_ticks(struct page *page, const struct scale *scale)
 void open_plot(struct page *page, const struct scale *scale)
 {
 	put(page, "<svg aria-hidden='true'><g class='grid'>");
-	for (int i = 0; !isnan(tick(scale, i)); i++) {
-		double percent = percent_at(scale, tick(scale, i));
+	for (int i = 0; !isnan(scale_tick(scale, i)); i++) {
+		double percent = scale_percent(scale, scale_tick(scale, i));
 
 		put(page, "<line x1='%.2f%%' x2='%.2f%%' y2='100%%'/>", percent, percent);
 	}
@@ -136,6 +134,7 @@ static const struct look {
 	[MARK_SECOND] = { "second", 19, 62, NULL },
 	[MARK_WHOLE] = { "whole", 19, 62, NULL },
 	[MARK_TRACK] = { "track", 19, 62, NULL },
+	[MARK_LOST] = { "lost", 19, 62, NULL },
 	[MARK_THIN] = { "thin", 43, 14, NULL },
 	[MARK_INTERVAL] = { "interval", 0, 0, NULL },
 	[MARK_RANGE] = { "range", 0, 0, NULL },
@@ -147,8 +146,8 @@ static const struct look {
 void put_mark(struct page *page, const struct scale *scale, enum mark mark, double from, double to)
 {
 	const struct look *look = &looks[mark];
-	double x1 = percent_at(scale, measure(scale, from));
-	double x2 = percent_at(scale, measure(scale, to));
+	double x1 = scale_percent(scale, from);
+	double x2 = scale_percent(scale, to);
 
 	if (!isfinite(x1) || !isfinite(x2))
 		return;
@@ -167,6 +166,15 @@ void put_mark(struct page *page, const struct scale *scale, enum mark mark, doub
 		}
 		put(page, "</g>");
 	}
+}
+
+void put_meter(struct page *page, double share)
+{
+	if (share >= 0 && share <= 1)
+		put(page,
+		    "<svg class='meter' aria-hidden='true'><rect class='track' width='100%%' "
+		    "height='100%%'/><rect class='first' width='%.2f%%' height='100%%'/></svg>",
+		    100 * share);
 }
 
 void put_key(struct page *page, enum mark mark, const char *meaning)

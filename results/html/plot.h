@@ -19,6 +19,7 @@ enum mark {
 	MARK_SECOND,
 	MARK_WHOLE, /* a bar whose parts are not known */
 	MARK_TRACK,
+	MARK_LOST,
 	MARK_THIN,
 	MARK_INTERVAL,
 	MARK_RANGE,
@@ -32,6 +33,13 @@ void scale_include(struct scale *scale, double value);
 /* Chooses as many ticks as can be labelled in that width, in rem. */
 void scale_round(struct scale *scale, double width);
 
+/* Where a value lies on a rounded scale, from 0 to 100. */
+double scale_percent(const struct scale *scale, double value);
+/* The value of a tick, counted from 0; NAN past the last. */
+double scale_tick(const struct scale *scale, int number);
+/* "2 s" for "2.00 s" */
+const char *tick_label(struct page *page, double value, enum unit unit);
+
 /* Once in a page: what the marks refer to. */
 void put_patterns(struct page *page);
 void put_ticks(struct page *page, const struct scale *scale);
@@ -39,6 +47,8 @@ void open_plot(struct page *page, const struct scale *scale);
 void close_plot(struct page *page);
 /* A bar or a line; the point marks stand at `from`. */
 void put_mark(struct page *page, const struct scale *scale, enum mark mark, double from, double to);
+/* A small bar in a table cell, for a share from 0 to 1. */
+void put_meter(struct page *page, double share);
 /* One entry of a legend. */
 void put_key(struct page *page, enum mark mark, const char *meaning);
 

@@ -6,11 +6,16 @@
 
 void put_findings(struct page *page);
 void put_bars(struct page *page);
+void put_trend(struct page *page);
+void put_scaling(struct page *page);
 void put_comparison(struct page *page);
 void put_heat_maps(struct page *page);
 void put_hosts(struct page *page);
 void put_crashes(struct page *page);
 void put_latency(struct page *page);
+void put_histograms(struct page *page);
+void put_operations(struct page *page);
+void put_over_time(struct page *page);
 void put_writes(struct page *page);
 void put_seeks(struct page *page);
 void put_space(struct page *page);

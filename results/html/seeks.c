@@ -2,13 +2,13 @@
 #include <math.h>
 
 #include "results/html/chart.h"
+#include "results/html/graph.h"
 #include "results/html/sections.h"
 
 /* Points are rounded to this grid, which keeps the file small. */
 enum {
 	PICTURE_WIDTH = 200,
 	PICTURE_HEIGHT = 120,
-	PICTURES_IN_A_PANEL = 24,
 	SECTOR_BYTES = 512,
 };
 
@@ -68,33 +68,22 @@ static void put_picture(struct page *page, const char *name, const struct series
 	put(page, "</svg></svg></figure>\n");
 }
 
+static bool has_seek_points(const struct series *series)
+{
+	return series->seek_point_count > 0;
+}
+
 static void put_pictures(struct page *page, const struct panel *panel)
 {
-	struct panel traced = { 0 };
+	struct panel drawn = open_pictures(page, panel, "sector against time", has_seek_points);
 	double last_sector = 0;
 
-	for (size_t i = 0; i < panel->count; i++) {
-		if (!panel->cells[i]->series->seek_point_count)
-			continue;
-		ARENA_PUSH(page->arena, traced.cells, traced.count, panel->cells[i]);
-		last_sector = fmax(last_sector, extent_of(panel->cells[i]->series).sector);
-	}
-	if (!traced.count)
-		return;
-	open_panel(page, panel->title,
-		   traced.count > PICTURES_IN_A_PANEL
-			   ? arena_printf(page->arena,
-					  "sector against time: the first and last %d of %zu",
-					  PICTURES_IN_A_PANEL / 2, traced.count)
-			   : "sector against time",
-		   traced.count);
-	put(page, "<div class='pictures'>\n");
-	for (size_t i = 0; i < traced.count; i++)
-		if (i < PICTURES_IN_A_PANEL / 2 || traced.count - i <= PICTURES_IN_A_PANEL / 2)
-			put_picture(page, row_name(page, panel, traced.cells[i]),
-				    traced.cells[i]->series, last_sector);
-	put(page, "</div>");
-	close_panel(page);
+	for (size_t i = 0; i < drawn.count; i++)
+		last_sector = fmax(last_sector, extent_of(drawn.cells[i]->series).sector);
+	for (size_t i = 0; i < drawn.count; i++)
+		put_picture(page, marked_name(page, panel, drawn.cells[i]), drawn.cells[i]->series,
+			    last_sector);
+	close_pictures(page, &drawn);
 }
 
 static struct drawing draw_shares(const struct page *page, const struct chart *chart,
@@ -105,7 +94,7 @@ static struct drawing draw_shares(const struct page *page, const struct chart *c
 	return (struct drawing){ { { MARK_FIRST, 0, share },
 				   { MARK_TRACK, share, 1 },
 				   { MARK_THIN, 0, median_of(page, cell, METRIC_BACKWARD_SEEKS) } },
-				 3 };
+				 .count = 3 };
 }
 
 void put_seeks(struct page *page)

@@ -4,6 +4,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "results/render/captions.h"
 #include "results/render/render.h"
 
 /* A space would end the name, a slash start another key, and a final -N read as GOMAXPROCS. */
@@ -60,12 +61,44 @@ static const char *unit_of(const struct comparison *table, enum metric_id id)
 	}
 }
 
+/* As comments: benchstat would not compare results whose "key: value" lines differ. */
+static void put_origin(FILE *out, const struct comparison *table)
+{
+	const struct axis *labels = &table->data->axes[AXIS_LABEL];
+	const double *dates = label_dates(table);
+
+	for (uint32_t i = 1; i < labels->value_count; i++)
+		if (!isnan(dates[i]))
+			fprintf(out, "# date of %s: %s\n", labels->values[i],
+				format_date(dates[i]).text);
+	if (*table_simulation(table))
+		fprintf(out, "# %s\n", table_simulation(table));
+}
+
+static size_t list_metrics(const struct comparison *first, enum metric_id shown[METRIC_SLOTS])
+{
+	bool listed[METRIC_SLOTS] = { false };
+	size_t count = 0;
+
+	for (const struct comparison *table = first; table; table = table->next) {
+		const enum metric_id own[] = { table->metric, METRIC_WORK, METRIC_SETTLE };
+
+		for (size_t i = 0; i < (shows_parts(table) ? COUNT_OF(own) : 1); i++) {
+			if (!listed[own[i]])
+				shown[count++] = own[i];
+			listed[own[i]] = true;
+		}
+	}
+	return count;
+}
+
 void render_benchstat(FILE *out, const struct comparison *table)
 {
-	const enum metric_id shown[] = { table->metric, METRIC_WORK, METRIC_SETTLE };
-	size_t count = shows_parts(table) ? COUNT_OF(shown) : 1;
-	const char *units[COUNT_OF(shown)];
+	enum metric_id shown[METRIC_SLOTS];
+	const char *units[METRIC_SLOTS];
+	size_t count = list_metrics(table, shown);
 
+	put_origin(out, table);
 	for (size_t i = 0; i < count; i++) {
 		units[i] = unit_of(table, shown[i]);
 		fprintf(out, "Unit %s better=%s\n", units[i],
@@ -75,16 +108,17 @@ void render_benchstat(FILE *out, const struct comparison *table)
 	     cell++) {
 		for (size_t repeat = 0; repeat < cell->series->count; repeat++) {
 			const double *values = cell->series->observations[repeat]->values;
+			const char *figures = "";
 
-			if (!isfinite(values[table->metric]))
-				continue;
-			put_name(out, table, cell);
-			fputs(" 1", out);
 			for (size_t i = 0; i < count; i++)
 				if (isfinite(values[shown[i]]))
-					fprintf(out, " %s %s", format_exact(values[shown[i]]).text,
-						units[i]);
-			fputc('\n', out);
+					figures = arena_printf(table->arena, "%s %s %s", figures,
+							       format_exact(values[shown[i]]).text,
+							       units[i]);
+			if (!*figures)
+				continue;
+			put_name(out, table, cell);
+			fprintf(out, " 1%s\n", figures);
 		}
 	}
 }

@@ -5,5 +5,5 @@ const struct format formats[] = {
 	{ "csv", render_csv, false },	 { "json", render_json, true },
 	{ "junit", render_junit, true }, { "benchstat", render_benchstat, false },
 	{ "pts", render_pts, false },	 { "html", render_html, true },
-	{ NULL, NULL, false },
+	{ "email", render_email, true }, { NULL, NULL, false },
 };

@@ -46,20 +46,20 @@ static size_t count_bands(const struct layout *layout)
 	return bands;
 }
 
-const char *shorten_name(struct arena *arena, const char *text, size_t width)
+const char *shorten_name(struct arena *arena, const char *text, size_t width, const char *ellipsis)
 {
-	size_t whole = text_width(text), head = (width - 1) / 2;
+	size_t whole = text_width(text), kept = width - text_width(ellipsis), head = kept / 2;
 	const char *tail;
 
 	if (whole <= width)
 		return text;
-	tail = text + text_fit(text, whole - (width - 1 - head));
-	if (text_width(tail) > width - 1 - head)
+	tail = text + text_fit(text, whole - (kept - head));
+	if (text_width(tail) > kept - head)
 		tail += text_fit(tail, 2);
-	return arena_printf(arena, "%.*s…%s", (int)text_fit(text, head), text, tail);
+	return arena_printf(arena, "%.*s%s%s", (int)text_fit(text, head), text, ellipsis, tail);
 }
 
-/* How many strips fit. An interval stays with its value, and a spare strip with its ratio. */
+/* How many strips fit. An interval stays with its figure, and a spare strip with its ratio. */
 static size_t strips_that_fit(const struct layout *layout, struct block block, size_t room)
 {
 	size_t all = block.count, fit = 0;
@@ -110,7 +110,8 @@ static void squeeze(struct layout *layout)
 		size_t room = layout_strips_width(layout, block);
 
 		block->title = shorten_name(layout->arena, block->title,
-					    room > layout->width / 2 ? room : layout->width / 2);
+					    room > layout->width / 2 ? room : layout->width / 2,
+					    layout->ellipsis);
 		if (layout_block_width(layout, block) > needed)
 			needed = layout_block_width(layout, block);
 	}

@@ -8,6 +8,7 @@ struct layout {
 	struct arena *arena;
 	struct sheet sheet;
 	size_t width;
+	const char *ellipsis;
 	bool whole_names; /* a pipe has no edge that is worth a part of a name */
 
 	size_t gap;	   /* spaces between two strips; blocks get one more */
@@ -15,7 +16,7 @@ struct layout {
 	bool spares;
 };
 
-/* Sets the last three fields from the first four, and may split and narrow the sheet's blocks. */
+/* Sets the last three fields from the others, and may split and narrow the sheet's blocks. */
 void layout_choose(struct layout *layout);
 
 bool layout_shows(const struct layout *layout, const struct strip *strip);
@@ -26,6 +27,6 @@ size_t layout_block_width(const struct layout *layout, const struct block *block
 size_t layout_band_end(const struct layout *layout, size_t first);
 
 /* Keeps both ends of a name, since long names mostly differ at the end. */
-const char *shorten_name(struct arena *arena, const char *text, size_t width);
+const char *shorten_name(struct arena *arena, const char *text, size_t width, const char *ellipsis);
 
 #endif

@@ -1,7 +1,7 @@
 /* GitHub's markdown: the text table, with one header line. */
 #include "results/render/escape.h"
+#include "results/render/outline.h"
 #include "results/render/render.h"
-#include "results/render/sheet.h"
 
 enum {
 	LINE_TITLES,
@@ -9,7 +9,7 @@ enum {
 	FIRST_LINE
 };
 
-/* An interval has no title, and shares the cell of its value. */
+/* An interval has no title, and shares the cell of its figure. */
 static bool starts_cell(const struct strip *strip)
 {
 	return *strip->title;
@@ -40,45 +40,59 @@ static void put_block(FILE *out, const struct block *block, size_t line)
 	}
 }
 
-static void put_list(FILE *out, const char *title, const char *const *items, size_t count)
+struct page {
+	FILE *out;
+	bool started;
+};
+
+static void put_paragraph(struct page *page, const char *before, const char *text,
+			  const char *after)
 {
-	fputs("\n**", out);
-	put_markdown(out, title);
-	fputs(count ? "**\n\n" : "**\n", out);
-	for (size_t i = 0; i < count; i++) {
+	if (!*text)
+		return;
+	fprintf(page->out, "%s%s", page->started ? "\n" : "", before);
+	put_markdown(page->out, text);
+	fprintf(page->out, "%s\n", after);
+	page->started = true;
+}
+
+static void put_title(void *page, const char *title)
+{
+	put_paragraph(page, "## ", title, "");
+}
+
+static void put_list(void *page, const char *title, enum tone tone, struct sentences items)
+{
+	FILE *out = ((struct page *)page)->out;
+
+	(void)tone;
+	put_paragraph(page, "**", title, items.count ? "**\n" : "**");
+	for (size_t i = 0; i < items.count; i++) {
 		fputs("- ", out);
-		put_markdown(out, items[i]);
+		put_markdown(out, items.items[i]);
 		fputc('\n', out);
 	}
 }
 
-static void put_sentences(FILE *out, const char *title, const struct sentences *list)
+static void put_table(void *page, const struct comparison *table)
 {
-	if (list->count)
-		put_list(out, title, list->items, list->count);
-}
+	FILE *out = ((struct page *)page)->out;
+	struct sheet sheet = sheet_of(table, false);
 
-void render_markdown(FILE *out, const struct comparison *table)
-{
-	struct sheet sheet = sheet_of(table);
-
-	put_markdown(out, sheet.caption);
-	fputs("\n\n", out);
+	put_paragraph(page, "", sheet.caption, "\n");
 	for (size_t line = 0; line < FIRST_LINE + sheet.line_count; line++) {
 		put_block(out, &sheet.side, line);
 		for (size_t i = 0; i < sheet.block_count; i++)
 			put_block(out, &sheet.blocks[i], line);
 		fputs("|\n", out);
 	}
-	if (*sheet.legend) {
-		fputc('\n', out);
-		put_markdown(out, sheet.legend);
-		fputc('\n', out);
-	}
-	put_sentences(out, "Findings", &table->findings);
-	put_sentences(out, "Notes", &table->notes);
-	put_sentences(out, "Warnings", &table->warnings);
-	if (table->gate)
-		put_list(out, table->gate_reasons.items[0], table->gate_reasons.items + 1,
-			 table->gate_reasons.count - 1);
+	put_paragraph(page, "", sheet.legend, "");
+	put_paragraph(page, "", sheet.crash_legend, "");
+}
+
+void render_markdown(FILE *out, const struct comparison *table)
+{
+	static const struct outline_writer writer = { put_title, put_table, put_list };
+
+	write_outline(&writer, &(struct page){ out, false }, table);
 }

@@ -1,9 +1,9 @@
-/* The Phoronix Test Suite's composite.xml: a system for each configuration, a result for each
- * phase. */
+/* The Phoronix suite's composite.xml: a system per configuration, a result per phase and metric. */
 #include <math.h>
 #include <string.h>
 
 #include "base/json.h"
+#include "results/render/captions.h"
 #include "results/render/render.h"
 
 /* Per unit. The suite rounds to few decimals, so small times go in a small unit. */
@@ -22,7 +22,7 @@ static const struct scale {
 
 static struct scale scale_of(enum metric_id metric)
 {
-	if (metric >= METRIC_LATENCY && metric <= METRIC_P999)
+	if (metric == METRIC_LATENCY || metrics[metric].percentile > 0 || metrics[metric].of_sync)
 		return (struct scale){ "Microseconds", 1e3 };
 	if (metric == METRIC_ENTRY_RATE)
 		return (struct scale){ "Entries Per Second", 1 };
@@ -67,11 +67,12 @@ static const char *add_component(struct arena *arena, const char *list, const ch
 	return join(arena, list, ", ", arena_printf(arena, "%s: %s", name, copy));
 }
 
-static const char *started(struct arena *arena, struct json_object *manifest)
+static const char *started(const struct comparison *table, uint32_t label)
 {
-	const char *iso = string_at(manifest, "started");
+	struct figure date = format_date(label_dates(table)[label]);
 
-	return iso && strlen(iso) >= 19 ? arena_printf(arena, "%.10s %.8s", iso, iso + 11) : "";
+	return *date.text ? arena_printf(table->arena, "%.10s %.8s", date.text, date.text + 11)
+			  : "";
 }
 
 static void put_system(FILE *out, const struct comparison *table, const struct cell *cell)
@@ -86,16 +87,32 @@ static void put_system(FILE *out, const struct comparison *table, const struct c
 	if (!isnan(memory))
 		hardware = add_component(arena, hardware, "Memory",
 					 arena_printf(arena, "%.0fMB", memory / 0x1p20));
-	software = add_component(arena, software, "Kernel", string_at(manifest, "machine.kernel"));
+	software =
+		add_component(arena, software, "Kernel",
+			      cell->series->guest_kernel ? cell->series->guest_kernel
+							 : string_at(manifest, "machine.kernel"));
 	fputs("  <System>\n", out);
 	put_element(out, 4, "Identifier", system_name(table, cell));
 	put_element(out, 4, "Hardware", hardware);
 	put_element(out, 4, "Software", software);
 	put_element(out, 4, "User", "");
-	put_element(out, 4, "TimeStamp", started(arena, manifest));
+	put_element(out, 4, "TimeStamp", started(table, cell->series->point.at[AXIS_LABEL]));
 	put_element(out, 4, "TestClientVersion", "");
-	put_element(out, 4, "Notes", "");
+	put_element(out, 4, "Notes", series_simulation(arena, cell->series));
 	fputs("  </System>\n", out);
+}
+
+static void put_systems(FILE *out, const struct comparison *table, struct index *known)
+{
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		const char *name = cell->status == CELL_OK && !cell->point.at[AXIS_HOST]
+					   ? system_name(table, cell)
+					   : NULL;
+
+		if (name && index_is_new(table->arena, known, name, strlen(name)))
+			put_system(out, table, cell);
+	}
 }
 
 static void put_entry(FILE *out, const struct comparison *table, const struct cell *cell)
@@ -128,7 +145,8 @@ static void put_result(FILE *out, const struct comparison *table, const struct w
 	put_element(out, 4, "Arguments", join(table->arena, workload->name, " ", metric->name));
 	put_element(out, 4, "Description",
 		    join(table->arena, workload->name, " - ",
-			 arena_printf(table->arena, "Median %s", metric->title)));
+			 join(table->arena, arena_printf(table->arena, "Median %s", metric->title),
+			      " - ", table_simulation(table))));
 	put_element(out, 4, "Scale", scale_of(table->metric).name);
 	put_element(out, 4, "Proportion", metric->higher_is_better ? "HIB" : "LIB");
 	put_element(out, 4, "DisplayFormat", "BAR_GRAPH");
@@ -145,26 +163,25 @@ void render_pts(FILE *out, const struct comparison *table)
 	const char *description = "";
 	struct index systems = { 0 };
 
-	for (size_t i = 0; i < table->findings.count; i++)
-		description = join(table->arena, description, " ", table->findings.items[i]);
+	for (size_t i = 0; i < table->alerts.count; i++)
+		description = join(table->arena, description, " ", table->alerts.items[i]);
+	for (const struct comparison *each = table; each; each = each->next)
+		for (size_t i = 0; i < each->findings.count; i++)
+			description = join(table->arena, description, " ", each->findings.items[i]);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<PhoronixTestSuite>\n  <Generated>\n",
 	      out);
 	put_element(out, 4, "Title",
-		    join(table->arena, "fiotree", " ", string_at(manifest, "matrix.name")));
-	put_element(out, 4, "LastModified", started(table->arena, manifest));
+		    table->request.title ? table->request.title
+					 : join(table->arena, "fiotree", " ",
+						string_at(manifest, "matrix.name")));
+	put_element(out, 4, "LastModified", started(table, 1));
 	put_element(out, 4, "TestClient", "fiotree " FIOTREE_VERSION);
 	put_element(out, 4, "Description", description);
 	fputs("  </Generated>\n", out);
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		const char *name = cell->status == CELL_OK && !cell->point.at[AXIS_HOST]
-					   ? system_name(table, cell)
-					   : NULL;
-
-		if (name && index_is_new(table->arena, &systems, name, strlen(name)))
-			put_system(out, table, cell);
-	}
-	for (size_t i = 0; i < table->workload_count; i++)
-		put_result(out, table, &table->workloads[i]);
+	for (const struct comparison *each = table; each; each = each->next)
+		put_systems(out, each, &systems);
+	for (const struct comparison *each = table; each; each = each->next)
+		for (size_t i = 0; i < each->workload_count; i++)
+			put_result(out, each, &each->workloads[i]);
 	fputs("</PhoronixTestSuite>\n", out);
 }

@@ -17,6 +17,7 @@ extern const struct format formats[];
 
 void render_text(FILE *out, const struct comparison *table);
 void render_markdown(FILE *out, const struct comparison *table);
+void render_email(FILE *out, const struct comparison *table);
 void render_csv(FILE *out, const struct comparison *table);
 void render_json(FILE *out, const struct comparison *table);
 void render_junit(FILE *out, const struct comparison *table);

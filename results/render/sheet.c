@@ -1,14 +1,17 @@
 #include "results/render/sheet.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
+
+#include "results/render/captions.h"
+#include "results/render/survival.h"
 
 struct builder {
 	const struct comparison *table;
 	struct arena *arena;
 	struct sheet sheet;
-	bool parts;
+	struct crash_terms crashes;
+	bool parts, marks_simulated, ascii;
 };
 
 /* One unit and one number of decimals for a column's times, so that they line up. */
@@ -25,13 +28,22 @@ static struct strip new_strip(struct builder *builder, const char *title)
 						      sizeof(struct entry)) };
 }
 
+static const char *encode(struct builder *builder, const char *text)
+{
+	return builder->ascii && text ? ascii_text(builder->arena, text) : text;
+}
+
 static void add_strip(struct builder *builder, struct block *block, struct strip strip)
 {
-	for (size_t line = 0; line < builder->sheet.line_count; line++)
-		if (strip.entries[line].text && text_width(strip.entries[line].text) > strip.width)
-			strip.width = text_width(strip.entries[line].text);
+	for (struct entry *entry = strip.entries; entry < strip.entries + builder->sheet.line_count;
+	     entry++) {
+		entry->text = encode(builder, entry->text);
+		if (entry->text && text_width(entry->text) > strip.width)
+			strip.width = text_width(entry->text);
+	}
 	if (!strip.width)
 		return;
+	strip.title = encode(builder, strip.title);
 	if (text_width(strip.title) > strip.width)
 		strip.width = text_width(strip.title);
 	ARENA_PUSH(builder->arena, block->strips, block->count, strip);
@@ -39,6 +51,7 @@ static void add_strip(struct builder *builder, struct block *block, struct strip
 
 static void add_block(struct builder *builder, struct block block)
 {
+	block.title = encode(builder, block.title);
 	if (block.count)
 		ARENA_PUSH(builder->arena, builder->sheet.blocks, builder->sheet.block_count,
 			   block);
@@ -80,6 +93,8 @@ static struct entry value_entry(struct builder *builder, const struct cell *cell
 	if (cell->status >= CELL_MISSING)
 		return (struct entry){ status_name(cell->status),
 				       cell->status == CELL_FAILED ? TONE_BAD : TONE_DOUBT };
+	if (builder->marks_simulated && is_simulated(cell->series))
+		text = arena_printf(builder->arena, "*%s", text);
 	if (cell->series->failed)
 		return (struct entry){ arena_printf(builder->arena, "!%s", text), TONE_BAD };
 	return (struct entry){ text, TONE_PLAIN };
@@ -105,6 +120,7 @@ static struct entry ratio_entry(struct builder *builder, const struct cell *cell
 	case VERDICT_BASELINE:
 		return (struct entry){ "base", TONE_QUIET };
 	case VERDICT_TOO_FEW:
+	case VERDICT_UNSURE:
 		return (struct entry){ arena_printf(builder->arena, "?%s", ratio), TONE_PLAIN };
 	case VERDICT_SAME:
 		return (struct entry){ arena_printf(builder->arena, "~%s", ratio), TONE_QUIET };
@@ -114,11 +130,19 @@ static struct entry ratio_entry(struct builder *builder, const struct cell *cell
 	}
 }
 
+static struct entry interval_entry(struct builder *builder, const struct cell *cell)
+{
+	const char *interval = ratio_interval(builder->arena, cell);
+
+	return (struct entry){ interval ? arena_printf(builder->arena, "(%s)", interval) : NULL,
+			       TONE_QUIET };
+}
+
 static struct entry p_entry(struct builder *builder, const struct cell *cell)
 {
 	double p = cell->adjusted_p;
 
-	if (isnan(p) || cell->verdict == VERDICT_TOO_FEW)
+	if (isnan(p) || cell->verdict == VERDICT_TOO_FEW || cell->verdict == VERDICT_UNSURE)
 		return (struct entry){ 0 };
 	return (struct entry){ p < 0.001 ? "<.001" : arena_printf(builder->arena, "%.3f", p),
 			       TONE_QUIET };
@@ -156,7 +180,7 @@ static void add_column(struct builder *builder, size_t column)
 	struct block block = { .title = table->columns[column].title };
 	struct strip value = new_strip(builder, metrics[table->metric].name);
 	struct strip spread = new_strip(builder, ""), ratio = new_strip(builder, "ratio");
-	struct strip p = new_strip(builder, "p");
+	struct strip interval = new_strip(builder, ""), p = new_strip(builder, "p");
 	size_t row;
 
 	if (table->column_axis == AXIS_HOST && table->column_count == 1)
@@ -174,6 +198,7 @@ static void add_column(struct builder *builder, size_t column)
 		value.entries[row] = value_entry(builder, cell, &scale);
 		spread.entries[row] = spread_entry(builder, cell);
 		ratio.entries[row] = ratio_entry(builder, cell);
+		interval.entries[row] = interval_entry(builder, cell);
 		p.entries[row] = p_entry(builder, cell);
 	}
 	if (builder->sheet.line_count > row)
@@ -183,6 +208,7 @@ static void add_column(struct builder *builder, size_t column)
 	add_strip(builder, &block, value);
 	add_strip(builder, &block, spread);
 	add_strip(builder, &block, ratio);
+	add_strip(builder, &block, interval);
 	add_strip(builder, &block, p);
 	add_block(builder, block);
 }
@@ -198,41 +224,59 @@ static void add_row_means(struct builder *builder)
 	add_block(builder, block);
 }
 
-/* Never 0% or 100% by rounding: one lost file matters. */
 static struct entry share_entry(struct builder *builder, double part, double whole)
 {
-	double percent = round(100 * part / whole);
-
-	if (!(whole > 0) || isnan(part))
-		return (struct entry){ "-", TONE_PLAIN };
-	if (part > 0 && part < whole && (percent == 0 || percent == 100))
-		return (struct entry){ percent == 0 ? "<1%" : ">99%", TONE_PLAIN };
-	return (struct entry){ arena_printf(builder->arena, "%.0f%%", percent), TONE_PLAIN };
+	return (struct entry){ keep(builder, format_share(part / whole)), TONE_PLAIN };
 }
 
-static void add_crashes(struct builder *builder, size_t column, const char *title)
+static struct entry count_entry(struct builder *builder, double count, enum tone tone)
 {
-	static const char *const titles[] = { "consistent", "whole", "empty", "partial", "lost" };
+	return (struct entry){ isnan(count) ? "-" : arena_printf(builder->arena, "%.0f", count),
+			       tone };
+}
+
+static struct entry consistency_entry(struct builder *builder, const struct survival *left)
+{
+	if (!(left->checked > 0))
+		return (struct entry){ "-", TONE_PLAIN };
+	return (struct entry){ arena_printf(builder->arena, "%.0f/%.0f", left->consistent,
+					    left->checked),
+			       left->consistent < left->checked ? TONE_BAD : TONE_PLAIN };
+}
+
+static void add_crashes(struct builder *builder, size_t column, const char *subject)
+{
+	bool apart = builder->crashes.files_apart;
+	const char *const titles[] = { "consistent",   apart ? "files" : "entries",
+				       "whole",	       "empty",
+				       "partial",      "lost",
+				       "folders kept", "fsynced lost" };
 	struct strip strips[COUNT_OF(titles)];
-	struct block block = { .title = title };
+	struct block block = { join(builder->arena, subject, " ", crash_heading(&builder->crashes)),
+			       NULL, 0 };
 
 	for (size_t i = 0; i < COUNT_OF(titles); i++)
 		strips[i] = new_strip(builder, titles[i]);
 	for (size_t row = 0; row < builder->table->row_count; row++) {
 		const struct crash *crash = &cell_at(builder->table, row, column)->series->crash;
-		unsigned int checked = crash->consistent + crash->inconsistent;
-		double counts[] = { crash->whole, crash->empty, crash->partial, crash->missing };
+		struct survival left = survival_of(crash, &builder->crashes);
+		const struct entry entries[COUNT_OF(titles)] = {
+			consistency_entry(builder, &left),
+			count_entry(builder, left.counted.finished, TONE_QUIET),
+			share_entry(builder, left.counted.whole, left.counted.finished),
+			share_entry(builder, left.counted.empty, left.counted.finished),
+			share_entry(builder, left.counted.partial, left.counted.finished),
+			share_entry(builder, left.counted.missing, left.counted.finished),
+			apart ? share_entry(builder, left.folders_kept, left.folders)
+			      : (struct entry){ 0 },
+			left.nothing_fsynced
+				? (struct entry){ "no fsync", TONE_QUIET }
+				: count_entry(builder, left.fsynced_lost,
+					      left.fsynced_lost > 0 ? TONE_BAD : TONE_PLAIN),
+		};
 
-		if (!crash->checks)
-			continue;
-		strips[0].entries[row] =
-			(struct entry){ checked ? arena_printf(builder->arena, "%u/%u",
-							       crash->consistent, checked)
-						: "-",
-					crash->inconsistent ? TONE_BAD : TONE_PLAIN };
-		for (size_t i = 0; i < COUNT_OF(counts); i++)
-			strips[i + 1].entries[row] =
-				share_entry(builder, counts[i], crash->finished);
+		for (size_t i = 0; crash->checks && i < COUNT_OF(titles); i++)
+			strips[i].entries[row] = entries[i];
 	}
 	for (size_t i = 0; i < COUNT_OF(titles); i++)
 		add_strip(builder, &block, strips[i]);
@@ -258,76 +302,51 @@ static void add_side(struct builder *builder)
 	}
 }
 
-static const char *caption_of(const struct comparison *table, bool parts)
-{
-	const struct metric *metric = &metrics[table->metric];
-	size_t fewest = SIZE_MAX, most = 0;
-	const char *repeats = "";
-	char *caption;
-
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		size_t count = cell->summary.count;
-
-		fewest = count && count < fewest ? count : fewest;
-		most = count > most ? count : most;
-	}
-	if (most == 1)
-		repeats = "; one run each";
-	else if (most)
-		repeats = fewest == most
-				  ? arena_printf(table->arena, "; medians of %zu repeats", most)
-				  : arena_printf(table->arena, "; medians of %zu to %zu repeats",
-						 fewest, most);
-	caption = arena_printf(table->arena, "%s%s%s, %s is better%s",
-			       table->metric >= METRIC_FIRST_CALL ? "time in " : "", metric->title,
-			       parts ? " = work + settle" : "",
-			       metric->higher_is_better ? "higher" : "lower", repeats);
-	caption[0] = (char)toupper(caption[0]);
-	return caption;
-}
-
 static const char *legend_of(const struct comparison *table)
 {
-	bool spread = false, same = false, few = false, failed = false;
 	struct arena *arena = table->arena;
+	bool spread = false, intervals = false, paired = false;
 	const char *legend = "";
 
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		spread |= !isnan(cell->summary.low);
-		same |= cell->verdict == VERDICT_SAME;
-		few |= cell->verdict == VERDICT_TOO_FEW;
-		failed |= cell->series->failed && cell->series->count;
+	for (size_t i = 0; i < cell_count(table); i++) {
+		spread |= !isnan(table->cells[i].summary.low);
+		paired |= table->cells[i].paired;
+		intervals = intervals || ratio_interval(arena, &table->cells[i]);
 	}
 	if (table->baseline)
-		legend = arena_printf(arena, "Ratios are to %s", table->baseline);
+		legend = arena_printf(arena, "Ratios are to %s%s%s", table->baseline,
+				      paired ? ", round by round" : "",
+				      intervals ? ", with their 95% intervals in brackets" : "");
 	legend = join(arena, legend, "; ", spread ? "± 95% interval" : NULL);
-	legend = join(arena, legend, "; ", same ? "~ no significant difference" : NULL);
-	legend = join(arena, legend, "; ", few ? "? too few repeats to tell" : NULL);
-	return join(arena, legend, "; ", failed ? "! some repeats failed" : NULL);
+	return join(arena, legend, "; ", marks_legend(table));
 }
 
-struct sheet sheet_of(const struct comparison *table)
+struct sheet sheet_of(const struct comparison *table, bool ascii)
 {
-	struct builder builder = { table, table->arena, .parts = shows_parts(table) };
-	bool column_means = false;
+	struct builder builder = { table,
+				   table->arena,
+				   .crashes = crash_terms_of(table),
+				   .parts = shows_parts(table),
+				   .marks_simulated = is_partly_simulated(table),
+				   .ascii = ascii };
+	/* They are the same for every metric, so they are shown once. */
+	bool with_crashes = builder.crashes.any && !table->next, column_means = false;
 
 	for (size_t column = 0; column < table->column_count; column++)
 		column_means |= !isnan(table->columns[column].geomean);
 	builder.sheet.line_count = table->row_count + column_means;
-	builder.sheet.caption = caption_of(table, builder.parts);
+	builder.sheet.caption = table_caption(table, builder.parts);
 	builder.sheet.legend = legend_of(table);
+	builder.sheet.crash_legend =
+		with_crashes ? crash_definitions(table->arena, &builder.crashes) : "";
 	add_side(&builder);
 	for (size_t column = 0; column < table->column_count; column++) {
 		add_column(&builder, column);
-		if (table->column_axis != AXIS_PHASE && table->data->has_folders)
-			add_crashes(&builder, column,
-				    arena_printf(table->arena, "%s after a crash",
-						 table->columns[column].title));
+		if (with_crashes && table->column_axis != AXIS_PHASE)
+			add_crashes(&builder, column, table->columns[column].title);
 	}
 	add_row_means(&builder);
-	if (table->column_axis == AXIS_PHASE)
-		add_crashes(&builder, 0, "after a crash");
+	if (with_crashes && table->column_axis == AXIS_PHASE)
+		add_crashes(&builder, 0, NULL);
 	return builder.sheet;
 }

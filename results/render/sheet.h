@@ -36,10 +36,10 @@ struct sheet {
 	struct block side; /* the names of the rows */
 	struct block *blocks;
 	size_t block_count;
-	const char *caption, *legend;
+	const char *caption, *legend, *crash_legend;
 };
 
 /* No strip in it is empty. */
-struct sheet sheet_of(const struct comparison *table);
+struct sheet sheet_of(const struct comparison *table, bool ascii);
 
 #endif

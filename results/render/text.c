@@ -1,5 +1,4 @@
 /* The terminal's table, and the words below it. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -7,27 +6,20 @@
 #include <unistd.h>
 
 #include "results/render/layout.h"
+#include "results/render/outline.h"
+#include "results/render/prose.h"
 #include "results/render/render.h"
 
 enum {
 	PIPE_WIDTH = 120,
-	PROSE_WIDTH = 100,
-	MAX_LISTED = 25
-};
-
-#define BOLD "\033[1m"
-
-static const char *const colours[] = {
-	[TONE_PLAIN] = "",	 [TONE_QUIET] = "\033[2m",  [TONE_GOOD] = "\033[32m",
-	[TONE_BAD] = "\033[31m", [TONE_DOUBT] = "\033[33m",
+	PROSE_WIDTH = 100
 };
 
 struct page {
-	FILE *out;
+	struct prose prose;
 	struct layout layout;
-	size_t prose_width; /* a pipe gets each sentence on one line */
-	bool colour;
-	size_t owed; /* spaces that are printed only if something follows them */
+	size_t terminal_width; /* 0 for a pipe */
+	size_t owed;	       /* spaces that are printed only if something follows them */
 };
 
 static size_t terminal_width(FILE *out)
@@ -51,53 +43,17 @@ static bool wants_colour(FILE *out)
 	       !(term && !strcmp(term, "dumb"));
 }
 
-static const char *paint(const struct page *page, const char *colour)
-{
-	return page->colour ? colour : "";
-}
-
-static void print_wrapped(const struct page *page, const char *bullet, const char *text)
-{
-	size_t room = page->prose_width - strlen(bullet);
-
-	for (const char *lead = bullet; *text; lead = "") {
-		size_t length = text_fit(text, room), cut = length;
-
-		/* Not after a number, which would part it from its unit. */
-		while (text[length] && cut &&
-		       (text[cut] != ' ' || isdigit((unsigned char)text[cut - 1])))
-			cut--;
-		length = cut ? cut : length;
-		fprintf(page->out, "%*s%.*s\n", (int)strlen(bullet), lead, (int)length, text);
-		text += length + strspn(text + length, " ");
-	}
-}
-
-static void print_list(const struct page *page, const char *title, const char *colour,
-		       const char *const *items, size_t count)
-{
-	fprintf(page->out, "\n%s", paint(page, colour));
-	print_wrapped(page, "", title);
-	fputs(paint(page, "\033[0m"), page->out);
-	for (size_t i = 0; i < count && i < MAX_LISTED; i++)
-		print_wrapped(page, "- ", items[i]);
-	if (count > MAX_LISTED)
-		print_wrapped(page, "- ",
-			      arena_printf(page->layout.arena,
-					   "and %zu more, which --format json lists",
-					   count - MAX_LISTED));
-}
-
 static void put(struct page *page, const char *text, size_t width, bool right, const char *colour)
 {
+	bool painted = page->prose.colour && *colour;
 	size_t padding;
 
-	text = shorten_name(page->layout.arena, text ? text : "", width);
+	text = shorten_name(page->layout.arena, text ? text : "", width, page->layout.ellipsis);
 	padding = width - text_width(text);
 	page->owed += right ? padding : 0;
 	if (*text) {
-		fprintf(page->out, "%*s%s%s%s", (int)page->owed, "", paint(page, colour), text,
-			paint(page, *colour ? "\033[0m" : ""));
+		fprintf(page->prose.out, "%*s%s%s%s", (int)page->owed, "", painted ? colour : "",
+			text, painted ? RESET : "");
 		page->owed = 0;
 	}
 	page->owed += right ? 0 : padding;
@@ -105,7 +61,7 @@ static void put(struct page *page, const char *text, size_t width, bool right, c
 
 static void end_line(struct page *page)
 {
-	fputc('\n', page->out);
+	fputc('\n', page->prose.out);
 	page->owed = 0;
 }
 
@@ -123,7 +79,7 @@ static void put_strips(struct page *page, const struct block *block, size_t line
 		if (!layout_shows(&page->layout, strip))
 			continue;
 		page->owed += strip > block->strips ? page->layout.gap : 0;
-		put(page, entry.text, strip->width, right, colours[entry.tone]);
+		put(page, entry.text, strip->width, right, tone_colour(entry.tone));
 	}
 }
 
@@ -137,9 +93,9 @@ static void put_title(struct page *page, const struct block *block)
 	put(page, block->title, title, false, BOLD);
 	page->owed += rest > 0;
 	for (size_t i = 1; i < rest; i++)
-		end = stpcpy(end, "─");
+		end = stpcpy(end, page->prose.ascii ? "-" : "─");
 	if (rest > 1)
-		put(page, rule, rest - 1, false, colours[TONE_QUIET]);
+		put(page, rule, rest - 1, false, tone_colour(TONE_QUIET));
 }
 
 static void print_band(struct page *page, size_t first, size_t end)
@@ -163,38 +119,39 @@ static void print_band(struct page *page, size_t first, size_t end)
 	}
 }
 
-static void print_sentences(const struct page *page, const char *title,
-			    const struct sentences *list)
+static void print_table(void *context, const struct comparison *table)
 {
-	if (list->count)
-		print_list(page, title, BOLD, list->items, list->count);
+	struct page *page = context;
+	const struct sheet *sheet = &page->layout.sheet;
+
+	page->layout = (struct layout){
+		.arena = table->arena,
+		.sheet = sheet_of(table, page->prose.ascii),
+		.width = page->terminal_width ? page->terminal_width : PIPE_WIDTH,
+		.ellipsis = page->prose.ascii ? ".." : "…",
+		.whole_names = !page->terminal_width,
+	};
+	layout_choose(&page->layout);
+	prose_paragraph(&page->prose, "", sheet->caption);
+	for (size_t first = 0, end; first < sheet->block_count; first = end) {
+		end = layout_band_end(&page->layout, first);
+		print_band(page, first, end);
+	}
+	prose_paragraph(&page->prose, tone_colour(TONE_QUIET), sheet->legend);
+	prose_paragraph(&page->prose, tone_colour(TONE_QUIET), sheet->crash_legend);
 }
 
 void render_text(FILE *out, const struct comparison *table)
 {
-	static const enum tone gate_tones[] = { TONE_PLAIN, TONE_GOOD, TONE_DOUBT, TONE_BAD };
+	static const struct outline_writer writer = { prose_title, print_table, prose_list };
 	size_t width = terminal_width(out);
-	struct page page = { .out = out,
-			     .layout = { .arena = table->arena,
-					 .sheet = sheet_of(table),
-					 .width = width ? width : PIPE_WIDTH,
-					 .whole_names = !width },
-			     .prose_width = width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
-			     .colour = wants_colour(out) };
-	const struct sheet *sheet = &page.layout.sheet;
+	/* A pipe gets each sentence on one line. */
+	struct page page = { .prose = { .out = out,
+					.arena = table->arena,
+					.width = width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
+					.colour = wants_colour(out),
+					.ascii = locale_lacks_utf8() },
+			     .terminal_width = width };
 
-	layout_choose(&page.layout);
-	print_wrapped(&page, "", sheet->caption);
-	for (size_t first = 0, end; first < sheet->block_count; first = end) {
-		end = layout_band_end(&page.layout, first);
-		print_band(&page, first, end);
-	}
-	if (*sheet->legend)
-		print_list(&page, sheet->legend, colours[TONE_QUIET], NULL, 0);
-	print_sentences(&page, "Findings", &table->findings);
-	print_sentences(&page, "Notes", &table->notes);
-	print_sentences(&page, "Warnings", &table->warnings);
-	if (table->gate)
-		print_list(&page, table->gate_reasons.items[0], colours[gate_tones[table->gate]],
-			   table->gate_reasons.items + 1, table->gate_reasons.count - 1);
+	write_outline(&writer, &page, table);
 }

@@ -98,3 +98,23 @@ Test(formats, pts_has_a_system_for_each_configuration_and_a_result_for_each_phas
 	cr_expect_str_eq(sh_ok("xmllint --xpath 'round(//Value * 1e6)' composite.xml"),
 			 query(0, FORMAT_1, ".cells[0].median / 1e3 | round"));
 }
+
+Test(formats, the_c_locale_gets_ascii_that_still_lines_up)
+{
+	make_odd_runs();
+	sh_ok("LC_ALL=C COLUMNS=60 fiotree-report --metric p99 old new >table");
+	cr_expect_eq(sh("LC_ALL=C grep '[^ -~]' table").status, 1);
+	cr_expect_leq(sh_number("wc -L <table"), 60);
+	assert_contains(sh_ok("LC_ALL=C fiotree-report old new"), "\\u6e2c\\u8a66");
+	assert_contains(sh_ok("LC_ALL=C fiotree-report old new"), "+-0%");
+	assert_contains(sh_ok("LC_ALL=en_GB.utf8 fiotree-report old new"), "±0%");
+}
+
+Test(formats, email_is_ascii_in_72_columns_with_changes_in_percent)
+{
+	make_odd_runs();
+	sh_ok("mv new new-$(printf '%%090d' 7) && fiotree-report --format email old new-* >mail");
+	cr_expect_eq(sh("LC_ALL=C grep -E '[^ -~]| $|^---' mail").status, 1);
+	cr_expect_leq(sh_number("wc -L <mail"), 72);
+	sh_ok("grep -E ' 1.00k/s +90[23]/s +-10.0%% .* worse$' mail");
+}

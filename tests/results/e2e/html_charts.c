@@ -51,7 +51,8 @@ Test(html_charts, marks_stand_where_the_axis_says)
 			"backward: readOff('seeks', 'fsA m1', 'thin'),"
 			"space: readOff('space', 'fsA m1', 'first'),"
 			"whole: readOff('crash', 'fsA m1', 'first'),"
-			"damaged: readOff('crash', 'fsA m1', 'second'), overflow: overflow() }");
+			"damaged: readOff('crash', 'fsA m1', 'second'),"
+			"lost: readOff('crash', 'fsA m1', 'lost'), overflow: overflow() }");
 
 		assert_span(page, "work", 0, 1230);
 		assert_span(page, "settle", 1230, 1330);
@@ -68,6 +69,7 @@ Test(html_charts, marks_stand_where_the_axis_says)
 		assert_span(page, "space", 0, 1.5);
 		assert_span(page, "whole", 0, 50);
 		assert_span(page, "damaged", 50, 75);
+		assert_span(page, "lost", 75, 100);
 		cr_assert_eq(json_int(page, "/overflow"), 0);
 	}
 }
@@ -91,20 +93,23 @@ Test(html_charts, figures_are_right_and_null_is_not_zero)
 		"meter: all('#calls .meter .first')[0].getAttribute('width'),"
 		"reclaim: texts('#space details:last-child tbody tr:nth-child(1) .main'),"
 		"pictures: texts('#seeks figcaption'), axes: texts('#seeks figure:first-child text'),"
-		"points: all('#seeks figure:first-child path').map(p => p.getAttribute('d')).join('|') }");
-	cr_assert_str_eq(html_text(page, "/bars"), "fsA m2|830 ms|100 ms|930 ms|±3%|1.75x, worse");
+		"writes: drawsAt('#seeks figure:first-child .writes', [[0, 0], [0.5, 1], [1, 0.25]]),"
+		"reads: drawsAt('#seeks figure:first-child .reads', [[0, 0], [0.5, 1], [1, 0.25]]) }");
+	cr_assert_str_eq(html_text(page, "/bars"),
+			 "fsA m2|830 ms|100 ms|930 ms|±3%|1.76x, worse|1.71-1.80");
 	cr_assert_str_eq(html_text(page, "/heat"),
 			 "heat0 best 530 ms|heat3 930 ms|heat4 1.33 s|heat4 1.73 s");
 	cr_assert_str_eq(html_text(page, "/traced"), "|900|600|300|150|0");
 	cr_assert_str_eq(html_text(page, "/untraced"), "not measured|–|–|–|–|–");
 	cr_assert_eq(json_int(page, "/marks"), 0);
 	cr_assert_str_eq(html_text(page, "/crash"), "930 ms|✗ 0 of 7|700|280|70|350|0");
-	cr_assert_str_eq(html_text(page, "/calls"), "25.0 ms|75.0 ms|–|–");
+	cr_assert_str_eq(html_text(page, "/calls"), "25.0 ms|75.0 ms|–|–|–");
 	cr_assert_str_eq(html_text(page, "/meter"), "25.00%");
 	cr_assert_str_eq(html_text(page, "/reclaim"), "30.0 ms");
 	cr_assert_str_eq(html_text(page, "/pictures"), "fsA m1|fsB m1|fsB m2");
 	cr_assert_str_eq(html_text(page, "/axes"), "1.02 MB|0|0|1.00 ms");
-	cr_assert_str_eq(html_text(page, "/points"), "M0 120h0M100 0h0|M200 90h0");
+	cr_assert_str_eq(html_text(page, "/writes"), "yes yes no");
+	cr_assert_str_eq(html_text(page, "/reads"), "no no yes");
 }
 
 Test(html_charts, hosts_stand_beside_their_total_and_few_repeats_get_no_interval)

@@ -149,3 +149,10 @@ Test(html_page, two_hundred_cells_fit_the_window_and_print_whole)
 	cr_assert_geq(sh_number("grep -cE 'mean +p50 +p99 +p99.9' report.txt"), 3,
 		      "each page repeats the headings");
 }
+
+Test(html_page, on_a_phone_every_name_and_figure_is_in_sight)
+{
+	html_make_folder(&(struct html_folder){ "run", 2, 6, 7, 400, .traced = true });
+	html_render(0, "--columns mode run");
+	cr_assert_str_eq(html_text(html_ask("--window-size=500,900", "[spoiltAt(390)]"), "/0"), "");
+}

@@ -60,6 +60,54 @@ function readOff(section, name, mark) {
 }
 
 /**
+ * @param {string} selector of a path in a figure
+ * @param {number[][]} places as shares of the figure's width and height, from its lower left corner
+ * @returns {string} "yes" or "no" for each place
+ */
+function drawsAt(selector, places) {
+	const path = /** @type {SVGPathElement} */ (document.querySelector(selector));
+	const { width, height } = /** @type {SVGSVGElement} */ (path.ownerSVGElement).viewBox.baseVal;
+
+	return places.map(([x, y]) => path.isPointInStroke(new DOMPoint(x * width, (1 - y) * height)) ?
+		"yes" : "no").join(" ");
+}
+
+/**
+ * Reads marks off a figure against the labels of its upright axis, which must be linear.
+ * @param {string} figure a selector; the first match is read
+ * @param {string} marks a selector
+ * @returns {number[]} the height of each mark's middle, in the unit of the top label
+ */
+function heights(figure, marks) {
+	const within = all(figure)[0];
+	const lines = all("line.grid", within).map((line) => line.getBoundingClientRect().y);
+	const top = parseFloat(all("text.y", within).at(-1)?.textContent ?? "");
+
+	return all(marks, within).map((mark) => {
+		const box = mark.getBoundingClientRect();
+
+		return top * (lines[0] - box.y - box.height / 2) / (lines[0] - lines[lines.length - 1]);
+	});
+}
+
+/**
+ * Chromium's window cannot be as narrow as a phone, so the page is narrowed instead.
+ * @param {number} width in pixels
+ * @returns {string} the texts of the table cells that are cut off or broken at that width
+ */
+function spoiltAt(width) {
+	document.body.style.cssText = `width: ${width}px; margin: 0`;
+	return all("details[open] table:not(.heat) tbody :is(th, td):not(.plot)").filter((cell) => {
+		const range = document.createRange();
+		const figure = Array.from(cell.childNodes).find((node) => node.nodeType === Node.TEXT_NODE);
+
+		range.selectNodeContents(figure ?? cell);
+		return range.getBoundingClientRect().right > width ||
+			(figure && cell.dataset.value && range.getClientRects().length > 1);
+	}).map((cell) => cell.textContent).join("|");
+}
+
+/**
  * @param {string} colour as rgb(r, g, b)
  * @returns {number} its relative luminance, as WCAG defines it
  */

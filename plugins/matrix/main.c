@@ -83,7 +83,7 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 		return -1;
 	run->rounds = run->plan.repeats;
 	if (options->dry_run) {
-		if (run->is_resumed && resume_manifest(run, fault))
+		if (run->is_resumed && (prepare_guests(run, fault) || resume_manifest(run, fault)))
 			return -1;
 		dry_run_print(run);
 		warn_of_idle_settings(&run->plan);
@@ -91,7 +91,8 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 	}
 	if (!plan_runnable_cells(&run->plan))
 		return no_cell_can_run(&run->plan, fault);
-	if (catch_interrupts(fault) || open_results(run, options, fault))
+	if (catch_interrupts(fault) || prepare_guests(run, fault) ||
+	    open_results(run, options, fault))
 		return -1;
 	announce(run, options);
 	failed = rounds_run(run, &cause);

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/values.h"
 #include "plugins/matrix/plan/plan.h"
+#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/target/filesystems.h"
 
 #define DEFAULT_IMAGE "4G"
@@ -218,11 +219,20 @@ static int add_tunables(struct cell *cell, const struct setting *setting, struct
 
 static const char *join_mount_options(const struct settings *settings)
 {
-	struct words words = settings_words(settings, "mount");
+	struct words words = settings_words(settings, "mount"), options = { 0 };
 
 	words = words_rejoin(&words, "=");
-	words = words_split(words_join(&words, ","), ",");
-	return words.count ? words_join(&words, ",") : "defaults";
+	for (size_t i = 0; i < words.count; i++) {
+		const struct words parts = words_split(words.item[i], ",");
+
+		/* CIFS writes a comma in a password as two. */
+		if (strstr(words.item[i], ",,") &&
+		    strcmp(secrets_hidden_in_options(words.item[i]), words.item[i]) != 0)
+			words_add(&options, words.item[i]);
+		else
+			words_add_all(&options, &parts);
+	}
+	return options.count ? words_join(&options, ",") : "defaults";
 }
 
 static struct words wrap_of(const struct cell *cell)

@@ -237,6 +237,11 @@ int job_parse(struct job *job, struct fault *fault)
 
 	if (starts_with(job->text, "\xef\xbb\xbf"))
 		job->text += 3;
+	if (strchr(job->text, '\r') && !strchr(job->text, '\n'))
+		return fault_set(
+			fault, EINVAL,
+			"%s: fio cannot read lines that end with CR alone; save it with LF",
+			job->path);
 	for (const char *at = job->text; *at;) {
 		size_t length = strcspn(at, "\n");
 		char *line = trim(pool_printf("%.*s", (int)strcspn(at, ";#\n"), at));

@@ -33,7 +33,8 @@ const char *run_length(const struct run *run)
 		plan->until > 0
 			? pool_printf(" or more, until all is decided to %g%%", plan->until * 100)
 			: "",
-		plan->budget > 0 ? pool_printf(", in %s at most", format_seconds(plan->budget))
+		plan->budget > 0 ? pool_printf(", in %s at most",
+					       settings_text(&plan->matrix->settings, "budget", ""))
 				 : "");
 }
 

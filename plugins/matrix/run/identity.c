@@ -192,7 +192,7 @@ static struct json_object *describe_cell(struct run *run, struct contents *conte
 	json_put(entry, "devices", describe_devices(run, cell));
 	json_put_text(entry, "drive", target->drive);
 	json_put(entry, "drive_parameters", target->drive ? drive_to_json(&cell->drive) : NULL);
-	json_put(entry, "guest", NULL);
+	json_put(entry, "guest", guest_to_json(&cell->guest));
 	json_put(entry, "hosts", json_from_words(&cell->hosts));
 	json_put(entry, "settings", describe_settings(&run->plan, cell));
 	put_work(entry, contents, &run->plan, cell);

@@ -14,35 +14,83 @@
 #include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/tunables.h"
 
-static const char *missing_tunable(const struct cell *cell)
+#define QUEUE_OF(device) "/sys/class/block/" device "/queue/"
+
+/* An image's loop device is not there yet, but all loop devices have the same queue files. */
+static struct words tunables_to_check(const struct cell *cell)
 {
+	const bool has_stand_in = cell->target.image_count && !cell->target.setup.command &&
+				  !access(QUEUE_OF("loop0"), F_OK);
+	struct words tunables = { 0 };
+
 	for (size_t i = 0; i < cell->tunables.count; i++) {
 		const char *tunable = cell->tunables.item[i];
-		const char *path = pool_printf("%.*s", (int)strcspn(tunable, "="), tunable);
 
-		if (!strstr(path, "{dev}") && access(path, R_OK | W_OK))
-			return pool_printf("cannot change %s: %s", path, strerror(errno));
+		if (has_stand_in && starts_with(tunable, QUEUE_OF("{dev}")) &&
+		    !strstr(tunable, "/iosched/"))
+			tunable = pool_printf(QUEUE_OF("loop0") "%s",
+					      tunable + strlen(QUEUE_OF("{dev}")));
+		words_add(&tunables, tunable);
 	}
-	return NULL;
+	return tunables;
 }
 
-/* NULL, or why this machine cannot make the cell. */
+/* The devices are known only if the matrix names them, and `setup` builds nothing on them. */
+static const char *missing_tunable(const struct cell *cell)
+{
+	const struct words tunables = tunables_to_check(cell);
+	struct words devices = { 0 };
+	struct fault cause = { 0 };
+
+	for (size_t i = 0; i < cell->target.devices.count && !cell->target.setup.command; i++) {
+		struct block_device device;
+		struct fault left_to_the_guard = { 0 };
+
+		if (!device_resolve(cell->target.devices.item[i], &device, &left_to_the_guard))
+			words_add(&devices, pool_printf("%s", device.path));
+	}
+	return tunables_check(&tunables, &devices, &cause) ? pool_printf("%s", cause.text) : NULL;
+}
+
+/* NULL, or why this machine cannot make the cell. A guest has its own kernel, and this one's
+ * programs. */
 static const char *obstacle(const struct cell *cell, const struct fault *isolation)
 {
-	if (cell->target.kind->mounts && isolation->code)
+	const bool is_guest = cell->guest.settings.kernel;
+
+	if (!is_guest && cell->target.kind->mounts && isolation->code)
 		return isolation->text;
 	if (cell->target.kind->formats && !program_find(pool_printf("mkfs.%s", cell->target.type)))
 		return pool_printf("mkfs.%s is not installed", cell->target.type);
-	if (cell->target.drive || cell->guest.settings.kernel)
-		return "this build runs no sample on a modelled drive or in a guest";
-	if (cell->target.drive && drive_obstacle())
-		return drive_obstacle();
+	if (cell->target.drive)
+		return "this build runs no sample on a modelled drive";
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
 	if (cell->crash_step && crash_unsupported(cell->target.type))
 		return crash_unsupported(cell->target.type);
+	if (is_guest)
+		return guest_obstacle();
+	if (cell->target.drive && drive_obstacle())
+		return drive_obstacle();
 	return missing_tunable(cell);
+}
+
+static int check_guest(const struct cell *cell, struct fault *fault)
+{
+	const struct setting *kernel = settings_find(&cell->settings, "kernel");
+	struct fault cause = { 0 };
+
+	if (!cell->guest.settings.kernel)
+		return 0;
+	if (guest_check(&cell->guest.settings, &cause))
+		return fault_set(fault, cause.code, "%s: %s", kernel->where, cause.text);
+	if (!cell->target.drive &&
+	    cell->target.image_count + cell->target.devices.count > GUEST_MAX_DISKS)
+		return fault_set(fault, E2BIG, "%s: a guest can have at most %d disks",
+				 kernel->where, GUEST_MAX_DISKS);
+	return 0;
 }
 
 static int check_folder(const char *path, const char *what, struct fault *fault)
@@ -113,7 +161,7 @@ static int check_volume(struct run *run, const struct cell *cell, struct fault *
 static bool needs_mounts(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->cell_count; i++)
-		if (plan->cells[i].target.kind->mounts)
+		if (plan->cells[i].target.kind->mounts && !plan->cells[i].guest.settings.kernel)
 			return true;
 	return false;
 }
@@ -128,6 +176,8 @@ int preflight(struct run *run, struct fault *fault)
 	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
 		const char *reason = obstacle(cell, &isolation);
 
+		if (check_guest(cell, fault))
+			return -1;
 		if (reason)
 			snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
 		else if (!cell->target.kind->mounts ? check_directory(run, cell, fault)
@@ -138,4 +188,28 @@ int preflight(struct run *run, struct fault *fault)
 		return fault_set(fault, EINVAL, "%s: precondition needs a device",
 				 settings_find(&plan->matrix->settings, "precondition")->where);
 	return fio_check_jobs(run, fault);
+}
+
+int prepare_guests(struct run *run, struct fault *fault)
+{
+	struct plan *plan = &run->plan;
+	struct guest **guests = pool_alloc(plan->cell_count * sizeof(struct guest *));
+	bool lacks_kvm = false;
+	size_t count = 0;
+
+	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
+		if (cell->guest.settings.kernel && !*cell->skipped)
+			guests[count++] = &cell->guest;
+	if (!count)
+		return 0;
+	fputs("preparing the guests' kernels\n", stderr);
+	if (guests_prepare(guests, count, fault))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		lacks_kvm |= guests[i]->is_emulated && guests[i]->settings.accel == GUEST_AUTO;
+	if (lacks_kvm)
+		fputs("warning: KVM does not work here, so guests are emulated and their times are not real; "
+		      "counts, verification and crash checks hold\n",
+		      stderr);
+	return 0;
 }

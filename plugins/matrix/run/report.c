@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/values.h"
-#include "plugins/matrix/plan/significance.h"
 #include "plugins/matrix/process/process.h"
 
 /* The report exits with 1 when its table shows a failed cell. */
@@ -27,8 +26,23 @@ static struct words report_words(const struct run *run, const char *flags)
 
 int report_check(struct run *run, struct fault *fault)
 {
-	(void)fault;
-	run->repeats_needed = repeats_for_significance(plan_comparisons(&run->plan));
+	const struct setting *metric = settings_find(&run->plan.matrix->settings, "metric");
+	struct command command = { .argv = report_words(run, "--repeats-needed") };
+	struct fault cause = { 0 };
+
+	words_add(&command.argv, pool_printf("%zu", plan_comparisons(&run->plan)));
+	if (run->plan.layout.metric)
+		words_add(&command.argv, pool_printf("--metric=%s", run->plan.layout.metric));
+	if (access(command.argv.item[0], X_OK))
+		return fault_errno(fault, "cannot run %s, which makes the table",
+				   command.argv.item[0]);
+	if (command_run(&command, &cause))
+		return fault_set(fault, cause.code, "%s: %s",
+				 metric ? metric->where : "no table can be made",
+				 *command_complaint(&command) ? command_complaint(&command)
+							      : cause.text);
+	if (!parse_whole(trim(command.out), &run->repeats_needed))
+		return fault_set(fault, EIO, "%s gave no number of repeats", command.argv.item[0]);
 	return 0;
 }
 

@@ -121,6 +121,20 @@ static void compare_cell(struct versions entry, const struct cell *cell)
 	compare_disks(below(entry, "devices"));
 }
 
+/* The first release kept no checksum. */
+static void warn_of_unchecked_archive(struct versions entry, struct words *warned)
+{
+	const char *source = json_text(entry.now, "/tree/source");
+
+	if (member(entry.then, "work") || !member_at(entry.now, "tree.content") ||
+	    words_have(warned, source))
+		return;
+	words_add(warned, source);
+	fprintf(stderr,
+		"warning: %s holds no checksum of %s, so only its names and sizes were compared\n",
+		entry.folder, source);
+}
+
 static void compare_run(struct versions root)
 {
 	static const char *const fixed[][2] = {
@@ -174,6 +188,7 @@ int resume_manifest(struct run *run, struct fault *fault)
 {
 	struct versions root = { file_read_json(results_manifest_path(run), fault), NULL,
 				 run->results, fault };
+	struct words warned = { 0 };
 	unsigned int rounds;
 
 	if (!root.then || manifest_start(run, fault)) {
@@ -189,6 +204,8 @@ int resume_manifest(struct run *run, struct fault *fault)
 		struct cell *cell = &run->plan.cells[i];
 
 		compare_cell(entry, cell);
+		if (!fault->code)
+			warn_of_unchecked_archive(entry, &warned);
 		snprintf(cell->skipped, sizeof(cell->skipped), "%s",
 			 json_text(entry.then, "/skipped"));
 	}

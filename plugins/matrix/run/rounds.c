@@ -13,7 +13,7 @@
 #include "plugins/matrix/run/reference.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/run/stopping.h"
-#include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/in_guest.h"
 
 /* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
 struct tally {
@@ -124,7 +124,9 @@ static struct json_object *measure(struct run *run, const struct cell *cell, uns
 		reference_measure(cell->target.image_count ? cell->target.place : NULL);
 	struct json_object *record = NULL;
 
-	if (!sample_run(&spec, &run->guard, folder, fault))
+	if (cell->guest.kernel
+		    ? !sample_run_in_guest(&cell->guest, &spec, &run->guard, folder, fault)
+		    : !sample_run(&spec, &run->guard, folder, fault))
 		record = file_read_json(path_from(folder, SAMPLE_FILE), fault);
 	if (record)
 		json_put(record, "reference", reference);

@@ -31,6 +31,8 @@ int fio_find(struct run *run, struct fault *fault);
 int fio_check_jobs(const struct run *run, struct fault *fault);
 /* Checks all that can be checked before anything is written, and marks the cells to skip. */
 int preflight(struct run *run, struct fault *fault);
+/* Unpacks their kernels and tries KVM, which can take a minute. */
+int prepare_guests(struct run *run, struct fault *fault);
 void dry_run_print(const struct run *run);
 /* "40 samples", and what `until` and `budget` make of that. */
 const char *run_length(const struct run *run);

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/values.h"
 #include "plugins/matrix/run/report.h"
 
 /* The report reads every sample again, so looks get rarer and take a fixed share of the time. */
@@ -67,7 +66,7 @@ int stopping_allows(struct stopping *stopping, const struct run *run, unsigned i
 	else if (is_late)
 		fprintf(stderr,
 			"the budget of %s ended %s; to go on, add --resume --output %s to the same command\n",
-			format_seconds(plan->budget), so_far, run->results);
+			settings_text(&plan->matrix->settings, "budget", ""), so_far, run->results);
 	else if (must_stop)
 		fprintf(stderr, "stopped %s, which is the limit\n", so_far);
 	else if (open.count)

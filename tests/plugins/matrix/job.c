@@ -48,7 +48,7 @@ Test(job, refuses_every_way_off_the_target)
 	}
 }
 
-Test(job, names_the_habits_of_a_shell)
+Test(job, names_what_fio_would_not_read_as_meant)
 {
 	static const char *const cases[][2] = {
 		{ "directory=\"${FIOTREE_DIR}\"", "quotes" },

@@ -1,0 +1,106 @@
+/* How long a run goes on, and what a resumed one takes over. */
+#include "tests/plugins/matrix/e2e/running.h"
+
+#define TINY "[matrix]\ndirectory = .\nphases = extract\nsource = gen:flat,entries=5\n"
+#define SLEEPS                                                                             \
+	"[matrix]\ndirectory = .\nphases = nap\nrepeats = 1\n[phase nap]\njob = nap.fio\n" \
+	"[nap none]\n"
+#define SAMPLES "ls out/samples | wc -l"
+
+SCRATCH_SUITE(rounds);
+
+static void write_nap_job(void)
+{
+	write_file("nap.fio", "[nap]\nioengine=libfiotree-command.so\ntree_command=true\n");
+}
+
+Test(rounds, until_adds_rounds_until_the_difference_is_shown)
+{
+	const char *text = SLEEPS "fio = tree_settle=none\n[nap long]\n"
+				  "fio = tree_settle=none tree_command='sleep 0.5'\n";
+	int64_t samples;
+
+	write_nap_job();
+	assert_contains(run_matrix(text, "--until 5%", 0), "every comparison is decided");
+	samples = sh_number(SAMPLES);
+	cr_assert(samples > 2 && samples == 2 * sh_number("jq .repeats out/manifest.json"));
+	sh_ok("fiotree-report --format json out | jq -e .until.decided");
+	assert_contains(run_matrix(text, "--until 5% --resume", 0), "every comparison is decided");
+	run_matrix(text, "--resume", 0);
+	cr_assert_eq(sh_number(SAMPLES), samples);
+	assert_jq(".until", "out/manifest.json", "0.05");
+}
+
+Test(rounds, a_budget_ends_the_run_between_rounds_and_says_what_is_open)
+{
+	const char *said;
+
+	write_nap_job();
+	said = run_matrix(SLEEPS "[nap same]\n", "--until 0.1% --budget 0.01s --repeats 9", 0);
+	assert_contains(said, "ended after 1 round");
+	assert_contains(said, "still open: ");
+	assert_jq(".repeats, (.order | length)", "out/manifest.json", "1 1");
+	cr_assert_eq(sh_number(SAMPLES), 2);
+	run_matrix(SLEEPS "[nap same]\n", "--budget 0.01s --repeats 9 --resume", 0);
+	cr_assert_eq(sh_number(SAMPLES), 4);
+}
+
+Test(rounds, until_ends_when_every_sample_fails)
+{
+	write_nap_job();
+	run_matrix(SLEEPS "fio = tree_command=false\n", "--until 5%", 1);
+	cr_assert_eq(sh_number(SAMPLES), 1);
+}
+
+Test(rounds, a_finished_run_grows_with_its_matrix_file)
+{
+	run_matrix(TINY "repeats = 1\n", "", 0);
+	sh_ok("cp -r out/samples before");
+	run_matrix("# Twice is better.\n" TINY "Repeats=2\n", "--resume", 0);
+	sh_ok("diff -r before/c001-r01 " FIRST);
+	assert_jq(".repeat", "out/samples/*/sample.json", "1 2");
+	assert_jq(".repeats, .order", "out/manifest.json", "2 [[\"c001\"],[\"c001\"]]");
+}
+
+Test(rounds, resume_refuses_a_source_whose_content_changed)
+{
+	const char *text =
+		"[matrix]\ndirectory = .\nrepeats = 1\nphases = extract theirs.fio\nsource = a.tar\n";
+
+	write_file("theirs.fio", "[j]\nioengine=libfiotree-copy.so\ntree_name=j\ntree_source=b\n");
+	sh_ok("mkdir a b && echo one | tee a/f >b/f && tar cf a.tar a");
+	run_matrix(text, "", 0);
+	sh_ok("touch -d 2001-01-01 a/f && tar czf a.tar a");
+	run_matrix(text, "--resume --dry-run", 0);
+	sh_ok("echo two >b/f");
+	assert_contains(run_matrix(text, "--resume", 2), "/b changed");
+	sh_ok("echo one >b/f && echo two >a/f && tar cf a.tar a");
+	assert_contains(run_matrix(text, "--resume", 2), "/a.tar changed");
+}
+
+/* Each job waits until both have begun. */
+Test(rounds, a_folder_and_its_copy_run_at_once_in_different_places)
+{
+	write_file("meet", "pwd >>$RUN_MARK/places\n"
+			   "until [ $(wc -l <$RUN_MARK/places) -ge $RUNS ]; do sleep 0.05; done\n");
+	write_nap_job();
+	write_file("m.ini", SLEEPS "timeout = 60\nfio = tree_command='sh ${RUN_MARK}/meet'\n");
+	sh_ok("RUNS=1 " RUN " m.ini -o out && cp -r out copy && rm places");
+	sh_ok("go() { RUNS=2 " RUN
+	      " m.ini -o $1 --resume --repeats 2; }; go out & go copy && wait $!");
+	cr_assert_eq(sh_number("sort -u places | wc -l"), 2);
+}
+
+Test(rounds, a_manifest_of_the_first_release_resumes)
+{
+	run_matrix(TINY, "--repeats 2", 0);
+	sh_ok("rm -r out/samples/c001-r02 && jq '{format, fiotree, fio, started, matrix, machine, axes,"
+	      " phases, repeats, seed, run_id, order, cells: [.cells[] | {id, axes, skipped, target,"
+	      " place, filesystem, type, mkfs, geometry, mount_requested, mount_effective, fingerprints,"
+	      " devices, hosts, tree: (.tree | del(.content))}]}' out/manifest.json >old");
+	sh_ok("jq '.format = 99' old >out/manifest.json");
+	assert_contains(run_matrix(TINY, "--repeats 2 --resume", 2), "format");
+	sh_ok("cp old out/manifest.json");
+	run_matrix(TINY, "--repeats 2 --resume", 0);
+	assert_jq(".status", "out/samples/*/sample.json", "ok ok");
+}

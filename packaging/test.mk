@@ -27,7 +27,7 @@ $(BUILD)/tests/packaging-e2e: $(call e2e,packaging) $(call e2e,plugins/phoronix)
 $(E2E_SUITES:%=$(BUILD)/%):
 	$(call link,json-c criterion)
 
-.PHONY: test check suites lint lint-format lint-shell lint-tidy format
+.PHONY: test check suites upstream lint lint-format lint-includes lint-shell lint-tidy format
 test:
 	@packaging/setup test
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint
@@ -43,6 +43,9 @@ check:
 	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%) $(UNIT_SUITES:%=$(BUILD)/asan/%) \
 		$(E2E_SUITES:%=$(BUILD)/%) FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
 
+upstream:
+	@packaging/upstream-build $(BUILD)/upstream
+
 $(BUILD)/second-fio/fio:
 	@packaging/second-fio $(@D)
 
@@ -51,11 +54,13 @@ C_FILES := $(call sources,$(CODE_FOLDERS))
 HEADERS := $(shell find $(CODE_FOLDERS) -name '*.h')
 SCRIPTS = $(shell grep -rlE '^\#(!/.*[/ ](ba)?sh$$| shellcheck shell=)' $(CODE_FOLDERS))
 
-lint: lint-format lint-shell lint-tidy
+lint: lint-format lint-includes lint-shell lint-tidy
 format:
 	@clang-format -i $(C_FILES) $(HEADERS)
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+lint-includes:
+	@packaging/check-includes
 lint-shell:
 	@shellcheck $(SCRIPTS)
 lint-tidy: $(C_FILES:%.c=$(BUILD)/tidy/%.ok)

@@ -182,16 +182,6 @@ static const char *by_cpu(const struct inquiry *inquiry)
 						      : NULL;
 }
 
-static enum metric_id time_behind(enum metric_id metric)
-{
-	if (metric == METRIC_WORK)
-		return METRIC_WORK;
-	return metric == METRIC_TOTAL ||
-			       (metric_is_timed(metric) && metrics[metric].higher_is_better)
-		       ? METRIC_TOTAL
-		       : METRIC_COUNT;
-}
-
 static const char *cause_of(const struct comparison *table, const struct cell *cell)
 {
 	struct inquiry inquiry = { table, cell, cell->verdict == VERDICT_WORSE ? 1 : -1,

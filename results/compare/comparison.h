@@ -50,7 +50,7 @@ enum gate {
  */
 struct drift {
 	double least, most;
-	const char *least_by, *most_by; /* "the disk reference", "the control cells" */
+	const char *least_by, *most_by; /* "the reference measurement", "the control cells" */
 };
 
 struct cell {
@@ -179,8 +179,6 @@ const char *cell_and_metric(const struct comparison *table, const struct cell *c
 const char *times_origin(const struct comparison *table);
 /* For each value of AXIS_LABEL, when its first run started, in seconds since 1970; or NAN. */
 const double *label_dates(const struct comparison *table);
-/* The labels that have a date, oldest first. */
-const uint32_t *labels_by_date(const struct comparison *table, size_t *count);
 /* Repeats a side with which a lone difference in this table can be significant. */
 size_t repeats_wanted(const struct comparison *table);
 /* "ok", "skipped"; "better", "too few repeats"; "pass" */

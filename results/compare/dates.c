@@ -1,6 +1,5 @@
 /* When each label was measured. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "results/compare/comparison.h"
@@ -26,28 +25,4 @@ const double *label_dates(const struct comparison *table)
 		dates[i] = place == INDEX_NONE ? NAN : firsts[place];
 	}
 	return dates;
-}
-
-static int by_date(const void *left, const void *right, void *context)
-{
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	const double *dates = *(const double **)context;
-
-	if (dates[a] != dates[b])
-		return dates[a] < dates[b] ? -1 : 1;
-	return (a > b) - (a < b);
-}
-
-const uint32_t *labels_by_date(const struct comparison *table, size_t *count)
-{
-	size_t all = table->data->axes[AXIS_LABEL].value_count;
-	uint32_t *labels = arena_alloc(table->arena, all, sizeof(*labels));
-	const double *dates = label_dates(table);
-
-	*count = 0;
-	for (uint32_t label = 1; label < all; label++)
-		if (!isnan(dates[label]))
-			labels[(*count)++] = label;
-	qsort_r(labels, *count, sizeof(*labels), by_date, &dates);
-	return labels;
 }

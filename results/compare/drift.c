@@ -6,12 +6,7 @@
 
 #include "results/compare/steps.h"
 
-static const char *const reference_names[REFERENCE_COUNT] = {
-	[REFERENCE_CPU] = "the CPU reference",
-	[REFERENCE_MEMORY] = "the memory reference",
-	[REFERENCE_WAKE] = "the wake-up reference",
-	[REFERENCE_DISK] = "the disk reference",
-};
+#define BY_REFERENCE "the reference measurement"
 
 void find_controls(struct comparison *first)
 {
@@ -77,6 +72,28 @@ static void hear(struct drift *drift, double factor, const char *witness)
 	}
 }
 
+/* Of the cell's time. For other metrics it is not known, so all of the reference counts. */
+static double waiting_share(struct arena *arena, const struct comparison *table,
+			    const struct series *series)
+{
+	double share = series_summary(arena, series, METRIC_WAITING).median /
+		       series_summary(arena, series, METRIC_TOTAL).median;
+
+	return time_behind(table->metric) == METRIC_TOTAL ? fmax(0, fmin(1, share)) : 1;
+}
+
+/*
+ * Time on the CPU follows the CPU or the memory, and waiting may follow any part. `pick` is fmax
+ * for the most that the reference can explain, and fmin for the least.
+ */
+static double blend(const double *factors, double waiting, double (*pick)(double, double))
+{
+	double on_cpu = pick(factors[REFERENCE_CPU], factors[REFERENCE_MEMORY]);
+	double off_cpu = pick(on_cpu, pick(factors[REFERENCE_WAKE], factors[REFERENCE_DISK]));
+
+	return 1 / ((1 - waiting) / on_cpu + waiting / off_cpu);
+}
+
 bool may_drift(const struct comparison *table, const struct cell *cell)
 {
 	return metric_is_timed(table->metric) && !share_a_run(cell->series, cell->baseline->series);
@@ -86,15 +103,17 @@ struct drift drift_of(const struct comparison *table, const struct cell *cell)
 {
 	struct drift drift = { .least = NAN, .most = NAN };
 	struct arena scratch = { 0 };
+	double factors[REFERENCE_COUNT], waiting;
 
 	if (!table->data->has_folders || !may_drift(table, cell))
 		return drift;
 	hear(&drift, drift_of_controls(&scratch, table, cell), "the control cells");
 	for (enum reference part = 0; part < REFERENCE_COUNT; part++)
-		hear(&drift,
-		     median_reference(&scratch, cell->series, part) /
-			     median_reference(&scratch, cell->baseline->series, part),
-		     reference_names[part]);
+		factors[part] = median_reference(&scratch, cell->series, part) /
+				median_reference(&scratch, cell->baseline->series, part);
+	waiting = waiting_share(&scratch, table, cell->series);
+	hear(&drift, blend(factors, waiting, fmin), BY_REFERENCE);
+	hear(&drift, blend(factors, waiting, fmax), BY_REFERENCE);
 	arena_free(&scratch);
 	return drift;
 }

@@ -26,3 +26,13 @@ const char *fault_of(const struct comparison *table, const struct cell *cell)
 		return join(table->arena, "skipped in part", ": ", series->skipped);
 	return NULL;
 }
+
+enum metric_id time_behind(enum metric_id metric)
+{
+	if (metric == METRIC_WORK)
+		return METRIC_WORK;
+	return metric == METRIC_TOTAL ||
+			       (metric_is_timed(metric) && metrics[metric].higher_is_better)
+		       ? METRIC_TOTAL
+		       : METRIC_COUNT;
+}

@@ -83,6 +83,8 @@ double without_drift(const struct comparison *table, double ratio, double factor
 /* The top of fio's last latency bucket. */
 #define SATURATED_NS 17112760320.0
 
+/* The elapsed time that the metric is, or is a rate of; else METRIC_COUNT. */
+enum metric_id time_behind(enum metric_id metric);
 /* Is the metric a time that the job file chose? */
 bool has_fixed_time(enum metric_id metric, const struct cell *cell);
 /* The repeats that happened to succeed, or a time that was set, say nothing of a configuration. */

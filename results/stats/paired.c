@@ -37,15 +37,22 @@ double anytime_p(double t, size_t freedom)
 	return fmin(1, sqrt(n + 1) * pow((1 + share / (n + 1)) / (1 + share), n / 2));
 }
 
-/* The smallest step between two values of a cell, as a log ratio; 0 if all are equal. */
-static double resolution(const struct summary *summary)
+/* Where values repeat, they come in steps: the smallest one, as a log ratio. Otherwise 0. */
+static double resolution(const struct summary *a, const struct summary *b)
 {
-	double step = NAN;
+	double step = NAN, last = NAN;
+	bool repeats = false;
 
-	for (size_t i = 1; i < summary->count; i++)
-		if (summary->values[i] > summary->values[i - 1])
-			step = fmin(step, log(summary->values[i] / summary->values[i - 1]));
-	return isfinite(step) ? step : 0;
+	for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
+		bool from_a = j == b->count || (i < a->count && a->values[i] < b->values[j]);
+		double value = from_a ? a->values[i++] : b->values[j++];
+
+		repeats |= value == last;
+		if (value > last)
+			step = fmin(step, log(value / last));
+		last = value;
+	}
+	return repeats && isfinite(step) ? step : 0;
 }
 
 static struct centre find_centre(const struct summary *logs, double step)
@@ -102,7 +109,7 @@ static bool lie_apart(const struct summary *a, const struct summary *b)
 struct difference compare_rounds(const struct summary *a, const struct summary *b,
 				 const struct summary *log_ratios, enum looks looks)
 {
-	struct centre centre = find_centre(log_ratios, fmin(resolution(a), resolution(b)));
+	struct centre centre = find_centre(log_ratios, resolution(a, b));
 	double apart_p = least_p(a->count, b->count, looks);
 	double t = centre.mean != 0 ? fmin(fabs(centre.mean) / centre.error, 1e9) : 0;
 	double reach = critical_t(&centre, apart_p, looks) * centre.error;

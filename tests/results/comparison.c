@@ -1,91 +1,11 @@
 /* Verdicts, gates and findings, on datasets made in memory. */
-#include "results/compare/comparison.h"
-
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
-#include "tests/support/support.h"
+#include "tests/results/comparing.h"
 
-static struct dataset *data;
-static struct comparison *table;
-static char *error;
-
-static void begin(void)
-{
-	data = dataset_new();
-	data->has_folders = data->has_tree_jobs = true;
-	dataset_add_axis(data, "fs");
-	dataset_add_axis(data, "mode");
-}
-
-static void end(void)
-{
-	comparison_free(table);
-	dataset_free(data);
-	free(error);
-	table = NULL;
-	error = NULL;
-}
-
-TestSuite(comparison, .init = begin, .fini = end);
-
-/* The name is "LABEL FS MODE PHASE". */
-static struct series *series_named(const char *name)
-{
-	static const size_t axes[] = { AXIS_LABEL, FIRST_USER_AXIS, FIRST_USER_AXIS + 1,
-				       AXIS_PHASE };
-	char *rest = arena_printf(&data->arena, "%s", name);
-	struct point point = { 0 };
-
-	for (size_t i = 0; i < COUNT_OF(axes); i++)
-		point.at[axes[i]] = dataset_value(data, axes[i], strsep(&rest, " "));
-	return dataset_series(data, &point);
-}
-
-static void add_one(const char *name, double work, double settle)
-{
-	struct observation repeat = observation_empty();
-
-	repeat.values[METRIC_WORK] = work * 1e9;
-	repeat.values[METRIC_SETTLE] = settle * 1e9;
-	repeat.values[METRIC_TOTAL] = (work + settle) * 1e9;
-	repeat.values[METRIC_IOPS] = repeat.values[METRIC_FLUSHES] = work;
-	series_add(data, series_named(name), &repeat);
-}
-
-/* Repeats within 1% of a median. */
-static struct series *add(const char *name, int repeats, double work, double settle)
-{
-	for (int i = 0; i < repeats; i++)
-		add_one(name, work * (1 + (i - (repeats - 1) / 2.0) / 1000), settle);
-	return series_named(name);
-}
-
-static void compare(struct request request)
-{
-	comparison_free(table);
-	free(error);
-	error = NULL;
-	table = comparison_new(data, &request, &error);
-}
-
-static enum gate gate(const char *metric, double percent)
-{
-	compare((struct request){ .metric = metric, .gate = true, .fail_slower = percent });
-	cr_assert(table, "%s", error);
-	return table->gate;
-}
-
-static const char *text_of(const struct sentences *list)
-{
-	const char *text = "";
-
-	for (size_t i = 0; i < list->count; i++)
-		text = join(&data->arena, text, "\n", list->items[i]);
-	return text;
-}
+TestSuite(comparison, .init = begin_data, .fini = end_data);
 
 Test(comparison, the_gate_needs_both_significance_and_size)
 {
@@ -201,9 +121,9 @@ Test(comparison, a_gate_with_nothing_to_compare_is_an_error)
 {
 	add("r a x read", 8, 10, 0);
 	compare((struct request){ .gate = true });
-	assert_contains(error, "nothing to compare");
+	assert_contains(refusal, "nothing to compare");
 	compare((struct request){ .baseline = "fs=a", .gate = true });
-	assert_contains(error, "nothing to compare");
+	assert_contains(refusal, "nothing to compare");
 }
 
 Test(comparison, an_axis_that_is_not_named_is_never_pooled)
@@ -251,8 +171,8 @@ Test(comparison, noise_alone_seldom_gives_a_verdict_or_a_claim)
 	uint64_t seed = 7;
 
 	for (int round = 0; round < 400; round++) {
-		end();
-		begin();
+		end_data();
+		begin_data();
 		for (size_t i = 0; i < 10 * COUNT_OF(names); i++)
 			add_one(names[i / 10], 1 + (double)(random_next(&seed) % 1000) / 5000, 0);
 		compare((struct request){ 0 });

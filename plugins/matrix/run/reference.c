@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -13,8 +14,8 @@
 
 /* Times from different amounts of work cannot be compared: a new amount needs a new key. */
 #define MEMORY_BYTES (8 << 20)
-#define TABLE_WORDS ((4 << 20) / sizeof(uint64_t))
-#define CPU_STEPS 400000
+#define TABLE_WORDS 2048
+#define CPU_STEPS 6000000
 #define ROUND_TRIPS 200
 #define DISK_WRITES 16
 #define DISK_WRITE_BYTES (64 << 10)
@@ -30,17 +31,30 @@ static uint64_t time_first_touch(volatile uint64_t *memory)
 	return now_ns() - start;
 }
 
-/* Each address depends on the last load, as in the lists and trees of a filesystem. */
+/* The table fits the first cache. A larger one swung twofold while no workload's time moved. */
 static uint64_t time_cpu(volatile uint64_t *table)
 {
-	uint64_t state = 0, start;
+	const uint64_t start = now_ns();
+	uint64_t state = 0;
 
-	for (size_t i = 0; i < TABLE_WORDS; i++)
-		table[i] = random_next(&state);
-	start = now_ns();
 	for (size_t i = 0; i < CPU_STEPS; i++)
-		state ^= table[random_next(&state) % TABLE_WORDS];
+		table[random_next(&state) % TABLE_WORDS] += i;
 	return now_ns() - start;
+}
+
+/* To the first or the last CPU that this process may use. */
+static bool pin(bool last)
+{
+	int cpu = last ? CPU_SETSIZE - 1 : 0;
+	cpu_set_t allowed, one;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return false;
+	while (!CPU_ISSET(cpu, &allowed))
+		cpu += last ? -1 : 1;
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	return !sched_setaffinity(0, sizeof(one), &one);
 }
 
 static bool send_byte(int socket)
@@ -68,25 +82,46 @@ static uint64_t time_round_trips(int socket)
 	return now_ns() - start;
 }
 
+/* One end of the socket, in a child, so that the runner and fio keep all their CPUs. */
+static pid_t start_end(const int ends[2], bool is_echo, volatile uint64_t *elapsed)
+{
+	const pid_t child = fork();
+
+	if (child)
+		return child;
+	close(ends[!is_echo]);
+	if (!pin(is_echo))
+		_exit(1);
+	while (is_echo && send_byte(ends[1]) && receive_byte(ends[1]))
+		;
+	if (!is_echo)
+		*elapsed = time_round_trips(ends[0]);
+	_exit(0);
+}
+
+/* Between two CPUs. Left to the scheduler, the ends share one at times, and run much faster. */
 static uint64_t time_wake_ups(void)
 {
+	uint64_t *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	uint64_t elapsed;
 	int ends[2];
-	pid_t child;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (shared == MAP_FAILED)
 		return 0;
-	child = fork();
-	close(ends[child != 0]);
-	if (!child) {
-		while (send_byte(ends[1]) && receive_byte(ends[1]))
-			;
-		_exit(0);
+	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+		const pid_t children[] = { start_end(ends, true, shared),
+					   start_end(ends, false, shared) };
+
+		close(ends[0]);
+		close(ends[1]);
+		for (size_t i = 0; i < COUNT_OF(children); i++)
+			while (children[i] > 0 && waitpid(children[i], NULL, 0) < 0 &&
+			       errno == EINTR)
+				;
 	}
-	elapsed = time_round_trips(ends[0]);
-	close(ends[0]);
-	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-		;
+	elapsed = *shared;
+	munmap(shared, sizeof(*shared));
 	return elapsed;
 }
 

@@ -15,11 +15,11 @@ struct command fio_command(const char *fio, const char *engines, const struct wo
 				   .timeout = START_TIMEOUT,
 				   .descendants = DESCENDANTS_CONFINED };
 
-	if (wrap)
+	/* Tools such as perf and systemd-run need their PIDs to be the ones that /proc shows. */
+	if (wrap && wrap->count) {
 		words_add_all(&command.argv, wrap);
-	/* It hands its own PID to systemd, where one from a namespace would be another process. */
-	if (strstr(words_join(&command.argv, " "), "systemd-run"))
 		command.descendants = DESCENDANTS_KILLED;
+	}
 	words_add(&command.argv, fio);
 	words_add(&command.environment,
 		  pool_printf("LD_LIBRARY_PATH=%s%s%s", engines, libraries && *libraries ? ":" : "",
@@ -31,7 +31,7 @@ static int check_jobs_in(struct json_object *jobs, bool must_do_io, struct fault
 {
 	int64_t ios = 0;
 
-	if (!json_length(jobs))
+	if (!json_object_is_type(jobs, json_type_array))
 		return fault_set(fault, EIO, "fio wrote no whole result");
 	for (size_t i = 0; i < json_length(jobs); i++) {
 		struct json_object *job = json_object_array_get_idx(jobs, i);
@@ -43,7 +43,9 @@ static int check_jobs_in(struct json_object *jobs, bool must_do_io, struct fault
 		ios += json_number(job, "/read/total_ios") + json_number(job, "/write/total_ios") +
 		       json_number(job, "/trim/total_ios") + json_number(job, "/mixed/total_ios");
 	}
-	return ios || !must_do_io ? 0 : fault_set(fault, EIO, "fio did no I/O");
+	return ios || !must_do_io
+		       ? 0
+		       : fault_set(fault, EIO, "fio did no I/O, or only in jobs with stats=0");
 }
 
 int fio_check_output(const char *output, bool must_do_io, struct fault *fault)

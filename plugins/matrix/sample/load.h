@@ -2,15 +2,21 @@
 #ifndef PLUGINS_MATRIX_SAMPLE_LOAD_H
 #define PLUGINS_MATRIX_SAMPLE_LOAD_H
 
-#include <stdbool.h>
+#include "base/json.h"
 
-/* Seconds so far. System time is left out, as a filesystem's own threads would count. */
+/* Totals so far, or what two of them differ by. NAN where the kernel does not say. */
 struct load {
-	double wall;
-	double user_of_others;
+	double wall_ns;
+	double others_cpu_ns; /* without system time, as a filesystem's own threads would count */
+	double others_io_bytes;
+	double stolen_ns; /* that the host of this virtual machine gave to others */
 };
 
 struct load load_now(void);
-bool load_was_heavy(const struct load *before, const struct load *after);
+struct load load_since(const struct load *before);
+/* The `noise` of a phase in sample.json. */
+struct json_object *load_to_json(const struct load *load);
+/* A sentence for each kind of load that was heavy. */
+struct words load_warnings(const struct load *load);
 
 #endif

@@ -1,18 +1,15 @@
-/* Writes one phase's job file, runs it, and times the settle step of a job that cannot. */
+/* Writes one phase's job file, runs it, and decides whether it did its work. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "plugins/matrix/prepare/memory.h"
 #include "plugins/matrix/sample/fio.h"
-#include "plugins/matrix/sample/load.h"
 #include "plugins/matrix/sample/steps.h"
-#include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/tunables.h"
 
-#define OUTPUT_MAX_BYTES (1 << 30)
+#define CACHE_BYTES_PER_INODE 2048
 
 static struct words options_of(const struct sample *sample, const struct attempt *attempt)
 {
@@ -21,13 +18,15 @@ static struct words options_of(const struct sample *sample, const struct attempt
 	struct words options = { 0 };
 
 	words_add_all(&options, &step->options);
-	if (!step->phase->job.engine)
+	if (!step->config.workload)
 		return options;
 	/* The matrix may choose another way to settle, and a job file may not. */
 	if (attempt->stop_after || !options_find(&options, "tree_settle", NULL))
 		words_add(&options, pool_printf("tree_settle=%s", attempt->settle));
 	if (attempt->stop_after)
 		words_add(&options, pool_printf("number_ios=%" PRIu64, attempt->stop_after));
+	else if (attempt->times_file)
+		words_add(&options, pool_printf("tree_times=%s", attempt->times_file));
 	else if (sample->spec->trace && step->phase->timed)
 		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
 	/* fio runs in the sample's folder; a server keeps its file, and sends a copy. */
@@ -77,7 +76,7 @@ static int add_job_files(const struct sample *sample, struct attempt *attempt,
 
 static bool must_do_io(const struct step *step)
 {
-	return step->phase->timed && !step->phase->job.engine &&
+	return step->phase->timed && !step->config.workload &&
 	       !is_one_of(step_option(step, "ioengine", ""), "exec cpuio");
 }
 
@@ -85,8 +84,9 @@ static bool must_do_io(const struct step *step)
 static const char *last_words(const struct attempt *attempt, const struct command *command)
 {
 	const struct words lines = words_split(command->err, "\r\n");
+	const struct workload *workload = attempt->step->config.workload;
 
-	for (size_t i = lines.count; step_engine_is(attempt->step, "command") && i--;)
+	for (size_t i = lines.count; workload && workload->opaque && i--;)
 		if (!starts_with(lines.item[i], "fio"))
 			return pool_printf(": %.300s (more in the sample's %s.log)", lines.item[i],
 					   attempt->stem);
@@ -94,13 +94,13 @@ static const char *last_words(const struct attempt *attempt, const struct comman
 }
 
 /* An engine's own words for a failure are better than fio's, so the side files speak first. */
-static int judge(struct sample *sample, struct attempt *attempt, const struct command *command,
-		 const struct fault *exit, struct fault *fault)
+int phase_judge(struct sample *sample, struct attempt *attempt, const struct command *command,
+		const struct fault *exit, struct fault *fault)
 {
 	const char *name = pool_printf("%s.json", attempt->stem), *output;
 	struct fault unread = { 0 }, sides = { 0 }, silent = { 0 };
 
-	output = file_read(path_from(sample->files, name), OUTPUT_MAX_BYTES, &unread);
+	output = file_read(path_from(sample->files, name), FIO_OUTPUT_MAX_BYTES, &unread);
 	attempt->fio_output = output ? name : NULL;
 	if ((*command->out || *command->err) &&
 	    file_write(pool_printf("%s/%s.log", sample->files, attempt->stem),
@@ -109,7 +109,7 @@ static int judge(struct sample *sample, struct attempt *attempt, const struct co
 	if (exit->code == ETIMEDOUT || exit->code == EINTR)
 		return fault_set(fault, exit->code, "%s", exit->text);
 	output = pool_printf("%s\n%s\n%s", output ? output : "", command->out, command->err);
-	if (attempt->step->phase->job.engine)
+	if (attempt->step->config.workload)
 		sides_collect(sample, attempt, output, &sides);
 	if (sides.code && (sides.code != ENOENT || !exit->code))
 		return fault_set(fault, EIO, "%s%s", sides.text, last_words(attempt, command));
@@ -122,118 +122,79 @@ static int judge(struct sample *sample, struct attempt *attempt, const struct co
 	return fio_check_output(output, must_do_io(attempt->step), fault);
 }
 
-static int run_fio(struct sample *sample, struct attempt *attempt, struct command *command,
-		   struct fault *exit)
+static bool is_timed_here(const struct sample *sample, const struct attempt *attempt)
 {
-	const struct load before = load_now();
-	int status = command_run(command, exit);
-	const struct load after = load_now();
+	return attempt->step->phase->timed && !attempt->stop_after && !attempt->times_file &&
+	       !sample->spec->hosts.count;
+}
 
-	if (attempt->step->phase->timed && !attempt->stop_after && !sample->spec->hosts.count &&
-	    load_was_heavy(&before, &after))
-		sample_warn(
-			sample,
-			"the machine was busy: other programs used the CPU during a timed phase");
+void phase_begin(const struct sample *sample, struct attempt *attempt)
+{
+	const struct need *need = &sample->spec->need;
+
+	if (is_timed_here(sample, attempt))
+		memory_touch(need->bytes_in_4k_blocks + need->inodes * CACHE_BYTES_PER_INODE);
+	attempt->load = load_now();
+}
+
+int phase_run_fio(struct attempt *attempt, struct command *command, struct fault *exit)
+{
+	const uint64_t start = now_ns();
+	const int status = command_run(command, exit);
+
+	attempt->wall_ns = now_ns() - start;
 	return status;
 }
 
-struct settling {
-	const char *folder;
-	bool unmounts;
-	uint64_t ns;
-};
-
-static int settle_in_child(void *context, struct fault *fault)
+void phase_end(struct sample *sample, struct attempt *attempt)
 {
-	struct settling *settling = context;
-	const uint64_t start = now_ns();
+	struct words warnings;
 
-	if (sync_filesystem(settling->folder, fault) ||
-	    (settling->unmounts && unmount(settling->folder, fault)))
-		return -1;
-	settling->ns = now_ns() - start;
-	return 0;
+	attempt->load = load_since(&attempt->load);
+	/* The program behind a FUSE mount, or a fio server, cannot be told from the others. */
+	if (sample->volume.is_fuse || sample->spec->hosts.count)
+		attempt->load.others_cpu_ns = attempt->load.others_io_bytes = NAN;
+	warnings = load_warnings(&attempt->load);
+	for (size_t i = 0; i < warnings.count && is_timed_here(sample, attempt); i++)
+		sample_warn(sample, warnings.item[i]);
 }
 
-static struct json_object *new_side(const struct attempt *attempt)
+struct command phase_command(const struct sample *sample, const struct step *step,
+			     const struct words *wrap)
 {
-	static const char *const unmeasured[] = { "engine",  "tree",  "error", "work_ns", "cpu",
-						  "entries", "bytes", "calls", "space" };
-	struct json_object *side = json_object_new_object();
-	struct timespec now = { 0 };
-	struct utsname system;
+	struct command command = fio_command(sample->spec->fio, sample->spec->engines, wrap);
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	json_put_number(side, "format", 1);
-	json_put_text(side, "job", attempt->step->phase->name);
-	json_put_text(side, "host", uname(&system) ? NULL : system.nodename);
-	json_put_number(side, "job_index", 0);
-	json_put_number(side, "jobs", 1);
-	json_put_number(side, "start_ns",
-			(uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
-	json_put_text(side, "settle", attempt->settle);
-	for (size_t i = 0; i < COUNT_OF(unmeasured); i++)
-		json_put(side, unmeasured[i], NULL);
-	return side;
-}
-
-/* A job of another engine: the runner counts its requests, settles it and writes its side file. */
-static int run_foreign(struct sample *sample, struct attempt *attempt, struct command *command,
-		       struct fault *fault)
-{
-	struct settling settling = { .folder = sample->volume.folder };
-	const struct call settle = { settle_in_child,	     &settling,
-				     sizeof(settling),	     "settling",
-				     attempt->step->timeout, false };
-	const char *name = pool_printf("%s.stats.json", attempt->stem);
-	struct json_object *side;
-	struct fault exit = { 0 };
-	struct probe *probe;
-
-	if (call_in_child(&settle, fault))
-		return -1;
-	if (!strcmp(step_option(attempt->step, "ioengine", ""), "exec"))
-		sample_warn(sample, "fio's exec engine reports success whatever its program does");
-	settling.unmounts = !strcmp(attempt->settle, "umount");
-	probe = must(probe_new(settling.folder, sample->spec->trace));
-	side = new_side(attempt);
-	probe_start(probe);
-	if (!run_fio(sample, attempt, command, &exit))
-		call_in_child(&settle, &exit);
-	probe_stop(probe);
-	json_put_number(side, "settle_ns", settling.ns);
-	probe_report(probe, side);
-	if (!judge(sample, attempt, command, &exit, fault) &&
-	    !file_write_json(path_from(sample->files, name), side, fault))
-		words_add(&attempt->side_files, name);
-	probe_free(probe);
-	json_object_put(side);
-	return fault->code ? -1 : 0;
+	command.folder = sample->files;
+	command.timeout = step->timeout;
+	words_add(&command.environment, pool_printf("FIOTREE_DIR=%s", sample->volume.folder));
+	words_add(&command.argv, "--output-format=json");
+	words_add(&command.argv, "--eta=never");
+	/* Saves fio's test of the CPU's clock, a quarter of its start-up. */
+	if (step->config.workload && !sample->spec->hosts.count)
+		words_add(&command.argv, "--clocksource=clock_gettime");
+	return command;
 }
 
 static int run_job(struct sample *sample, struct attempt *attempt, struct fault *fault)
 {
-	struct command command =
-		fio_command(sample->spec->fio, sample->spec->engines, &sample->spec->wrap);
+	struct command command = phase_command(sample, attempt->step, &sample->spec->wrap);
 	struct fault exit = { 0 };
 
-	command.folder = sample->files;
-	command.timeout = attempt->step->timeout;
-	words_add(&command.environment, pool_printf("FIOTREE_DIR=%s", sample->volume.folder));
-	words_add(&command.argv, "--output-format=json");
-	words_add(&command.argv, "--eta=never");
 	words_add(&command.argv, pool_printf("--output=%s.json", attempt->stem));
 	if (add_job_files(sample, attempt, &command, fault))
 		return -1;
-	if (!attempt->step->phase->job.engine)
-		return run_foreign(sample, attempt, &command, fault);
-	run_fio(sample, attempt, &command, &exit);
-	return judge(sample, attempt, &command, &exit, fault);
+	if (!attempt->step->config.workload)
+		return foreign_run(sample, attempt, &command, fault);
+	phase_begin(sample, attempt);
+	phase_run_fio(attempt, &command, &exit);
+	phase_end(sample, attempt);
+	return phase_judge(sample, attempt, &command, &exit, fault);
 }
 
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault)
 {
 	struct volume *volume = &sample->volume;
+	const struct words earlier_files = folder_list(sample->files, "*");
 	struct words altered = { 0 };
 	int journal;
 
@@ -242,8 +203,11 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 	if (!tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
 	tunables_restore(journal, fault);
+	files_put_away(sample, attempt, &earlier_files, fault);
 	for (size_t i = 0; i < altered.count; i++)
 		sample_warn(sample, altered.item[i]);
+	if (!fault->code)
+		trees_follow(&sample->trees, attempt->step, attempt->reports, attempt->trees.count);
 	if (!fault->code && !strcmp(attempt->settle, "umount"))
 		volume_unmount(volume, fault);
 	return fault->code ? -1 : 0;

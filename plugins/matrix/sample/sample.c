@@ -56,6 +56,7 @@ int sample_prepare(struct sample *sample, struct fault *fault)
 {
 	int status = volume_make(&sample->volume, fault);
 
+	sample->trees = (struct known_trees){ .folder = sample->volume.folder };
 	if (!status && sample->spec->age)
 		status = age(sample, fault);
 	return status ? status
@@ -99,9 +100,8 @@ static void put_status(struct json_object *record, const struct fault *fault)
 
 static bool starts_cold(const struct sample *sample, const struct step *step)
 {
-	return volume_can_remount(&sample->volume) &&
-	       (step == sample->spec->steps || step->phase->remount) &&
-	       !step_option(step, "tree_prepare", NULL);
+	return volume_mounts_cold(&sample->volume) &&
+	       (step == sample->spec->steps || step->phase->remount) && !step->prepares;
 }
 
 static int run_step(struct sample *sample, const struct step *step, struct fault *fault)
@@ -123,6 +123,9 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	json_put_text(record, "job_file", attempt.job_file);
 	json_put_text(record, "fio_output", attempt.fio_output);
 	json_put(record, "side_files", json_from_words(&attempt.side_files));
+	json_put(record, "other_files", json_from_words(&attempt.other_files));
+	json_put_measured(record, "wall_ns", attempt.wall_ns, attempt.wall_ns);
+	json_put(record, "noise", attempt.wall_ns ? load_to_json(&attempt.load) : NULL);
 	if (step->phase->timed)
 		json_append(json_find(sample->record, "/phases"), record);
 	else
@@ -180,11 +183,14 @@ int sample_run(const struct sample_spec *spec, struct guard *guard, const char *
 {
 	struct sample sample = { .spec = spec,
 				 .files = folder,
-				 .volume = { .target = &spec->target, .guard = guard },
+				 .volume = { .target = &spec->target,
+					     .guard = guard,
+					     .seed = spec->seed + spec->round },
 				 .record = new_record(spec) };
 	struct fault failure = { 0 };
 	int status = run_pass(&sample, timed_pass, &failure);
 
+	sample.volume.needs_zeroed_images = true;
 	if (!status && spec->crash_step)
 		status = run_pass(&sample, crash_pass, &failure);
 	if (status == CANNOT_MAKE)

@@ -5,8 +5,6 @@
 
 #include "plugins/matrix/sample/steps.h"
 
-#define TAG "fiotree-stats: "
-
 /* An engine names the host whose tree it used, and the figures belong to the one that ran it. */
 static void save_remote_side(const struct sample *sample, const struct attempt *attempt,
 			     struct json_object *side, struct fault *fault)
@@ -28,8 +26,8 @@ static void save_remote_side(const struct sample *sample, const struct attempt *
 static int save_tagged_lines(const struct sample *sample, const struct attempt *attempt,
 			     const char *output, struct fault *fault)
 {
-	for (const char *at = output; (at = strstr(at, TAG)) && !fault->code; at++) {
-		struct json_object *side = json_tokener_parse(at + strlen(TAG));
+	for (const char *at = output; (at = strstr(at, SIDE_TAG)) && !fault->code; at++) {
+		struct json_object *side = json_tokener_parse(at + strlen(SIDE_TAG));
 
 		save_remote_side(sample, attempt, side, fault);
 		json_object_put(side);
@@ -37,8 +35,35 @@ static int save_tagged_lines(const struct sample *sample, const struct attempt *
 	return fault->code ? -1 : 0;
 }
 
-static void read_side(const char *path, struct attempt *attempt, struct fault *fault)
+static struct tree_report *report_of(struct attempt *attempt, const char *tree)
 {
+	const size_t count = attempt->trees.count;
+
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(attempt->trees.item[i], tree))
+			return &attempt->reports[i];
+	words_add(&attempt->trees, tree);
+	attempt->reports = pool_grow(attempt->reports, count, sizeof(*attempt->reports));
+	attempt->reports[count].name = tree;
+	return &attempt->reports[count];
+}
+
+static void take_side(struct sample *sample, struct attempt *attempt, struct json_object *side)
+{
+	struct tree_report *report = report_of(attempt, json_text(side, "/tree"));
+	const uint64_t entries = (uint64_t)json_number(side, "/entries/total");
+
+	report->entries += entries;
+	report->stopped_early |= member(side, "stopped_by") ||
+				 (entries && entries == attempt->step->config.entry_limit);
+	if (member(side, "settle_note"))
+		sample_warn(sample, json_text(side, "/settle_note"));
+}
+
+static void read_side(struct sample *sample, struct attempt *attempt, const char *name,
+		      struct fault *fault)
+{
+	const char *path = path_from(sample->files, name);
 	struct json_object *side = file_read_json(path, fault);
 	const char *tree = json_text(side, "/tree");
 
@@ -46,23 +71,23 @@ static void read_side(const char *path, struct attempt *attempt, struct fault *f
 		fault_set(fault, EIO, "%s", json_text(side, "/error"));
 	else if (!json_find(side, "/work_ns") || !*tree || strchr(tree, '/'))
 		fault_set(fault, EIO, "%s lacks its figures", path);
-	else if (!words_have(&attempt->trees, tree))
-		words_add(&attempt->trees, tree);
+	else
+		take_side(sample, attempt, side);
 	json_object_put(side);
 }
 
-int sides_collect(const struct sample *sample, struct attempt *attempt, const char *output,
+int sides_collect(struct sample *sample, struct attempt *attempt, const char *output,
 		  struct fault *fault)
 {
 	const size_t hosts = sample->spec->hosts.count;
-	const uint64_t expected = attempt->step->jobs * (hosts ? hosts : 1);
+	const uint64_t expected = attempt->step->config.jobs * (hosts ? hosts : 1);
 
 	if (hosts && save_tagged_lines(sample, attempt, output, fault))
 		return -1;
 	attempt->side_files =
 		folder_list(sample->files, pool_printf("%s.stats.json*", attempt->stem));
 	for (size_t i = 0; i < attempt->side_files.count; i++)
-		read_side(path_from(sample->files, attempt->side_files.item[i]), attempt, fault);
+		read_side(sample, attempt, attempt->side_files.item[i], fault);
 	if (attempt->side_files.count != expected)
 		fault_set(fault, ENOENT, "%zu of %" PRIu64 " jobs reported their figures",
 			  attempt->side_files.count, expected);

@@ -207,8 +207,7 @@ static void transfer_step_pointer(const struct transfer *transfer, const char *k
 	*step = position && position <= spec->step_count ? &spec->steps[position - 1] : NULL;
 }
 
-static struct step transfer_step(const struct transfer *transfer, const struct sample_spec *spec,
-				 struct step step)
+static struct step transfer_step(const struct transfer *transfer, struct step step)
 {
 	struct phase *phase = pool_alloc(sizeof(*phase));
 	struct tree *tree = pool_alloc(sizeof(*tree));
@@ -226,10 +225,8 @@ static struct step transfer_step(const struct transfer *transfer, const struct s
 	TEXT(tree, spec);
 	NUMBER(tree, summary.entries);
 	WORDS(&step, options);
-	NUMBER(&step, jobs);
 	NUMBER(&step, timeout);
 	NUMBER(&step, verify);
-	transfer_step_pointer(transfer, "suspect", spec, &step.suspect);
 	step.phase = phase;
 	step.tree = tree->spec ? tree : NULL;
 	if (transfer->is_reading && phase->job.text)
@@ -264,7 +261,9 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 	transfer_step_pointer(transfer, "crash_step", spec, &spec->crash_step);
 	for (size_t i = 0; i < spec->step_count; i++) {
 		part = below(transfer, pool_printf("step %zu", i + 1));
-		steps[i] = transfer_step(&part, spec, spec->steps[i]);
+		steps[i] = transfer_step(&part, spec->steps[i]);
+		if (transfer->is_reading && !transfer->fault->code)
+			step_configure(steps, &steps[i], transfer->fault);
 	}
 }
 

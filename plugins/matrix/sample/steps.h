@@ -3,14 +3,19 @@
 #define PLUGINS_MATRIX_SAMPLE_STEPS_H
 
 #include "base/files.h"
-#include "core/verify/verify.h"
+#include "plugins/matrix/process/process.h"
+#include "plugins/matrix/sample/load.h"
 #include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/sample/trees.h"
 #include "plugins/matrix/target/volume.h"
+
+#define FIO_OUTPUT_MAX_BYTES (1 << 30)
 
 struct sample {
 	const struct sample_spec *spec;
 	const char *files; /* the folder that its files go to */
 	struct volume volume;
+	struct known_trees trees;
 	struct json_object *record; /* sample.json */
 	struct words warnings;
 	bool has_filled_image_dir;
@@ -19,14 +24,19 @@ struct sample {
 /* One run of one phase's job. */
 struct attempt {
 	const struct step *step;
-	const char *stem;    /* of its files' names */
-	const char *settle;  /* the value of tree_settle */
-	uint64_t stop_after; /* entries; 0 for all */
+	const char *stem;	/* of its files' names */
+	const char *settle;	/* the value of tree_settle */
+	uint64_t stop_after;	/* entries; 0 for all */
+	const char *times_file; /* for tree_times, in a run for power cuts; or NULL */
 	/* Filled in by phase_run(). */
 	const char *job_file;
 	const char *fio_output;
 	struct words side_files;
-	struct words trees; /* with their suffixes */
+	struct words other_files;    /* such as fio's logs */
+	struct words trees;	     /* with their suffixes */
+	struct tree_report *reports; /* one for each of `trees` */
+	uint64_t wall_ns;	     /* of all of fio */
+	struct load load;
 };
 
 void sample_warn(struct sample *sample, const char *sentence);
@@ -37,16 +47,33 @@ bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 
 /* Mounts if need be, runs the job, and unmounts if that is how it settles. */
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault);
+/* Its parts, which a job of another engine needs too. `exit` tells how fio ended. */
+struct command phase_command(const struct sample *sample, const struct step *step,
+			     const struct words *wrap);
+void phase_begin(const struct sample *sample, struct attempt *attempt);
+int phase_run_fio(struct attempt *attempt, struct command *command, struct fault *exit);
+void phase_end(struct sample *sample, struct attempt *attempt);
+int phase_judge(struct sample *sample, struct attempt *attempt, const struct command *command,
+		const struct fault *exit, struct fault *fault);
+int foreign_run(struct sample *sample, struct attempt *attempt, struct command *command,
+		struct fault *fault);
+
 /* The label in the names of the trees that a host uses in this step. */
 const char *phase_tree_host(const struct sample *sample, const struct step *step, size_t host);
 /* 0 when the trees are as they should be; 1 when the job leaves nothing to check; or -1. */
 int phase_verify(struct sample *sample, const struct attempt *attempt, struct fault *fault);
-/* What the tree called `tree` should be after a step that extracts, spools or copies. */
+/* What the tree called `tree` should be, if the step that has just run did all its work. */
 struct expected_tree phase_expects(const struct sample *sample, const struct step *step,
 				   const char *tree);
 
+/* The names in the sample's folder that are not among `earlier`. */
+struct words files_since(const struct sample *sample, const struct words *earlier);
+/* Gives the new files names of this phase's own, and hides the secrets in the runner's. */
+int files_put_away(const struct sample *sample, struct attempt *attempt,
+		   const struct words *earlier, struct fault *fault);
+
 /* Reads the side files, or takes them out of a client's output. Fails if a job did. */
-int sides_collect(const struct sample *sample, struct attempt *attempt, const char *output,
+int sides_collect(struct sample *sample, struct attempt *attempt, const char *output,
 		  struct fault *fault);
 
 /* On a volume of its own, off the clock. Sets the record's `crash`. */

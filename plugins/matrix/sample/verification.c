@@ -3,107 +3,103 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/values.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/steps.h"
 
-static const char *suffix_of(const struct step *step, const char *tree)
-{
-	return starts_with(tree, step_tree_name(step)) ? tree + strlen(step_tree_name(step)) : "";
-}
+enum check_kind {
+	CHECK_EQUAL,
+	CHECK_GONE,
+	CHECK_BY_WORKLOAD
+};
 
-static const char *origin_of(const struct sample *sample, const struct step *step, const char *tree)
-{
-	const char *from = step_option(step, "tree_from", NULL);
-	const char *folder = step_option(step, "tree_source", "");
+struct check {
+	enum check_kind kind;
+	const struct tree_report *report;
+	const char *name;
+	struct expected_tree expected;
+};
 
-	if (from)
-		return pool_printf("%s/%s%s", sample->volume.folder, from, suffix_of(step, tree));
-	if (starts_with(folder, JOB_PLACE))
-		return pool_printf("%s%s", sample->volume.folder, folder + strlen(JOB_PLACE));
-	return folder;
-}
+struct checks {
+	const char *folder;
+	const struct config *config;
+	struct check *item;
+	size_t count;
+};
 
 struct expected_tree phase_expects(const struct sample *sample, const struct step *step,
 				   const char *tree)
 {
-	const char *data = step_option(step, "tree_data", "real");
-	struct expected_tree expected = {
-		.ignore_modes = !strstr(step_option(step, "tree_preserve", "mode"), "mode")
-	};
+	const struct known_tree *known = trees_find(&sample->trees, tree);
+	struct expected_tree expected = known ? known->expected : (struct expected_tree){ 0 };
 
-	if (strcmp(data, "real") != 0)
-		expected.data = !strcmp(data, "none") ? DATA_NONE : DATA_SYNTHETIC;
-	parse_size(step_option(step, "number_ios", "0"), &expected.limit);
-	if (step_engine_is(step, "copy"))
-		expected.origin = origin_of(sample, step, tree);
-	else
-		expected.source = step->tree->spec;
+	if (step->effects.fate == TREE_WRITTEN)
+		trees_written(&sample->trees, step, &(struct tree_report){ .name = tree },
+			      &expected);
 	return expected;
 }
 
-static bool can_check(const struct step *step)
+static void add_check(struct checks *checks, struct check check)
 {
-	if (step_engine_is(step, "delete"))
-		return !step_option(step, "number_ios", NULL);
-	return step_engine_is(step, "extract copy spool") &&
-	       (step->jobs == 1 || !step_shares_tree(step) ||
-		!step_option(step, "number_ios", NULL));
+	checks->item = pool_grow(checks->item, checks->count, sizeof(check));
+	checks->item[checks->count++] = check;
 }
 
-static int check_tree(const struct sample *sample, const struct step *step, const char *tree,
-		      struct fault *fault)
+static void list_checks(const struct sample *sample, const struct step *step,
+			const struct tree_report *report, struct checks *checks)
 {
-	const char *path = path_from(sample->volume.folder, tree);
-	struct expected_tree expected;
-	struct fault cause = { 0 };
+	const enum tree_fate fate = step->effects.fate;
+	const struct known_tree *input =
+		trees_find(&sample->trees, trees_input_name(step, report->name));
+	struct check own = { CHECK_EQUAL, report, report->name, { 0 } };
+
+	if (fate == TREE_WRITTEN && trees_written(&sample->trees, step, report, &own.expected))
+		add_check(checks, own);
+	if (input && (step->rechecks_origin || (fate == TREE_ALTERED && !input->is_doubtful)))
+		add_check(checks,
+			  (struct check){ CHECK_EQUAL, report, input->name, input->expected });
+	own.kind = fate == TREE_REMOVED ? CHECK_GONE : CHECK_BY_WORKLOAD;
+	if (fate == TREE_REMOVED ? !report->stopped_early
+				 : fate != TREE_UNTOUCHED && step->config.workload->verify)
+		add_check(checks, own);
+}
+
+static int run_check(const struct checks *checks, const struct check *check, struct fault *fault)
+{
+	const char *path = path_from(checks->folder, check->name);
 	struct stat status;
 
-	if (step_engine_is(step, "delete")) {
-		if (lstat(path, &status) && errno == ENOENT)
-			return 0;
-		return fault_set(fault, EIO, "verification failed: %s is still there", tree);
-	}
-	expected = phase_expects(sample, step, tree);
-	if (!verify_tree(path, &expected, &cause))
+	if (check->kind == CHECK_EQUAL)
+		return verify_tree(path, &check->expected, fault);
+	if (check->kind == CHECK_BY_WORKLOAD)
+		return checks->config->workload->verify(checks->config, path, fault);
+	if (lstat(path, &status) && errno == ENOENT)
 		return 0;
-	return fault_set(fault, EIO, "verification failed: %s", cause.text);
+	return fault_set(fault, EIO, "%s is still there", check->name);
 }
-
-struct verification {
-	const struct sample *sample;
-	const struct attempt *attempt;
-};
 
 static int verify_in_child(void *context, struct fault *fault)
 {
-	const struct verification *verification = context;
-	const struct attempt *attempt = verification->attempt;
-	const struct step *step = attempt->step, *writer = step->suspect;
+	const struct checks *checks = context;
+	struct fault cause = { 0 };
 
-	for (size_t i = 0; i < attempt->trees.count; i++) {
-		const char *tree = attempt->trees.item[i];
-
-		if (can_check(step) && check_tree(verification->sample, step, tree, fault))
-			return -1;
-		if (writer && can_check(writer) &&
-		    check_tree(verification->sample, writer,
-			       pool_printf("%s%s", step_tree_name(writer), suffix_of(step, tree)),
-			       fault))
-			return -1;
-	}
+	for (size_t i = 0; i < checks->count; i++)
+		if (run_check(checks, &checks->item[i], &cause))
+			return fault_set(fault, EIO, "verification failed: %s", cause.text);
 	return 0;
 }
 
 int phase_verify(struct sample *sample, const struct attempt *attempt, struct fault *fault)
 {
 	const struct step *step = attempt->step;
-	struct verification verification = { sample, attempt };
-	const struct call call = { verify_in_child, &verification, 0,
-				   "verification",  step->timeout, false };
 	struct volume *volume = &sample->volume;
+	struct checks checks = { .folder = volume->folder, .config = &step->config };
+	const struct call call = {
+		verify_in_child, &checks, 0, "verification", step->timeout, false
+	};
 
-	if (!can_check(step) && !(step->suspect && can_check(step->suspect)))
+	for (size_t i = 0; i < attempt->trees.count; i++)
+		list_checks(sample, step, &attempt->reports[i], &checks);
+	if (!checks.count)
 		return 1;
 	if (volume->is_mounted)
 		return call_in_child(&call, fault);

@@ -29,6 +29,11 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 
 	json_put_text(object, "type", type);
 	json_put(object, "mkfs", volume->mkfs.count ? json_from_words(&volume->mkfs) : NULL);
+	json_put_text(object, "mkfs_version", volume->mkfs.count ? mkfs_version(type) : NULL);
+	json_put_text(object, "images",
+		      !volume->loop_count	? NULL
+		      : volume->has_kept_images ? "written"
+						: "sparse");
 	json_put(object, "geometry", filesystem_geometry(type, volume->folder, device));
 	json_put_text(object, "mount_effective", facts->options);
 	for (size_t i = 0; i < volume->members.count; i++)
@@ -56,9 +61,19 @@ struct words volume_warnings(const struct volume *volume, const struct mount_fac
 		words_add(
 			&warnings,
 			"the export is mounted elsewhere on this machine too, so its cache stays warm");
+	if (volume->is_stacked && volume_can_remount(volume))
+		words_add(
+			&warnings,
+			pool_printf(
+				"an unmount of %s drops no cache below it, so the phases start warm",
+				facts->type));
 	if (volume->loop_count && !volume->loops->is_direct)
-		words_add(&warnings,
-			  pool_printf("%s allows no direct I/O, so the page cache holds the images",
-				      target->place));
+		words_add(
+			&warnings,
+			pool_printf("%s allows no direct I/O%s, so the page cache holds the images",
+				    target->place,
+				    volume->needs_small_sectors
+					    ? " in blocks as small as this filesystem's"
+					    : ""));
 	return warnings;
 }

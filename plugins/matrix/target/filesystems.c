@@ -1,11 +1,17 @@
 #include "plugins/matrix/target/filesystems.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/random.h"
+#include "plugins/matrix/process/process.h"
+
+#define VERSION_TIMEOUT 60
 
 static uint64_t little_endian(const unsigned char *bytes, int size)
 {
@@ -99,6 +105,49 @@ struct words mkfs_command(const char *type, const struct words *arguments, bool 
 	}
 	words_add_all(&command, devices);
 	return command;
+}
+
+/* Of version 4, as mke2fs draws them. */
+static const char *draw_uuid(uint64_t *state)
+{
+	const uint64_t high = random_next(state), low = random_next(state);
+
+	return pool_printf("%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-8%03" PRIx64 "-%012" PRIx64,
+			   high >> 32, high >> 16 & 0xffff, high & 0xfff, low >> 52,
+			   low & 0xffffffffffff);
+}
+
+struct words mkfs_seeded(const char *type, const struct words *arguments, uint64_t seed)
+{
+	struct words seeded = { 0 };
+
+	/* The last of each counts, so the user's own win. */
+	if (filesystem_find(type)->extended) {
+		words_add(&seeded, pool_printf("-U%s", draw_uuid(&seed)));
+		words_add(&seeded, pool_printf("-Ehash_seed=%s", draw_uuid(&seed)));
+	}
+	words_add_all(&seeded, arguments);
+	return seeded;
+}
+
+const char *mkfs_version(const char *type)
+{
+	const char *program = program_find(pool_printf("mkfs.%s", type));
+	struct command command = { .timeout = VERSION_TIMEOUT };
+	struct fault ignored = { 0 };
+	struct words lines;
+
+	if (!program)
+		return NULL;
+	words_add(&command.argv, program);
+	words_add(&command.argv, "-V");
+	/* One that lacks this option fails, but may still print its version with its usage. */
+	command_run(&command, &ignored);
+	lines = words_split(pool_printf("%s\n%s", command.out, command.err), "\r\n");
+	for (size_t i = 0; i < lines.count; i++)
+		if (!fnmatch("*[0-9].[0-9]*", lines.item[i], 0))
+			return trim(pool_printf("%s", lines.item[i]));
+	return NULL;
 }
 
 struct json_object *filesystem_geometry(const char *type, const char *folder, const char *device)

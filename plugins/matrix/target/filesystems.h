@@ -22,6 +22,13 @@ struct filesystem {
 const struct filesystem *filesystem_find(const char *type);
 struct words mkfs_command(const char *type, const struct words *arguments, bool discard,
 			  const struct words *devices);
+/*
+ * The arguments, after those that fix what mkfs would draw at random. Only mke2fs draws something
+ * that moves files, and other filesystems refuse to mount while another has their UUID.
+ */
+struct words mkfs_seeded(const char *type, const struct words *arguments, uint64_t seed);
+/* One line, or NULL when it does not say. */
+const char *mkfs_version(const char *type);
 /* Sizes and counts of a mounted filesystem; `device` may be NULL. NULL when it does not say. */
 struct json_object *filesystem_geometry(const char *type, const char *folder, const char *device);
 

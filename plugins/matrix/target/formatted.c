@@ -1,6 +1,7 @@
 /* The kinds of target that get a new filesystem for each sample: images and devices. */
 #include <errno.h>
 
+#include "base/files.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/image.h"
@@ -11,9 +12,14 @@ static int attach_images(struct volume *volume, struct fault *fault)
 {
 	const struct target *target = volume->target;
 
+	/* What setup builds, such as a RAID, may write at any time, and wants blank devices. */
+	volume->has_kept_images =
+		!volume->needs_zeroed_images && !target->setup.command &&
+		image_can_keep(target->place, target->image_bytes, target->image_count);
 	for (; volume->loop_count < target->image_count; volume->loop_count++) {
 		struct loop *loop = &volume->loops[volume->loop_count];
-		const int image = image_take(target->place, target->image_bytes, fault);
+		const int image = (volume->has_kept_images ? image_take_kept : image_take)(
+			target->place, target->image_bytes, fault);
 		int status;
 
 		if (image < 0)
@@ -23,6 +29,8 @@ static int attach_images(struct volume *volume, struct fault *fault)
 			image_give_back(image);
 			return status;
 		}
+		if (!volume->needs_small_sectors)
+			loop_fit_sectors_to_host(loop);
 		words_add(&volume->members, loop->path);
 	}
 	return 0;
@@ -39,10 +47,11 @@ static int detach_images(struct volume *volume, __attribute__((unused)) struct f
 	return 0;
 }
 
-static int format(struct volume *volume, struct fault *fault)
+int volume_format(struct volume *volume, struct fault *fault)
 {
 	const struct target *target = volume->target;
 	struct command command = { .timeout = target->timeout };
+	const struct words arguments = mkfs_seeded(target->type, &target->mkfs, volume->seed);
 	struct block_device device;
 
 	if (volume->devices.count > 1 && !filesystem_find(target->type)->spans_devices)
@@ -55,7 +64,9 @@ static int format(struct volume *volume, struct fault *fault)
 		    guard_check_unused(volume->guard, &device, fault))
 			return -1;
 	volume->mkfs = mkfs_command(target->type, &target->mkfs, target->discard, &volume->devices);
-	words_add_all(&command.argv, &volume->mkfs);
+	/* A discard would only punch holes into a kept image. */
+	command.argv = mkfs_command(target->type, &arguments,
+				    target->discard && !volume->has_kept_images, &volume->devices);
 	command.label = volume->mkfs.item[0];
 	command.argv.item[0] = program_find(command.label);
 	if (!command.argv.item[0])
@@ -63,7 +74,7 @@ static int format(struct volume *volume, struct fault *fault)
 	return command_run(&command, fault);
 }
 
-static int mount_devices(struct volume *volume, const char *options, struct fault *fault)
+int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault)
 {
 	for (size_t i = 0; i < volume->devices.count; i++)
 		if (block_device_forget(volume->devices.item[i], fault))
@@ -71,13 +82,33 @@ static int mount_devices(struct volume *volume, const char *options, struct faul
 	return volume_mount_at(volume, TARGET_POINT, options, false, fault);
 }
 
+/* mkfs zeroes a journal by asking for a hole, so the images are filled after it. */
+static int format_images(struct volume *volume, struct fault *fault)
+{
+	if (volume_format(volume, fault))
+		return -1;
+	for (size_t i = 0; i < volume->loop_count && volume->has_kept_images; i++)
+		if (file_sync(volume->loops[i].path, fault) ||
+		    image_fill_holes(volume->loops[i].image, fault))
+			return -1;
+	return 0;
+}
+
+static int mount_images(struct volume *volume, const char *options, struct fault *fault)
+{
+	for (size_t i = 0; i < volume->loop_count; i++)
+		if (loop_forget_image(&volume->loops[i], fault))
+			return -1;
+	return volume_mount_devices(volume, options, fault);
+}
+
 const struct target_kind target_image = {
 	.name = "image",
 	.formats = true,
 	.mounts = true,
 	.attach = attach_images,
-	.make = format,
-	.mount = mount_devices,
+	.make = format_images,
+	.mount = mount_images,
 	.detach = detach_images,
 };
 
@@ -85,6 +116,6 @@ const struct target_kind target_device = {
 	.name = "device",
 	.formats = true,
 	.mounts = true,
-	.make = format,
-	.mount = mount_devices,
+	.make = volume_format,
+	.mount = volume_mount_devices,
 };

@@ -13,11 +13,13 @@
 #include "base/files.h"
 
 #define ATTACH_ATTEMPTS 100
+#define LARGEST_SECTOR_BYTES 4096
 
 /* Fails with EBUSY or ENXIO when another program takes or removes the free device first. */
 static int try_attach(int control, int image, struct loop *loop)
 {
 	struct loop_config config = { .fd = (uint32_t)image,
+				      .block_size = LOOP_SECTOR_BYTES,
 				      .info = { .lo_flags = LO_FLAGS_AUTOCLEAR | LO_FLAGS_DIRECT_IO,
 						.lo_file_name = "fiotree" } };
 	int number = ioctl(control, LOOP_CTL_GET_FREE), error;
@@ -43,6 +45,7 @@ int loop_attach(int image, struct loop *loop, struct fault *fault)
 	int control = open("/dev/loop-control", O_RDWR | O_CLOEXEC), error = errno;
 
 	loop->image = image;
+	loop->sector_bytes = LOOP_SECTOR_BYTES;
 	if (control >= 0) {
 		for (int attempt = 0; attempt < ATTACH_ATTEMPTS; attempt++) {
 			error = try_attach(control, image, loop);
@@ -56,6 +59,28 @@ int loop_attach(int image, struct loop *loop, struct fault *fault)
 		return 0;
 	fault_set(fault, error, "cannot make a loop device: %s", strerror(error));
 	return control < 0 ? 1 : -1;
+}
+
+void loop_fit_sectors_to_host(struct loop *loop)
+{
+	for (unsigned long bytes = 2UL * LOOP_SECTOR_BYTES;
+	     !loop->is_direct && bytes <= LARGEST_SECTOR_BYTES; bytes *= 2) {
+		if (ioctl(loop->fd, LOOP_SET_BLOCK_SIZE, bytes))
+			break;
+		loop->sector_bytes = (unsigned int)bytes;
+		loop->is_direct = !ioctl(loop->fd, LOOP_SET_DIRECT_IO, 1UL);
+	}
+	if (!loop->is_direct &&
+	    !ioctl(loop->fd, LOOP_SET_BLOCK_SIZE, (unsigned long)LOOP_SECTOR_BYTES))
+		loop->sector_bytes = LOOP_SECTOR_BYTES;
+}
+
+int loop_forget_image(const struct loop *loop, struct fault *fault)
+{
+	if (loop->is_direct)
+		return 0;
+	errno = fsync(loop->fd) ? errno : posix_fadvise(loop->image, 0, 0, POSIX_FADV_DONTNEED);
+	return errno ? fault_errno(fault, "cannot drop the cache of %s", loop->path) : 0;
 }
 
 void loop_release(struct loop *loop)

@@ -8,15 +8,25 @@
 #include "base/fault.h"
 #include "base/words.h"
 
+#define LOOP_SECTOR_BYTES 512
+
 struct loop {
 	int fd;
 	int image;
 	char path[32];
+	unsigned int sector_bytes;
 	bool is_direct; /* no page cache lies between the device and the storage */
 };
 
-/* The image stays the caller's. 0; 1 when this machine has no loop devices; or -1. */
+/*
+ * With sectors of LOOP_SECTOR_BYTES. The image stays the caller's. Returns 0; 1 when this machine
+ * has no loop devices; or -1.
+ */
 int loop_attach(int image, struct loop *loop, struct fault *fault);
+/* Gives it the smallest sectors that allow direct I/O, if any do. Call it before any use. */
+void loop_fit_sectors_to_host(struct loop *loop);
+/* Drops the image from the page cache, which holds it where there is no direct I/O. */
+int loop_forget_image(const struct loop *loop, struct fault *fault);
 void loop_release(struct loop *loop);
 /* Drops what the kernel has cached of any block device. */
 int block_device_forget(const char *path, struct fault *fault);

@@ -26,6 +26,7 @@ struct target_kind {
 };
 
 extern const struct target_kind target_image, target_device, target_export, target_directory;
+extern const struct target_kind target_modelled;
 
 /* NULL when there is none. */
 const struct target_kind *target_kind_find(const char *name);

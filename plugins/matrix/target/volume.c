@@ -1,6 +1,9 @@
 #include "plugins/matrix/target/volume.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/hooks.h"
@@ -27,6 +30,11 @@ bool volume_is_in_memory(const struct volume *volume)
 bool volume_can_remount(const struct volume *volume)
 {
 	return volume->target->kind->mounts && !volume->is_shared && !volume_is_in_memory(volume);
+}
+
+bool volume_mounts_cold(const struct volume *volume)
+{
+	return volume_can_remount(volume) && !volume->is_stacked;
 }
 
 const char *volume_options(const struct volume *volume, const char *options)
@@ -85,13 +93,36 @@ int volume_unmount_at(const struct volume *volume, const char *point, struct fau
 	return -1;
 }
 
+static int note_type(struct volume *volume, struct fault *fault)
+{
+	struct mount_facts facts;
+
+	if (mount_describe(volume->folder, &facts, fault))
+		return -1;
+	volume->is_fuse = starts_with(facts.type, "fuse");
+	volume->has_daemon = volume->is_fuse && volume->target->kind->formats;
+	volume->is_stacked = (volume->is_fuse && !volume->has_daemon) ||
+			     is_one_of(facts.type, "overlay ecryptfs");
+	return 0;
+}
+
 int volume_mount(struct volume *volume, const char *options, struct fault *fault)
 {
-	int status;
+	int ends[2], status;
 
 	if (volume->is_mounted)
 		return 0;
+	/* A daemon that the mount starts inherits the writing end. */
+	if (pipe(ends))
+		return fault_errno(fault, "cannot make a pipe");
 	status = volume->target->kind->mount(volume, options, fault);
+	close(ends[1]);
+	if (!status)
+		status = note_type(volume, fault);
+	if (volume->has_daemon)
+		volume->daemon_watch = ends[0];
+	else
+		close(ends[0]);
 	/* A mount that was cut short may have happened. */
 	if (status)
 		mount_detach(TARGET_POINT);
@@ -99,15 +130,39 @@ int volume_mount(struct volume *volume, const char *options, struct fault *fault
 	return status;
 }
 
-int volume_unmount(struct volume *volume, struct fault *fault)
+/* A FUSE daemon may write its last after the unmount has returned. */
+static int await_daemon(struct volume *volume, int seconds, struct fault *fault)
 {
-	if (!volume->is_mounted || !volume_can_remount(volume))
+	struct pollfd watch = { .fd = volume->daemon_watch };
+	int ended;
+
+	if (!volume->has_daemon)
 		return 0;
-	volume->is_mounted = false;
-	return volume_unmount_at(volume, TARGET_POINT, fault);
+	volume->has_daemon = false;
+	do
+		ended = poll(&watch, 1, seconds * 1000);
+	while (ended < 0 && errno == EINTR);
+	close(watch.fd);
+	if (ended > 0)
+		return 0;
+	return fault_set(fault, ETIMEDOUT, "the FUSE daemon still runs %d s after the unmount",
+			 seconds);
 }
 
-int volume_make(struct volume *volume, struct fault *fault)
+static int unmount_target(struct volume *volume, struct fault *fault)
+{
+	const int status = volume_unmount_at(volume, TARGET_POINT, fault);
+
+	volume->is_mounted = false;
+	return await_daemon(volume, status ? 0 : CLEAN_UP_SECONDS, fault) ? -1 : status;
+}
+
+int volume_unmount(struct volume *volume, struct fault *fault)
+{
+	return volume->is_mounted && volume_can_remount(volume) ? unmount_target(volume, fault) : 0;
+}
+
+static int make_once(struct volume *volume, struct fault *fault)
 {
 	const struct target_kind *kind = volume->target->kind;
 	const bool setup_comes_first = guard_must_wait_for_setup(volume->target);
@@ -127,7 +182,27 @@ int volume_make(struct volume *volume, struct fault *fault)
 	words_add_all(&volume->devices, &volume->members);
 	if (!setup_comes_first && hook_setup(volume, fault))
 		return -1;
-	return kind->make ? kind->make(volume, fault) : 0;
+	status = kind->make ? kind->make(volume, fault) : 0;
+	return status || !volume->is_mounted ? status : note_type(volume, fault);
+}
+
+int volume_make(struct volume *volume, struct fault *fault)
+{
+	struct fault cause = { 0 };
+	int status;
+
+	volume->mkfs = (struct words){ 0 };
+	status = make_once(volume, &cause);
+	/* A filesystem's blocks cannot be smaller than the sectors, and only mkfs knows their size.
+	 */
+	if (cause.code == EIO && volume->mkfs.count && volume->loop_count &&
+	    volume->loops->sector_bytes > LOOP_SECTOR_BYTES) {
+		volume->needs_small_sectors = true;
+		return volume_drop(volume, fault) ? -1 : make_once(volume, fault);
+	}
+	if (status)
+		fault_set(fault, cause.code, "%s", cause.text);
+	return status;
 }
 
 int volume_drop(struct volume *volume, struct fault *fault)
@@ -136,7 +211,7 @@ int volume_drop(struct volume *volume, struct fault *fault)
 	struct fault cause = { 0 };
 
 	if (volume->is_mounted && kind->mounts)
-		volume_unmount_at(volume, TARGET_POINT, &cause);
+		unmount_target(volume, &cause);
 	if (kind->clear)
 		kind->clear(volume, &cause);
 	hook_teardown(volume, &cause);

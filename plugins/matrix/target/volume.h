@@ -13,17 +13,27 @@ struct volume {
 	/* Given by the caller. */
 	const struct target *target;
 	struct guard *guard;
+	uint64_t seed;		  /* of what mkfs would draw at random */
+	bool needs_zeroed_images; /* so that no earlier data can pass for what a crash has lost */
+	bool logs_writes;	  /* for power cuts */
 
 	const char *folder;   /* where the jobs work */
 	struct words devices; /* that the filesystem is on */
 	struct words mkfs;
 	struct loop loops[VOLUME_MAX_IMAGES];
 	size_t loop_count;
-	struct words members; /* the images or devices that `setup` was given */
+	struct modelled_drives *drives; /* of target_modelled */
+	bool has_kept_images;
+	bool needs_small_sectors; /* mkfs has refused those that direct I/O takes */
+	struct words members;	  /* the images or devices that `setup` was given */
 	bool needs_teardown;
 	bool has_own_folder;
 	bool is_mounted;
-	bool is_shared; /* an export that the machine has mounted elsewhere too */
+	bool is_fuse;
+	bool is_stacked;  /* on other filesystems, whose caches its unmount does not drop */
+	int daemon_watch; /* with `has_daemon`: a pipe that ends when the daemon does */
+	bool has_daemon;  /* a program that serves the filesystem from the volume's devices */
+	bool is_shared;	  /* an export that the machine has mounted elsewhere too */
 };
 
 /* Makes it new and empty. Call volume_drop() afterwards, whatever this returns. */
@@ -32,6 +42,8 @@ int volume_drop(struct volume *volume, struct fault *fault);
 
 /* False where an unmount would leave the cache warm, or would empty the filesystem. */
 bool volume_can_remount(const struct volume *volume);
+/* Whether nothing of it is cached after a new mount. */
+bool volume_mounts_cold(const struct volume *volume);
 /* Does nothing when it is mounted already. */
 int volume_mount(struct volume *volume, const char *options, struct fault *fault);
 /* Does nothing when it cannot remount. A job may have unmounted it already. */
@@ -39,7 +51,9 @@ int volume_unmount(struct volume *volume, struct fault *fault);
 /* The options that the kernel needs to find all of its devices, after `options`. */
 const char *volume_options(const struct volume *volume, const char *options);
 
-/* For the kinds of target. */
+/* For the kinds of target. The first two are `make` and `mount` of a kind that formats. */
+int volume_format(struct volume *volume, struct fault *fault);
+int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault);
 int volume_mount_at(const struct volume *volume, const char *point, const char *options,
 		    bool is_clean_up, struct fault *fault);
 int volume_unmount_at(const struct volume *volume, const char *point, struct fault *fault);

@@ -1,0 +1,81 @@
+/* What one phase leaves in its sample, and what is checked after it. */
+#include "tests/plugins/matrix/e2e/running.h"
+
+#define IN_FOLDER SMALL "directory = .\n"
+#define ON_IMAGE SMALL "type = ext4\nimage = 64M\n"
+
+SCRATCH_SUITE(phases);
+
+Test(phases, each_keeps_its_own_logs)
+{
+	run_matrix(IN_FOLDER "phases = extract read\nfio = write_lat_log=x\n", "", 0);
+	assert_jq(".phases[].other_files[0]", FIRST "sample.json",
+		  "1-extract.x_clat.1.log 2-read.x_clat.1.log");
+	cr_assert_str_eq(sh_ok("cat " FIRST "1-extract.x_clat.1.log | cut -d, -f3 | uniq | xargs"),
+			 "1");
+	cr_assert_str_eq(sh_ok("cat " FIRST "2-read.x_clat.1.log | cut -d, -f3 | uniq | xargs"),
+			 "0");
+}
+
+Test(phases, perf_gives_a_kernel_profile_of_each)
+{
+	need_root();
+	run_matrix(ON_IMAGE "phases = extract delete\nwrap = perf record -N -F 10000 -g --\n", "",
+		   0);
+	assert_jq(".phases[].other_files[]", FIRST "sample.json",
+		  "1-extract.perf.data 2-delete.perf.data");
+	sh_ok("perf script -i " FIRST
+	      "1-extract.perf.data -F ip,sym >calls && grep -q ext4_create calls");
+	assert_nothing_left();
+}
+
+Test(phases, the_stopwatch_holds_jobs_that_run_in_turn)
+{
+	write_file("two.fio", "[global]\nioengine=null\nsize=1m\ntime_based\nruntime=300ms\n"
+			      "rate_iops=100\n[a]\n[b]\nstonewall\n");
+	run_matrix(IN_FOLDER "phases = two.fio\n", "", 0);
+	assert_jq(".phases[0].wall_ns >= 6e8", FIRST "sample.json", "true");
+}
+
+Test(phases, files_that_a_job_reads_are_written_before_the_count)
+{
+	need_root();
+	write_file(
+		"r.fio",
+		"[r]\ndirectory=${FIOTREE_DIR}\nrw=randrw\nrwmixread=90\nsize=16m\nunlink=1\nwrite_bw_log=x\n"
+		"direct=1\nbs=64k\n");
+	run_matrix(ON_IMAGE "phases = r.fio\n", "", 0);
+	assert_jq(".device.write_bytes | . > 500000 and . < 4000000", FIRST "1-r.stats.json",
+		  "true");
+	assert_jq(".phases[0].other_files", FIRST "sample.json", "[\"1-r.x_bw.1.log\"]");
+}
+
+Test(phases, a_job_without_statistics_can_prepare_but_not_be_timed)
+{
+	write_file("fill.fio", "[f]\ndirectory=${FIOTREE_DIR}\nrw=write\nsize=64k\nstats=0\n");
+	run_matrix(IN_FOLDER "phases = fill extract\n[phase fill]\njob = fill.fio\ntimed = no\n",
+		   "", 0);
+	sh_ok("rm -r out");
+	assert_contains(sh(RUN " m.ini -o out --set phases=fill.fio").err, "stats=0");
+	assert_jq(".status", FIRST "sample.json", "failed");
+}
+
+Test(phases, their_files_hold_no_secret)
+{
+	write_file("c.fio", "[c]\nioengine=libfiotree-command.so\n"
+			    "tree_command=echo \"a b\" password=hunter2 >&2\n");
+	run_matrix(IN_FOLDER "phases = c.fio\n", "", 0);
+	sh_ok("! grep -r hunter2 out && jq . " FIRST "*.json");
+	assert_contains(sh_ok("cat " FIRST "1-c.log"), "password=***");
+}
+
+Test(phases, on_fuse_over_another_filesystem_none_is_called_cold)
+{
+	need_root();
+	sh_ok("mkdir below");
+	run_matrix(SMALL "type = fuse.bindfs\nphases = extract read\n", "--set export=$PWD/below",
+		   0);
+	assert_jq("[.phases[].cache, (.warnings | any(test(\"start warm\")))]", FIRST "sample.json",
+		  "[\"warm\",\"warm\",true]");
+	assert_nothing_left();
+}

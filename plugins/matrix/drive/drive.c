@@ -104,7 +104,7 @@ int drive_start(struct drive *drive, const struct drive_parameters *parameters, 
 	const int root = files.fuse < 0 ? -1 : mount_nowhere(files.fuse, fault);
 	int status;
 
-	*drive = (struct drive){ .file = -1, .log = log };
+	*drive = (struct drive){ .file = -1 };
 	status = root < 0 ? 1 : fork_server(drive, parameters, &files, fault);
 	/* With the server as its only holder, the server's end fails every request. */
 	if (files.fuse >= 0)
@@ -118,7 +118,7 @@ int drive_start(struct drive *drive, const struct drive_parameters *parameters, 
 	return status;
 }
 
-static int compare_times(const void *one, const void *other)
+int compare_ns(const void *one, const void *other)
 {
 	const uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
 
@@ -140,7 +140,7 @@ static int time_round_trip(struct drive *drive, const char *loop_path, struct fa
 	if (status) {
 		fault_errno(fault, "cannot read the modelled drive %s", loop_path);
 	} else {
-		qsort(times, TRIAL_READS, sizeof(*times), compare_times);
+		qsort(times, TRIAL_READS, sizeof(*times), compare_ns);
 		drive->round_trip_ns = times[TRIAL_READS / 2];
 	}
 	if (loop >= 0)
@@ -172,8 +172,13 @@ int drive_stop(struct drive *drive, struct fault *fault)
 		cause = drive->meter->fault;
 		munmap(drive->meter, sizeof(*drive->meter));
 	}
-	*drive = (struct drive){ .file = -1, .log = -1 };
+	*drive = (struct drive){ .file = -1 };
 	return cause.code ? fault_set(fault, cause.code, "%s", cause.text) : 0;
+}
+
+void drive_stop_logging(struct drive *drive)
+{
+	drive->meter->has_stopped_logging = true;
 }
 
 void drive_start_clock(struct drive *drive)

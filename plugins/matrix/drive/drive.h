@@ -9,7 +9,6 @@
 
 struct drive {
 	int file;
-	int log; /* of every write and flush, or -1 */
 	int server;
 	struct meter *meter;
 	uint64_t round_trip_ns;
@@ -29,6 +28,8 @@ int drive_start(struct drive *drive, const struct drive_parameters *parameters, 
 /* Tells the kernel whether the loop device on it rotates, and times a round trip through both. */
 int drive_adopt_loop(struct drive *drive, const struct drive_parameters *parameters,
 		     const char *loop_path, struct fault *fault);
+/* Call it while the drive is idle. */
+void drive_stop_logging(struct drive *drive);
 /* Returns -1 if the drive ever failed a request. */
 int drive_stop(struct drive *drive, struct fault *fault);
 
@@ -43,5 +44,8 @@ struct drive_time {
 
 /* Since a moment of now_ns() after drive_start_clock(). False when that can no longer be told. */
 bool drive_time_since(const struct drive *drive, uint64_t since_ns, struct drive_time *time);
+
+/* For qsort(). */
+int compare_ns(const void *one, const void *other);
 
 #endif

@@ -38,6 +38,11 @@ static size_t outstanding(const struct server *server)
 	return server->model.waiting_count + server->started_count;
 }
 
+static bool is_logging(const struct server *server)
+{
+	return server->files.log >= 0 && !server->meter->has_stopped_logging;
+}
+
 static void fail(struct server *server, fuse_req_t handle, const char *what)
 {
 	fault_errno(&server->meter->fault, "the modelled drive cannot %s", what);
@@ -56,7 +61,7 @@ static void reply(struct server *server, const struct request *request)
 			fail(server, request->handle, "read its image");
 		else
 			fuse_reply_buf(request->handle, server->block, (size_t)size);
-	} else if (server->files.log >= 0 &&
+	} else if (is_logging(server) &&
 		   log_mark_done(server->files.log, request->log_position, now_ns())) {
 		fail(server, request->handle, "write its log");
 	} else if (request->kind == REQUEST_WRITE) {
@@ -112,7 +117,7 @@ static void accept_change(fuse_req_t handle, struct record record, const char *b
 	record.arrived_ns = request.arrived_ns;
 	if (record.kind != RECORD_FLUSH && image_apply(server->files.image, &record, bytes))
 		fail(server, handle, "write its image");
-	else if (server->files.log >= 0 &&
+	else if (is_logging(server) &&
 		 log_append(server->files.log, &server->log_end, &record, bytes))
 		fail(server, handle, "write its log");
 	else

@@ -20,6 +20,7 @@ struct usage {
 struct meter {
 	/* The runner's. While it is odd the model runs; each new value starts it afresh. */
 	atomic_uint period;
+	atomic_bool has_stopped_logging;
 	/* The server's. */
 	atomic_uint counted_period; /* that the rest is about */
 	struct usage total;

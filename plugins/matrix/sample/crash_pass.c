@@ -1,59 +1,46 @@
-/* Runs a cell's phases once more, cuts the filesystem off in one of them, and counts the rest. */
+/* Runs a cell's phases once more, and has one of them cut off and judged. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/random.h"
-#include "plugins/matrix/crash/crash.h"
+#include "plugins/matrix/crash/shutdown.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/sample/steps.h"
+#include "plugins/matrix/sample/power_cuts.h"
 
-struct autopsy {
-	const struct sample *sample;
-	struct crash_volume volume;
-	const char *tree;
-	struct expected_tree expected;
-	struct crash_result result;
-};
-
-static int cut_off(void *context, struct fault *fault)
+static struct attempt attempt_of(const struct sample *sample, const struct step *step)
 {
-	struct autopsy *autopsy = context;
-
-	return crash_cut_off(autopsy->sample->volume.folder, &autopsy->volume, fault);
+	return (struct attempt){
+		.step = step,
+		.stem = pool_printf("crash-%td", step - sample->spec->steps + 1),
+		.settle = sample_keeps_mount(sample, step) ? "syncfs" : "umount",
+	};
 }
 
-static int recover(void *context, struct fault *fault)
+static int run_earlier_phases(struct sample *sample, struct fault *fault)
 {
-	struct autopsy *autopsy = context;
+	for (const struct step *step = sample->spec->steps; step < sample->spec->crash_step;
+	     step++) {
+		struct attempt attempt = attempt_of(sample, step);
 
-	return crash_recover(&autopsy->volume, &autopsy->result, fault);
+		if (phase_run(sample, &attempt, fault))
+			return -1;
+	}
+	return 0;
 }
 
-static int count(void *context, struct fault *fault)
+static struct crash_claim claim_of(const struct sample *sample, const struct attempt *attempt)
 {
-	struct autopsy *autopsy = context;
+	const char *tree = attempt->trees.item[0];
 
-	return crash_count(autopsy->tree, &autopsy->expected,
-			   step_option(autopsy->sample->spec->crash_step, "tree_fsync", NULL),
-			   &autopsy->result, fault);
+	return (struct crash_claim){ .tree = path_from(sample->volume.folder, tree),
+				     .expected = phase_expects(sample, attempt->step, tree),
+				     .fsync = attempt->step->config.tree.fsync };
 }
 
-static int call(int (*function)(void *, struct fault *), struct autopsy *autopsy,
-		struct fault *fault)
-{
-	const struct call child = { function,
-				    autopsy,
-				    sizeof(*autopsy),
-				    "the crash check",
-				    autopsy->sample->spec->target.timeout,
-				    false };
-
-	return call_in_child(&child, fault);
-}
-
-/* In the middle half of the tree, and the same for every cell of a round. */
-static uint64_t crash_point(const struct sample *sample)
+/* In the middle half of the job, and the same for every cell of a round. */
+static uint64_t entries_before_shutdown(const struct sample *sample)
 {
 	const uint64_t entries = sample->spec->crash_step->tree->summary.entries;
 	uint64_t state = sample->spec->seed ^ (uint64_t)sample->spec->round << 32;
@@ -75,66 +62,92 @@ static struct crash_volume describe(const struct volume *volume)
 	};
 }
 
-static int run_until_crash(struct sample *sample, struct autopsy *autopsy, struct fault *fault)
+static int shut_down_in_child(void *volume, struct fault *fault)
 {
-	const struct sample_spec *spec = sample->spec;
+	const struct crash_volume described = describe(volume);
 
-	for (const struct step *step = spec->steps; step <= spec->crash_step; step++) {
-		struct attempt attempt = {
-			.step = step,
-			.stem = pool_printf("crash-%td", step - spec->steps + 1),
-			.settle = sample_keeps_mount(sample, step) ? "syncfs" : "umount",
-		};
-
-		if (step == spec->crash_step) {
-			attempt.settle = "none";
-			attempt.stop_after = crash_point(sample);
-		}
-		if (phase_run(sample, &attempt, fault))
-			return -1;
-		if (step == spec->crash_step) {
-			autopsy->tree = path_from(sample->volume.folder, attempt.trees.item[0]);
-			autopsy->expected = phase_expects(sample, step, attempt.trees.item[0]);
-			autopsy->expected.limit = attempt.stop_after;
-		}
-	}
-	autopsy->volume = describe(&sample->volume);
-	return call(cut_off, autopsy, fault);
+	return crash_shut_down(((const struct volume *)volume)->folder, &described, fault);
 }
 
-static int examine(struct sample *sample, struct autopsy *autopsy, struct fault *fault)
+static int judge_shutdown(struct sample *sample, const struct crash_claim *claim,
+			  struct fault *fault)
 {
-	const struct crash_result *result = &autopsy->result;
-	struct volume *volume = &sample->volume;
+	const struct crash_volume volume = describe(&sample->volume);
+	struct crash_result result;
 
-	if (volume_unmount(volume, fault))
+	if (volume_unmount(&sample->volume, fault))
 		return -1;
-	if (!call(recover, autopsy, fault) &&
-	    !volume_mount(volume, sample->spec->target.mount_options, fault))
-		call(count, autopsy, fault);
+	crash_judge(&volume, claim, sample->spec->target.timeout, &result, fault);
 	json_put(sample->record, "crash",
-		 must(crash_to_json(result, sample->spec->crash_step->phase->name)));
-	if (result->fsynced_lost)
+		 crash_to_json(&result, sample->spec->crash_step->phase->name));
+	if (result.fsynced_lost)
 		fault_set(fault, EIO, "%" PRIu64 " fsynced entries were lost, the first being %s",
-			  result->fsynced_lost, result->first_lost);
+			  result.fsynced_lost, result.first_lost);
+	return fault->code ? -1 : 0;
+}
+
+static int check_by_shutdown(struct sample *sample, struct fault *fault)
+{
+	const struct call shut_down = { .function = shut_down_in_child,
+					.context = &sample->volume,
+					.label = "the shutdown",
+					.timeout = sample->spec->target.timeout };
+	struct attempt attempt = attempt_of(sample, sample->spec->crash_step);
+	struct crash_claim claim;
+	int status;
+
+	attempt.settle = "none";
+	attempt.stop_after = entries_before_shutdown(sample);
+	if (phase_run(sample, &attempt, fault))
+		return -1;
+	claim = claim_of(sample, &attempt);
+	claim.expected.limit = attempt.stop_after;
+	status = call_in_child(&shut_down, fault);
+	return status ? status : judge_shutdown(sample, &claim, fault);
+}
+
+static int check_by_power_cuts(struct sample *sample, struct fault *fault)
+{
+	const struct step *step = sample->spec->crash_step;
+	struct attempt attempt = attempt_of(sample, step);
+	struct recording recording = { 0 };
+	const char *times_path;
+
+	/* Recovery would write to that device, which is no part of the recording. */
+	if (crash_options_name_a_device(sample->spec->target.mount_options)) {
+		fault_set(fault, ENOTSUP, "the mount options name a device that is not modelled");
+		return CANNOT_MAKE;
+	}
+	attempt.settle = "umount";
+	attempt.times_file = pool_printf("%s.times", attempt.stem);
+	times_path = path_from(sample->files, attempt.times_file);
+	if (phase_run(sample, &attempt, fault))
+		return -1;
+	recording.claim = claim_of(sample, &attempt);
+	power_cuts_try(sample, &recording, times_path,
+		       recording.claim.expected.source ? step->tree->name : NULL, fault);
+	if (unlink(times_path))
+		fault_errno(fault, "cannot remove %s", times_path);
 	return fault->code ? -1 : 0;
 }
 
 int crash_pass(struct sample *sample, struct fault *fault)
 {
-	struct autopsy autopsy = { .sample = sample };
 	struct fault cause = { 0 };
-	int status = sample_prepare(sample, &cause);
+	int status;
 
+	sample->volume.logs_writes = true;
+	status = sample_prepare(sample, &cause);
 	if (!status)
-		status = run_until_crash(sample, &autopsy, &cause);
+		status = run_earlier_phases(sample, &cause);
+	if (!status)
+		status = sample->volume.drives ? check_by_power_cuts(sample, &cause)
+					       : check_by_shutdown(sample, &cause);
 	/* What this machine cannot do to the filesystem says nothing against the timed pass. */
 	if (status == CANNOT_MAKE) {
 		sample_warn(sample, pool_printf("no crash check: %s", cause.text));
 		return 0;
 	}
-	if (!status)
-		status = examine(sample, &autopsy, &cause);
 	if (status)
 		fault_set(fault, cause.code, "crash check: %s", cause.text);
 	return status;

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugins/matrix/crash/crash.h"
+#include "plugins/matrix/crash/shutdown.h"
 #include "tests/support/loop.h"
 #include "tests/support/support.h"
 
@@ -51,26 +51,25 @@ static void assert_kernel_is_too_old(void)
 	sh_ok("echo alive >m/f && sync m/f");
 }
 
-/* The result is not `counted` where the kernel is too old. */
-static struct crash_result crash_after(const char *work, const char *claimed_policy)
+static struct crash_result crash_after(const char *work, unsigned int claimed_fsync)
 {
+	const struct crash_claim claim = { "m/t", expected, false, claimed_fsync };
 	struct crash_result result = { 0 };
 	int state;
 
 	sh_ok("%s", work);
-	state = crash_cut_off("m", &volume, &fault);
-	if (state == 1) {
+	state = crash_shut_down("m", &volume, &fault);
+	if (state == 1)
 		assert_kernel_is_too_old();
-		return result;
-	}
+	skip_unless(state != 1, fault.text);
 	cr_assert_eq(state, 0, "%s", fault.text);
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
 	sh_ok("mount -o %s %s m", volume.mount_options, volume.device);
-	cr_assert_eq(crash_count("m/t", &expected, claimed_policy, &result, &fault), 0, "%s",
-		     fault.text);
+	cr_assert_eq(crash_count(&claim, &result, &fault), 0, "%s", fault.text);
 	cr_assert(result.checked && result.counted, "%s", result.checker);
-	cr_assert_eq(result.finished, ENTRIES);
-	cr_assert_eq(result.missing, ENTRIES - (uint64_t)sh_number("find m/t -mindepth 1 | wc -l"));
+	cr_assert_eq(result.entries.finished, ENTRIES);
+	cr_assert_eq(result.entries.missing,
+		     ENTRIES - (uint64_t)sh_number("find m/t -mindepth 1 | wc -l"));
 	return result;
 }
 
@@ -80,11 +79,11 @@ static void assert_only_fsynced_files_survive(bool consistent)
 	struct crash_result result = crash_after(
 		"mkdir m/t/d && for i in {10..20}; do cp o/d/$i m/t/d; sync m/t/d/$i; done;"
 		"cp o/d/{21..31} m/t/d",
-		"file");
+		FSYNC_FILE);
 
-	if (!result.counted)
-		return;
-	cr_assert_eq(result.whole, 12);
+	cr_assert_eq(result.files.whole, 11);
+	cr_assert_eq(result.folders.whole, 1);
+	cr_assert_eq(result.fsynced, 22);
 	cr_assert_eq(result.fsynced_lost, 11);
 	assert_contains(result.first_lost, "d/21 ");
 	cr_assert_eq(result.consistent, consistent);
@@ -125,8 +124,7 @@ Test(check_crash, the_unmount_saves_nothing_that_the_cut_should_lose)
 	volume.device = add_partition("P", "A", 1, 3, 64);
 	volume.image = NULL;
 	prepare("ext4", "-O ^has_journal");
-	cr_assert_eq(crash_after("tar -C m/t -xf a.tar", NULL).missing,
-		     has_cachestat() ? ENTRIES : 0);
+	cr_assert_eq(crash_after("tar -C m/t -xf a.tar", FSYNC_NONE).entries.missing, ENTRIES);
 }
 
 Test(check_crash, dirsync_keeps_names_but_no_data)
@@ -135,9 +133,10 @@ Test(check_crash, dirsync_keeps_names_but_no_data)
 
 	volume.mount_options = "dirsync";
 	prepare("ext4", "");
-	result = crash_after("tar -C m/t -xf a.tar", "dir");
-	cr_assert_eq(result.empty, 22);
-	cr_assert_eq(result.whole, 2);
+	result = crash_after("tar -C m/t -xf a.tar", FSYNC_DIR);
+	cr_assert_eq(result.files.empty, 22);
+	cr_assert_eq(result.files.whole, 0);
+	cr_assert_eq(result.entries.whole, 2);
 	cr_assert_eq(result.fsynced_lost, 0);
 }
 
@@ -159,7 +158,7 @@ Test(check_crash, a_missing_checker_is_no_verdict)
 	struct json_object *json;
 
 	prepare("ext4", "");
-	cr_assert(!crash_cut_off("m", &volume, &fault), "%s", fault.text);
+	cr_assert(!crash_shut_down("m", &volume, &fault), "%s", fault.text);
 	cr_assert(!setenv("PATH", "/usr/bin:/bin", 1));
 	skip_unless(sh("command -v e2fsck").status, "needs e2fsck to be in sbin");
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
@@ -172,7 +171,7 @@ Test(check_crash, a_missing_checker_is_no_verdict)
 static void assert_not_cut(const char *mount_point, int state, const char *why)
 {
 	fault = (struct fault){ 0 };
-	cr_assert_eq(crash_cut_off(mount_point, &volume, &fault), state);
+	cr_assert_eq(crash_shut_down(mount_point, &volume, &fault), state);
 	assert_contains(fault.text, why);
 	sh_ok("echo alive >%s/f && sync %s/f", mount_point, mount_point);
 }
@@ -210,20 +209,43 @@ Test(check_crash, without_a_journal_the_cut_needs_the_right_image)
 Test(check_crash, each_policy_is_held_to_its_own_promise)
 {
 	static const struct {
-		const char *policy;
+		unsigned int fsync;
 		bool unordered;
-		uint64_t lost;
-	} cases[] = { { "none", false, 0 }, { "file", false, 4 }, { "dir", false, 2 },
-		      { "all", false, 5 },  { "dir", true, 0 },	  { "all", true, 4 } };
+		uint64_t promised, lost;
+	} cases[] = { { FSYNC_NONE, false, 0, 0 }, { FSYNC_FILE, false, 22, 4 },
+		      { FSYNC_DIR, false, 24, 2 }, { FSYNC_ALL, false, 24, 5 },
+		      { FSYNC_DIR, true, 0, 0 },   { FSYNC_ALL, true, 22, 4 } };
+	const struct crash_counts entries = { 24, 19, 1, 2, 2 }, files = { 22, 18, 1, 2, 1 },
+				  folders = { .finished = 1, .whole = 1 };
 
 	make_archive();
 	sh_ok("cd o && rm s d/10 && : >d/11 && truncate -s 9 d/12 && sed -i s/2/3/ d/13");
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		const struct crash_claim claim = { "o", expected, false, cases[i].fsync };
 		struct crash_result result = { .unordered = cases[i].unordered };
 
-		cr_assert_eq(crash_count("o", &expected, cases[i].policy, &result, &fault), 0);
-		cr_assert(result.whole == 19 && result.empty == 1 && result.partial == 2 &&
-			  result.missing == 2);
-		cr_assert_eq(result.fsynced_lost, cases[i].lost, "%s", cases[i].policy);
+		cr_assert_eq(crash_count(&claim, &result, &fault), 0);
+		cr_assert_arr_eq(&result.entries, &entries, sizeof(entries));
+		cr_assert_arr_eq(&result.files, &files, sizeof(files));
+		cr_assert_arr_eq(&result.folders, &folders, sizeof(folders));
+		cr_assert_eq(result.fsynced, cases[i].promised, "case %zu", i);
+		cr_assert_eq(result.fsynced_lost, cases[i].lost, "case %zu", i);
 	}
+}
+
+Test(check_crash, a_sum_is_consistent_only_if_every_crash_was_checked_and_consistent)
+{
+	const struct crash_result fine = { .checked = true, .consistent = true },
+				  damaged = { .checked = true }, unchecked = { 0 };
+	struct crash_result sum = { 0 };
+
+	crash_add(&sum, &fine, true);
+	cr_assert(sum.checked && sum.consistent);
+	crash_add(&sum, &unchecked, false);
+	crash_add(&sum, &fine, false);
+	cr_assert_not(sum.checked);
+	crash_add(&sum, &damaged, false);
+	crash_add(&sum, &unchecked, false);
+	crash_add(&sum, &fine, false);
+	cr_assert(sum.checked && !sum.consistent);
 }

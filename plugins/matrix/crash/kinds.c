@@ -1,4 +1,4 @@
-#include "plugins/matrix/crash/crash_kinds.h"
+#include "plugins/matrix/crash/kinds.h"
 
 #include <errno.h>
 #include <linux/magic.h>

@@ -1,6 +1,6 @@
 /* The filesystems that can be cut off, and how each is checked. */
-#ifndef PLUGINS_MATRIX_CRASH_CRASH_KINDS_H
-#define PLUGINS_MATRIX_CRASH_CRASH_KINDS_H
+#ifndef PLUGINS_MATRIX_CRASH_KINDS_H
+#define PLUGINS_MATRIX_CRASH_KINDS_H
 
 #include <stdint.h>
 

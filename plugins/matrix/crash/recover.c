@@ -5,14 +5,14 @@
 #include <linux/mount.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/pool.h"
 #include "plugins/matrix/crash/crash.h"
-#include "plugins/matrix/crash/crash_kinds.h"
+#include "plugins/matrix/crash/kinds.h"
 #include "plugins/matrix/device/exclusive.h"
 
 #define EXT_FEATURES_OFFSET (1024 + 0x5c) /* s_feature_compat of the superblock */
@@ -70,19 +70,24 @@ static int next_device_option(char **options, char **value)
 
 static char *copy_options(const struct crash_volume *volume)
 {
-	return strdup(volume->mount_options ? volume->mount_options : "");
+	return pool_printf("%s", volume->mount_options ? volume->mount_options : "");
+}
+
+bool crash_options_name_a_device(const char *mount_options)
+{
+	char *rest = pool_printf("%s", mount_options), *value;
+
+	return next_device_option(&rest, &value) >= 0;
 }
 
 static int run_on_volume(const char *const *command, const struct crash_volume *volume,
 			 struct fault *fault)
 {
-	char *options = copy_options(volume), *rest = options, *value;
+	char *rest = copy_options(volume), *value;
 	const char *arguments[MAX_ARGUMENTS] = { *command };
 	size_t count = 1;
-	int row, status;
+	int row;
 
-	if (!options)
-		return fault_set(fault, ENOMEM, "out of memory");
 	while (*++command)
 		arguments[count++] = *command;
 	while (count + 4 <= MAX_ARGUMENTS && (row = next_device_option(&rest, &value)) >= 0)
@@ -91,9 +96,7 @@ static int run_on_volume(const char *const *command, const struct crash_volume *
 			arguments[count++] = value;
 		}
 	arguments[count] = volume->device;
-	status = run_quietly(arguments, fault);
-	free(options);
-	return status;
+	return run_quietly(arguments, fault);
 }
 
 /* Fails unless the volume is unmounted everywhere. */
@@ -114,15 +117,14 @@ static int inspect(const struct crash_kind *kind, const char *device, struct cra
 
 static bool configure(int context, const struct crash_volume *volume)
 {
-	char *options = copy_options(volume), *rest = options, *value;
-	bool fine = options && !syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "source",
-					volume->device, 0);
+	char *rest = copy_options(volume), *value;
+	bool fine =
+		!syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "source", volume->device, 0);
 	int row;
 
 	while (fine && (row = next_device_option(&rest, &value)) >= 0)
 		fine = !syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, device_options[row].key,
 				value, 0);
-	free(options);
 	return fine;
 }
 
@@ -138,8 +140,7 @@ static void replay_log(const struct crash_volume *volume, struct fault *fault)
 		close(context);
 }
 
-/* Returns whether it found damage. */
-static bool check(const struct crash_kind *kind, const struct crash_volume *volume,
+static void check(const struct crash_kind *kind, const struct crash_volume *volume,
 		  struct crash_result *result)
 {
 	struct fault cause = { 0 };
@@ -155,7 +156,6 @@ static bool check(const struct crash_kind *kind, const struct crash_volume *volu
 	for (const char *const *word = kind->check; result->checked && *word; word++)
 		used += (size_t)snprintf(result->checker + used, sizeof(result->checker) - used,
 					 "%s%s", used ? " " : "", *word);
-	return result->checked && !result->consistent;
 }
 
 static int repair(const struct crash_kind *kind, const struct crash_volume *volume,
@@ -163,10 +163,11 @@ static int repair(const struct crash_kind *kind, const struct crash_volume *volu
 {
 	int status = run_on_volume(kind->repair, volume, fault);
 
-	if (status > E2FSCK_REPAIRED)
-		return fault_set(fault, EUCLEAN, "%s could not repair %s: exit status %d",
-				 kind->repair[0], volume->device, status);
-	return status < 0 ? -1 : 0;
+	if (status <= E2FSCK_REPAIRED)
+		return status < 0 ? -1 : 0;
+	fault_set(fault, EUCLEAN, "%s could not repair %s: exit status %d", kind->repair[0],
+		  volume->device, status);
+	return UNUSABLE;
 }
 
 int crash_recover(const struct crash_volume *volume, struct crash_result *result,
@@ -179,9 +180,17 @@ int crash_recover(const struct crash_volume *volume, struct crash_result *result
 		return -1;
 	if (!result->unordered)
 		replay_log(volume, &replay);
+	check(kind, volume, result);
+	/* The kernel's refusal is damage, even where the checker sees none. */
+	if (replay.code) {
+		result->checked = true;
+		result->consistent = false;
+	}
 	/* Without a journal, a filesystem that was not checked is not safe to count. */
-	if ((check(kind, volume, result) || (result->unordered && !result->checked)) &&
-	    kind->repair[0])
+	if (kind->repair[0] && (result->checked ? !result->consistent : result->unordered))
 		return repair(kind, volume, fault);
-	return replay.code ? fault_set(fault, replay.code, "%s", replay.text) : 0;
+	if (!replay.code)
+		return 0;
+	fault_set(fault, replay.code, "%s", replay.text);
+	return UNUSABLE;
 }

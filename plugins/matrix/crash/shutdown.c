@@ -1,4 +1,5 @@
-/* The cut itself, and the guard that keeps it to the one filesystem. */
+#include "plugins/matrix/crash/shutdown.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -10,8 +11,7 @@
 
 #include "core/probe/members.h"
 #include "core/probe/sysfs.h"
-#include "plugins/matrix/crash/crash.h"
-#include "plugins/matrix/crash/crash_kinds.h"
+#include "plugins/matrix/crash/kinds.h"
 #include "plugins/matrix/crash/rollback.h"
 
 /* XFS_IOC_GOINGDOWN, which ext4 and btrfs have adopted with its flags. */
@@ -100,19 +100,19 @@ static int cut_checked(struct cut *cut, const char *image, struct fault *fault)
 	return result ? result : unmount(cut, fault);
 }
 
-int crash_cut_off(const char *mount_point, const struct crash_volume *members, struct fault *fault)
+int crash_shut_down(const char *mount_point, const struct crash_volume *volume, struct fault *fault)
 {
-	struct cut cut = { .mount_point = mount_point, .kind = crash_kind(members->type, fault) };
+	struct cut cut = { .mount_point = mount_point, .kind = crash_kind(volume->type, fault) };
 	int result;
 
 	if (!cut.kind)
 		return 1;
-	if (device_resolve(members->device, &cut.device, fault))
+	if (device_resolve(volume->device, &cut.device, fault))
 		return -1;
 	cut.root = open(mount_point, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (cut.root < 0)
 		return fault_errno(fault, "cannot open %s", mount_point);
-	result = cut_checked(&cut, members->image, fault);
+	result = cut_checked(&cut, volume->image, fault);
 	if (cut.root >= 0)
 		close(cut.root);
 	return result;

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "plugins/matrix/options.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/report.h"
 #include "plugins/matrix/run/results.h"

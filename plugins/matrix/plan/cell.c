@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "base/values.h"
 #include "plugins/matrix/plan/plan.h"
-#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/target/filesystems.h"
 
 #define DEFAULT_IMAGE "4G"

@@ -60,7 +60,6 @@ void step_trace_tree(const struct step *first, struct step *step)
 	step->rechecks_origin = step->follows_opaque && reads && !is_opaque(step) &&
 				effects->fate != TREE_REMOVED && step->origin->verify &&
 				step->origin->tree && step->origin->effects.fate == TREE_WRITTEN;
-	step->suspect = step->rechecks_origin && step->origin->effects.source ? step->origin : NULL;
 }
 
 const struct tree *step_input_tree(const struct step *step)

@@ -184,7 +184,6 @@ static int finish_sections(struct job *job, struct fault *fault)
 	if (job->section_count == 1 &&
 	    !strcmp(options_find(&job->sections->options, "directory", JOB_PLACE), JOB_PLACE))
 		job->workload = job->sections->workload;
-	job->engine = job->workload ? job->workload->name : NULL;
 	return 0;
 }
 

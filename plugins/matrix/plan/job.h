@@ -21,7 +21,6 @@ struct job {
 	size_t section_count;
 	/* Set when it is one job of a fiotree engine, which then settles and measures itself. */
 	const struct workload *workload;
-	const char *engine;
 };
 
 /* Reads `path` and `text` as fio will, and refuses a job that points outside the target. */

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"

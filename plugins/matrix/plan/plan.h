@@ -50,8 +50,6 @@ struct step {
 	bool lacks_tree;	   /* it needs a tree that no earlier step can have made */
 	bool follows_opaque;	   /* a command or a job of the user's own ran since `origin` */
 	bool rechecks_origin;	   /* so verification compares that tree again */
-	const struct step *suspect;
-	uint64_t jobs;
 };
 
 struct cell {
@@ -117,10 +115,6 @@ int step_blame(const struct cell *cell, const struct step *step, const char *com
 	       struct fault *fault);
 /* The value that the step's job ends up with. */
 const char *step_option(const struct step *step, const char *name, const char *otherwise);
-bool step_shares_tree(const struct step *step);
-bool step_engine_is(const struct step *step, const char *engines);
-/* The name of the tree that it works on, without a suffix. */
-const char *step_tree_name(const struct step *step);
 
 /* The stages of plan_make(), in order. */
 int phases_resolve(struct plan *plan, struct fault *fault);

@@ -15,21 +15,6 @@ const char *step_option(const struct step *step, const char *name, const char *o
 			    options_find(&step->phase->job.sections->options, name, otherwise));
 }
 
-bool step_engine_is(const struct step *step, const char *engines)
-{
-	return step->phase->job.engine && is_one_of(step->phase->job.engine, engines);
-}
-
-bool step_shares_tree(const struct step *step)
-{
-	return strcmp(step_option(step, "tree_shared", "0"), "0") != 0;
-}
-
-const char *step_tree_name(const struct step *step)
-{
-	return step_option(step, "tree_name", "fiotree");
-}
-
 static int add_options(struct step *step, const struct settings *settings, struct fault *fault)
 {
 	for (size_t i = 0; i < settings->count; i++) {
@@ -70,7 +55,6 @@ int step_configure(const struct step *first, struct step *step, struct fault *fa
 	if (parse_section(step, job->sections, &step->config, fault))
 		return -1;
 	step->effects = effects_of(&step->config);
-	step->jobs = step->config.jobs;
 	step_trace_tree(first, step);
 	return 0;
 }

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/values.h"
-#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 #include "plugins/matrix/run/content.h"
 #include "plugins/matrix/target/facts.h"
 #include "plugins/matrix/target/mounts.h"

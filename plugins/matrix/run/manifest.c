@@ -5,7 +5,7 @@
 #include <sys/random.h>
 #include <time.h>
 
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 #include "plugins/matrix/run/identity.h"
 #include "plugins/matrix/run/machine.h"
 

@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
 

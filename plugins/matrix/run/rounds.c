@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/secrets.h"
 #include "base/values.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/reference.h"
 #include "plugins/matrix/run/results.h"

@@ -1,5 +1,5 @@
 /* Passwords as people write them. */
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 #include "tests/support/support.h"
 
 Test(secrets, are_hidden_and_the_rest_is_kept)

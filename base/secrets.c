@@ -1,4 +1,4 @@
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 
 #include <ctype.h>
 #include <regex.h>

@@ -44,8 +44,6 @@ void name_crashes(struct comparison *table)
 {
 	const struct workload *workload = table->workloads;
 	const struct cell *most = NULL, *least = NULL;
-	double fsynced = 0;
-	bool crashed = false;
 
 	for (size_t i = 0; table->workload_count && i < workload->count; i++) {
 		const struct cell *cell = workload->cells[i];
@@ -53,8 +51,6 @@ void name_crashes(struct comparison *table)
 		if (!cell->series->crash.checks)
 			continue;
 		name_faults(table, cell);
-		crashed = true;
-		fsynced += cell->series->crash.fsynced;
 		if (share_kept(cell) > (most ? share_kept(most) : -1))
 			most = cell;
 		if (share_kept(cell) < (least ? share_kept(least) : 2))
@@ -66,8 +62,4 @@ void name_crashes(struct comparison *table)
 		    most != least ? arena_printf(table->arena, "from %s to %s",
 						 files_kept(table, least), files_kept(table, most))
 				  : files_kept(table, most));
-	if (crashed && fsynced == 0)
-		say(table->arena, &table->findings,
-		    "Nothing was fsynced before the crashes, so no file was promised to survive by "
-		    "fsync.");
 }

@@ -75,6 +75,14 @@ static size_t fewest_repeats(const struct comparison *table)
 	return fewest;
 }
 
+static bool any_differs(const struct comparison *table)
+{
+	for (size_t i = 0; i < cell_count(table); i++)
+		if (differs(&table->cells[i]))
+			return true;
+	return false;
+}
+
 void name_main_axis(struct comparison *table)
 {
 	const struct axis *axes = table->data->axes;
@@ -95,8 +103,10 @@ void name_main_axis(struct comparison *table)
 		return;
 	qsort(effects, count, sizeof(*effects), by_factor);
 	if (effects[0].factor <= noise) {
-		say(table->arena, &table->findings, "No axis moves the %s by more than the noise.",
-		    metrics[table->metric].title);
+		if (!any_differs(table))
+			say(table->arena, &table->findings,
+			    "No axis moves the %s by more than the noise.",
+			    metrics[table->metric].title);
 		return;
 	}
 	for (size_t i = 1; i < count; i++)

@@ -1,5 +1,4 @@
 /* What the findings say first, and the causes that they give. */
-#include <math.h>
 #include <string.h>
 
 #include "tests/results/comparing.h"
@@ -104,15 +103,11 @@ Test(findings, the_winner_comes_first_and_says_if_times_are_modelled)
 	cr_expect_null(strstr(text_of(&table->findings), "modelled"));
 }
 
-Test(findings, a_crash_counts_files_and_says_if_nothing_was_fsynced)
+Test(findings, a_crash_counts_files_apart_from_folders)
 {
 	struct crash *crash = &add("r a x copy", 2, 1, 0)->crash;
 
-	*crash = (struct crash){ 2, .whole = 249, .files = { .finished = 1200 }, .fsynced = NAN };
+	*crash = (struct crash){ 2, .whole = 249, .files = { .finished = 1200 } };
 	compare((struct request){ 0 });
 	assert_contains(text_of(&table->findings), "came back whole: 0 of 1,200 with a x.");
-	cr_expect_null(strstr(text_of(&table->findings), "fsynced"));
-	crash->fsynced = 0;
-	compare((struct request){ 0 });
-	assert_contains(text_of(&table->findings), "Nothing was fsynced");
 }

@@ -183,6 +183,7 @@ static void transfer_target(const struct transfer *transfer, struct target *targ
 	NUMBER(target, is_open_to_hosts);
 	NUMBER(target, image_bytes);
 	NUMBER(target, image_count);
+	NUMBER(target, has_sparse_images);
 	WORDS(target, devices);
 	TEXT(target, type);
 	WORDS(target, mkfs);

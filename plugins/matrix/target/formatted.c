@@ -14,7 +14,8 @@ static int attach_images(struct volume *volume, struct fault *fault)
 
 	/* What setup builds, such as a RAID, may write at any time, and wants blank devices. */
 	volume->has_kept_images =
-		!volume->needs_zeroed_images && !target->setup.command &&
+		!target->has_sparse_images && !volume->needs_zeroed_images &&
+		!target->setup.command &&
 		image_can_keep(target->place, target->image_bytes, target->image_count);
 	for (; volume->loop_count < target->image_count; volume->loop_count++) {
 		struct loop *loop = &volume->loops[volume->loop_count];

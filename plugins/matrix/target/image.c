@@ -80,6 +80,33 @@ static uint64_t room_to_keep(const char *folder, uint64_t taken)
 	return MIN(room, KEPT_MAX_BYTES);
 }
 
+/* Targets share their kept images of one size. */
+static uint64_t added_bytes(struct target *const *targets, size_t index)
+{
+	const struct target *own = targets[index];
+	size_t shared = 0;
+
+	for (size_t i = 0; i < index; i++)
+		if (targets[i]->image_bytes == own->image_bytes &&
+		    !strcmp(targets[i]->place, own->place))
+			shared = MAX(shared, targets[i]->image_count);
+	return (own->image_count - MIN(shared, own->image_count)) * own->image_bytes;
+}
+
+void images_choose_alike(struct target *const *targets, size_t count)
+{
+	uint64_t bytes = 0;
+	bool are_sparse = false;
+
+	for (size_t i = 0; i < count; i++) {
+		bytes += added_bytes(targets, i);
+		are_sparse |=
+			targets[i]->setup.command || bytes > room_to_keep(targets[i]->place, 0);
+	}
+	for (size_t i = 0; i < count; i++)
+		targets[i]->has_sparse_images = are_sparse;
+}
+
 bool image_can_keep(const char *folder, uint64_t bytes, size_t count)
 {
 	struct stat status;

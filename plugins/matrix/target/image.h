@@ -2,11 +2,7 @@
 #ifndef PLUGINS_MATRIX_TARGET_IMAGE_H
 #define PLUGINS_MATRIX_TARGET_IMAGE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/fault.h"
+#include "plugins/matrix/target/target.h"
 
 /* Returns the descriptor (close-on-exec) of a sparse image that reads as zeros, or -1. */
 int image_take(const char *folder, uint64_t bytes, struct fault *fault);
@@ -16,6 +12,8 @@ void image_give_back(int image);
  * A write into a hole makes the host allocate, which adds its time and its noise to a sample's.
  * So images are written in full, and as that is slow, they are kept for later samples.
  */
+/* Sparse images are slower, so if one of a run's targets needs them, all are given them. */
+void images_choose_alike(struct target *const *targets, size_t count);
 /* Whether `count` kept images of this size are there, or there is ample room to make them. */
 bool image_can_keep(const char *folder, uint64_t bytes, size_t count);
 /* Like image_take(), but like a used disk it may hold what an earlier sample wrote. */

@@ -45,6 +45,7 @@ struct target {
 	bool is_open_to_hosts;	 /* other machines write to that folder */
 	uint64_t image_bytes;
 	size_t image_count;
+	bool has_sparse_images; /* see images_choose_alike() */
 	struct words devices;
 	const char *type;  /* may be NULL for a directory */
 	struct words mkfs; /* the user's arguments */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -93,6 +94,22 @@ int volume_unmount_at(const struct volume *volume, const char *point, struct fau
 	return -1;
 }
 
+/*
+ * A FUSE daemon would keep the run's mount namespace, and so its own mount, alive after a kill -9.
+ * This shell waits for the end of its input, which is the end of the run.
+ */
+static int unmount_at_end_of_run(struct fault *fault)
+{
+	static FILE *lifeline;
+
+	if (!lifeline) /* NOLINTNEXTLINE(cert-env33-c): the command is a constant. */
+		lifeline =
+			popen("cd / && exec setsid sh -c 'read -r line; umount -l -c " TARGET_POINT
+			      " " EXPORT_POINT "' >/dev/null 2>&1",
+			      "we");
+	return lifeline ? 0 : fault_errno(fault, "cannot start a shell");
+}
+
 static int note_type(struct volume *volume, struct fault *fault)
 {
 	struct mount_facts facts;
@@ -103,7 +120,7 @@ static int note_type(struct volume *volume, struct fault *fault)
 	volume->has_daemon = volume->is_fuse && volume->target->kind->formats;
 	volume->is_stacked = (volume->is_fuse && !volume->has_daemon) ||
 			     is_one_of(facts.type, "overlay ecryptfs");
-	return 0;
+	return volume->is_fuse && volume->target->kind->mounts ? unmount_at_end_of_run(fault) : 0;
 }
 
 int volume_mount(struct volume *volume, const char *options, struct fault *fault)

@@ -69,6 +69,17 @@ Test(phases, their_files_hold_no_secret)
 	assert_contains(sh_ok("cat " FIRST "1-c.log"), "password=***");
 }
 
+Test(phases, a_killed_run_leaves_no_fuse_daemon)
+{
+	need_root();
+	write_file("hang", "touch $RUN_MARK/started; exec sleep 600\n");
+	write_file("m.ini", SMALL "type = fuse.bindfs\nphases = extract\nwrap = ./hang\n");
+	sh_ok("chmod +x hang; mkdir below; " RUN
+	      " m.ini -o out --set export=$PWD/below >log 2>&1 &" AWAIT(
+		      "[ -e started ]") " && kill -9 $!");
+	assert_nothing_left();
+}
+
 Test(phases, on_fuse_over_another_filesystem_none_is_called_cold)
 {
 	need_root();

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "plugins/matrix/process/secrets.h"
+#include "base/secrets.h"
 #include "plugins/matrix/sample/steps.h"
 
 /* The next phase would overwrite a log of fio's, or perf.data. */

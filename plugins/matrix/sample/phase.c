@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugins/matrix/prepare/memory.h"
+#include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/sample/steps.h"
 #include "plugins/matrix/target/tunables.h"
@@ -200,8 +201,10 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 
 	if (volume_mount(volume, sample->spec->target.mount_options, fault))
 		return -1;
+	drives_before_job(sample, attempt);
 	if (!tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
+	drives_after_job(sample);
 	tunables_restore(journal, fault);
 	files_put_away(sample, attempt, &earlier_files, fault);
 	for (size_t i = 0; i < altered.count; i++)

@@ -4,10 +4,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "plugins/matrix/plan/room.h"
 #include "plugins/matrix/prepare/age.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/process/secrets.h"
+#include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/steps.h"
 #include "plugins/matrix/target/facts.h"
 
@@ -120,6 +121,7 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	put_status(record, &cause);
 	json_put_text(record, "cache", starts_cold(sample, step) ? "cold" : "warm");
 	json_put(record, "verified", verdict == 1 ? NULL : json_object_new_boolean(!verdict));
+	json_put(record, "drive", cause.code ? NULL : drives_describe_job(sample, &attempt));
 	json_put_text(record, "job_file", attempt.job_file);
 	json_put_text(record, "fio_output", attempt.fio_output);
 	json_put(record, "side_files", json_from_words(&attempt.side_files));

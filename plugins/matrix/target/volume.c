@@ -15,7 +15,8 @@
 const struct target_kind *target_kind_find(const char *name)
 {
 	static const struct target_kind *const kinds[] = { &target_image, &target_device,
-							   &target_export, &target_directory };
+							   &target_modelled, &target_export,
+							   &target_directory };
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (!strcmp(kinds[i]->name, name))

@@ -40,6 +40,7 @@ struct step {
 	const struct tree *tree; /* what it writes or prepares, where that is known */
 	double timeout;
 	bool verify;
+	bool takes_source; /* a `source` key can replace its tree */
 	bool takes_cell_source;
 
 	/* The rest follows from the above: see step_configure(). */

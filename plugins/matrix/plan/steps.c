@@ -99,29 +99,34 @@ static const char *name_in_messages(const struct step *step)
 	return pool_printf("phase %s", step->phase->name);
 }
 
-/* The most particular wins: a `fio` option, the phase's source, the cell's, the job file's. */
-static struct setting choose_source(const struct plan *plan, const struct cell *cell,
-				    const struct step *step)
+static struct setting source_of_job(const struct plan *plan, const struct step *step, const char *name)
 {
-	const struct setting *given = settings_find(&step->phase->settings, "source");
+	return (struct setting){ .value = name, .where = name_in_messages(step), .folder = plan->matrix->folder };
+}
 
-	if (!given)
-		given = settings_find(&cell->settings, "source");
-	if (given && !options_find(&step->options, "tree_source", NULL))
-		return *given;
-	return (struct setting){ .value = step->effects.source,
-				 .where = name_in_messages(step),
-				 .folder = plan->matrix->folder };
+/*
+ * The source for an option, tree_source or tree_prepare. The most particular wins: the option in a
+ * `fio` key, the phase's source, the cell's, and then `own`, which is the job file's.
+ */
+static struct setting choose_source(const struct plan *plan, const struct cell *cell,
+				    struct step *step, const char *option, const char *own)
+{
+	const struct setting *of_phase = settings_find(&step->phase->settings, "source");
+	const struct setting *given = of_phase ? of_phase : settings_find(&cell->settings, "source");
+
+	step->takes_source = true;
+	if (!given || options_find(&step->options, option, NULL))
+		return source_of_job(plan, step, own);
+	step->takes_cell_source = !of_phase;
+	return *given;
 }
 
 static int resolve_source(struct plan *plan, const struct cell *cell, struct step *step,
 			  struct fault *fault)
 {
-	const struct setting source = choose_source(plan, cell, step);
+	const struct setting source = choose_source(plan, cell, step, "tree_source", step->effects.source);
 	const char *spec;
 
-	step->takes_cell_source = !settings_find(&step->phase->settings, "source") &&
-				  !options_find(&step->options, "tree_source", NULL);
 	step->tree = tree_get(plan, source.value, source.folder, source.where, fault);
 	if (!step->tree)
 		return -1;
@@ -155,8 +160,11 @@ static int resolve_folder(const struct plan *plan, struct step *step, struct fau
 static int resolve_prepared(struct plan *plan, const struct cell *cell, struct step *step,
 			    struct fault *fault)
 {
-	const struct tree *tree = tree_get(plan, step->effects.prepared, plan->matrix->folder,
-					   name_in_messages(step), fault);
+	const char *own = step->effects.prepared;
+	/* A command needs the tree that its job file names, as a build needs its sources. */
+	const struct setting source = step->prepares && !step->config.workload->opaque
+		? choose_source(plan, cell, step, "tree_prepare", own) : source_of_job(plan, step, own);
+	const struct tree *tree = tree_get(plan, source.value, source.folder, source.where, fault);
 
 	if (!tree)
 		return -1;
@@ -243,9 +251,10 @@ static int resolve_step(struct plan *plan, const struct cell *cell, struct step 
 	    (step->phase->job.workload ? resolve_workload(plan, cell, step, fault)
 				       : check_own_job(cell, step, fault)))
 		return -1;
-	if (source && !step->effects.takes_source)
-		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source",
-				 source->where, step->phase->name);
+	if (source && !step->takes_source)
+		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source%s",
+				 source->where, step->phase->name,
+				 step->origin ? pool_printf(": it works on the tree of phase %s", step->origin->phase->name) : "");
 	return 0;
 }
 

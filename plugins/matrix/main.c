@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/secrets.h"
+#include "plugins/matrix/crash/replay.h"
 #include "plugins/matrix/options.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
@@ -123,6 +124,8 @@ int main(int argc, char **argv)
 	signal(SIGCHLD, SIG_DFL);
 	if (argc > 1 && !strcmp(argv[1], "--sample")) {
 		sample_run_alone(argv + 2, &fault);
+	} else if (argc > 1 && !strcmp(argv[1], "--replay-cut")) {
+		failed = replay_cut(argv + 2, &fault);
 	} else if (!options_parse(argc, argv, &options, &fault)) {
 		tunables_recover();
 		if (!places_find(&places, &fault) &&

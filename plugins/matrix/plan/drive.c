@@ -60,6 +60,7 @@ int drive_resolve(const struct plan *plan, struct cell *cell, struct fault *faul
 	if (!cell->target.image_count)
 		return fault_set(fault, EINVAL, "%s: drive is for images, and %s has the target %s",
 				 model->where, cell->label, cell->target.kind->name);
+	cell->target.kind = &target_modelled;
 	if (add_to_drive(cell, model, fault))
 		return -1;
 	for (size_t i = 0; i < cell->settings.count; i++) {

@@ -99,9 +99,12 @@ static const char *name_in_messages(const struct step *step)
 	return pool_printf("phase %s", step->phase->name);
 }
 
-static struct setting source_of_job(const struct plan *plan, const struct step *step, const char *name)
+static struct setting source_of_job(const struct plan *plan, const struct step *step,
+				    const char *name)
 {
-	return (struct setting){ .value = name, .where = name_in_messages(step), .folder = plan->matrix->folder };
+	return (struct setting){ .value = name,
+				 .where = name_in_messages(step),
+				 .folder = plan->matrix->folder };
 }
 
 /*
@@ -112,7 +115,8 @@ static struct setting choose_source(const struct plan *plan, const struct cell *
 				    struct step *step, const char *option, const char *own)
 {
 	const struct setting *of_phase = settings_find(&step->phase->settings, "source");
-	const struct setting *given = of_phase ? of_phase : settings_find(&cell->settings, "source");
+	const struct setting *given =
+		of_phase ? of_phase : settings_find(&cell->settings, "source");
 
 	step->takes_source = true;
 	if (!given || options_find(&step->options, option, NULL))
@@ -124,7 +128,8 @@ static struct setting choose_source(const struct plan *plan, const struct cell *
 static int resolve_source(struct plan *plan, const struct cell *cell, struct step *step,
 			  struct fault *fault)
 {
-	const struct setting source = choose_source(plan, cell, step, "tree_source", step->effects.source);
+	const struct setting source =
+		choose_source(plan, cell, step, "tree_source", step->effects.source);
 	const char *spec;
 
 	step->tree = tree_get(plan, source.value, source.folder, source.where, fault);
@@ -163,7 +168,8 @@ static int resolve_prepared(struct plan *plan, const struct cell *cell, struct s
 	const char *own = step->effects.prepared;
 	/* A command needs the tree that its job file names, as a build needs its sources. */
 	const struct setting source = step->prepares && !step->config.workload->opaque
-		? choose_source(plan, cell, step, "tree_prepare", own) : source_of_job(plan, step, own);
+					      ? choose_source(plan, cell, step, "tree_prepare", own)
+					      : source_of_job(plan, step, own);
 	const struct tree *tree = tree_get(plan, source.value, source.folder, source.where, fault);
 
 	if (!tree)
@@ -254,7 +260,9 @@ static int resolve_step(struct plan *plan, const struct cell *cell, struct step 
 	if (source && !step->takes_source)
 		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source%s",
 				 source->where, step->phase->name,
-				 step->origin ? pool_printf(": it works on the tree of phase %s", step->origin->phase->name) : "");
+				 step->origin ? pool_printf(": it works on the tree of phase %s",
+							    step->origin->phase->name)
+					      : "");
 	return 0;
 }
 

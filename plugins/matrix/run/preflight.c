@@ -64,8 +64,6 @@ static const char *obstacle(const struct cell *cell, const struct fault *isolati
 		return isolation->text;
 	if (cell->target.kind->formats && !program_find(pool_printf("mkfs.%s", cell->target.type)))
 		return pool_printf("mkfs.%s is not installed", cell->target.type);
-	if (cell->target.drive)
-		return "this build runs no sample on a modelled drive";
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
 	if (cell->crash_step && crash_unsupported(cell->target.type))

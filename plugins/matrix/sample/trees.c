@@ -87,7 +87,7 @@ static void follow_one(struct known_trees *trees, const struct step *step,
 		tree = &trees->item[trees->count++];
 		tree->name = report->name;
 	}
-	if (step->prepares && step->tree) {
+	if (step->prepares) {
 		tree->expected = (struct expected_tree){ .source = step->tree->spec };
 		tree->is_comparable = true;
 		/* A job that the plan cannot see into may have made it first. */

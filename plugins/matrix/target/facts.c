@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/mount_options.h"
 
 void volume_add_device(struct json_object *list, const char *name)
 {
@@ -45,18 +46,9 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 struct words volume_warnings(const struct volume *volume, const struct mount_facts *facts)
 {
 	const struct target *target = volume->target;
-	const struct words asked = words_split(target->mount_options, ",");
-	const struct words missing =
-		options_not_in_effect(target->mount_options, facts->all_options);
-	struct words warnings = { 0 };
+	struct words warnings =
+		mount_option_warnings(facts->type, target->mount_options, facts->all_options);
 
-	for (size_t i = 0; i < missing.count; i++)
-		words_add(&warnings,
-			  pool_printf("the mount option %s is not in effect", missing.item[i]));
-	if (!strcmp(facts->type, "btrfs") && words_have(&asked, "dirsync"))
-		words_add(
-			&warnings,
-			"the mount option dirsync is not in effect: btrfs accepts and ignores it");
 	if (volume->is_shared)
 		words_add(
 			&warnings,

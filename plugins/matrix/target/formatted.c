@@ -48,6 +48,18 @@ static int detach_images(struct volume *volume, __attribute__((unused)) struct f
 	return 0;
 }
 
+/* Of every disk that the command names, an external log's too. */
+static int erase_partitions(const struct words *mkfs, struct fault *fault)
+{
+	struct block_device *devices = pool_alloc(GUARD_MAX_DEVICES * sizeof(*devices));
+	const int count = devices_in_arguments(mkfs->item, devices, GUARD_MAX_DEVICES, fault);
+
+	for (int i = 0; i < count; i++)
+		if (device_erase_partitions(&devices[i], fault))
+			return -1;
+	return count < 0 ? -1 : 0;
+}
+
 int volume_format(struct volume *volume, struct fault *fault)
 {
 	const struct target *target = volume->target;
@@ -72,7 +84,7 @@ int volume_format(struct volume *volume, struct fault *fault)
 	command.argv.item[0] = program_find(command.label);
 	if (!command.argv.item[0])
 		return fault_set(fault, ENOENT, "%s is not installed", command.label);
-	return command_run(&command, fault);
+	return erase_partitions(&volume->mkfs, fault) ? -1 : command_run(&command, fault);
 }
 
 int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault)

@@ -1,6 +1,5 @@
-/* mkfs commands, and mount options as the kernel shows them. */
+/* mkfs commands. */
 #include "plugins/matrix/target/filesystems.h"
-#include "plugins/matrix/target/mounts.h"
 #include "tests/support/support.h"
 
 static const char *command_for(const char *type, const char *arguments, bool discard)
@@ -19,14 +18,4 @@ Test(target, mke2fs_gets_one_extended_option)
 	cr_assert_str_eq(command_for("xfs", "-d agcount=2", false),
 			 "mkfs.xfs -q -f -K -d agcount=2 DEV");
 	cr_assert_str_eq(command_for("btrfs", "", true), "mkfs.btrfs -q -f DEV");
-}
-
-Test(target, finds_the_options_that_are_not_in_effect)
-{
-	const struct words missing = options_not_in_effect(
-		"defaults,async,sync,atime,relatime,compress=zstd,size=1G,data=journal,disc,nodiscard",
-		"rw,noatime,compress=zstd:3,size=1048576k\ndata=ordered\ndiscard=async");
-
-	cr_assert_str_eq(words_join(&missing, " "),
-			 "sync atime relatime data=journal disc nodiscard");
 }

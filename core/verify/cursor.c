@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "core/changes/expected.h"
 #include "core/sources/backend.h"
 
 int open_unnoticed(int folder, const char *name, int flags)
@@ -47,6 +48,8 @@ int cursor_open(struct cursor *cursor, const char *tree, const struct expected_t
 	cursor->source = expected->source
 				 ? source_open(expected->source, expected->data, NULL, fault)
 				 : open_origin(expected, fault);
+	if (expected->altered)
+		cursor->source = changed_source(cursor->source, tree, fault);
 	return cursor->source ? 0 : -1;
 }
 

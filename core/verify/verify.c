@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/changes/marks.h"
 #include "core/sources/first_names.h"
 #include "core/tree/walk.h"
 #include "core/verify/compare.h"
@@ -89,7 +90,19 @@ static int take_finding(const struct finding *finding, void *context)
 	return check_mode(self, finding) ? 1 : check_links(self, finding);
 }
 
-static int check_expected(const struct verification *self, const struct walk *walk)
+/* It may be one of the names of an expected file. */
+static int note_added_name(struct verification *self, const struct walk *walk)
+{
+	struct stat status;
+
+	if (fstatat(folders_fd(&walk->folders), walk->name, &status, AT_SYMLINK_NOFOLLOW) ||
+	    (has_several_names(&status) &&
+	     first_names_note(&self->links, &status, walk->name, &self->first_name) < 0))
+		return folders_fail(&walk->folders, "check", walk->name);
+	return 0;
+}
+
+static int check_expected(struct verification *self, const struct walk *walk)
 {
 	const struct buffer *folder = &walk->folders.path;
 	const char *slash = folder->size ? "/" : "";
@@ -99,6 +112,8 @@ static int check_expected(const struct verification *self, const struct walk *wa
 	if (self->hashes.size && bsearch(&hash, self->hashes.bytes,
 					 self->hashes.size / sizeof(hash), sizeof(hash), by_hash))
 		return 0;
+	if (self->expected->altered && is_added_by_change(folder->bytes, walk->name))
+		return note_added_name(self, walk);
 	fault_set(self->fault, EBADMSG, "%s/%s%s%s should not be there", self->tree, folder->bytes,
 		  slash, walk->name);
 	return 1;

@@ -54,6 +54,7 @@ static void take_side(struct sample *sample, struct attempt *attempt, struct jso
 	const uint64_t entries = (uint64_t)json_number(side, "/entries/total");
 
 	report->entries += entries;
+	report->marked += (uint64_t)json_number(side, "/marked");
 	report->stopped_early |= member(side, "stopped_by") ||
 				 (entries && entries == attempt->step->config.entry_limit);
 	if (member(side, "settle_note"))

@@ -93,12 +93,14 @@ static void follow_one(struct known_trees *trees, const struct step *step,
 		/* A job that the plan cannot see into may have made it first. */
 		tree->is_doubtful = trees->has_seen_opaque_step;
 	}
-	if (step->effects.fate == TREE_WRITTEN)
+	if (step->effects.fate == TREE_WRITTEN) {
 		remember_written(trees, step, report, tree);
-	else if (step->effects.fate == TREE_ALTERED)
+	} else if (step->effects.fate == TREE_ALTERED) {
+		tree->expected.altered = true;
 		tree->expected.ignore_modes |= step->effects.loses_modes;
-	else if (step->effects.fate != TREE_UNTOUCHED && !step->config.workload->opaque)
+	} else if (step->effects.fate != TREE_UNTOUCHED && !step->config.workload->opaque) {
 		tree->is_comparable = false;
+	}
 }
 
 void trees_follow(struct known_trees *trees, const struct step *step,

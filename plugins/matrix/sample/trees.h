@@ -9,6 +9,7 @@
 struct tree_report {
 	const char *name; /* with its suffix */
 	uint64_t entries;
+	uint64_t marked; /* entries that show the job's change */
 	bool stopped_early;
 };
 

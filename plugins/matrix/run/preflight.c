@@ -13,6 +13,7 @@
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/image.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/tunables.h"
 
@@ -164,6 +165,18 @@ static bool needs_mounts(const struct plan *plan)
 	return false;
 }
 
+static void choose_images(struct plan *plan)
+{
+	struct target **targets = pool_alloc(plan->cell_count * sizeof(struct target *));
+	size_t count = 0;
+
+	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
+		if (cell->target.kind == &target_image && !cell->guest.settings.kernel &&
+		    !*cell->skipped)
+			targets[count++] = &cell->target;
+	images_choose_alike(targets, count);
+}
+
 int preflight(struct run *run, struct fault *fault)
 {
 	struct plan *plan = &run->plan;
@@ -185,6 +198,7 @@ int preflight(struct run *run, struct fault *fault)
 	if (plan->precondition_passes && !run->guard.locked_count && plan_runnable_cells(plan))
 		return fault_set(fault, EINVAL, "%s: precondition needs a device",
 				 settings_find(&plan->matrix->settings, "precondition")->where);
+	choose_images(plan);
 	return fio_check_jobs(run, fault);
 }
 

@@ -24,14 +24,55 @@ static bool replaces_tree(const struct step *step)
 	return effects->fate != TREE_UNTOUCHED && effects->fate != TREE_ALTERED;
 }
 
-/* The step before `reader` that made the named tree what it is; NULL if the tree is not there. */
+/* What the last of its jobs that writes or removes the named tree does to it. */
+static enum tree_fate fate_in_own_job(const struct step *step, const char *name)
+{
+	enum tree_fate fate = TREE_UNTOUCHED;
+
+	for (size_t i = 0; i < step->phase->job.section_count; i++) {
+		const struct config *config = &step->sections[i];
+		struct effects effects;
+
+		if (!config->workload || strcmp(config->tree.name, name) != 0)
+			continue;
+		effects = effects_of(config);
+		if (effects.fate == TREE_WRITTEN || effects.fate == TREE_REMOVED)
+			fate = effects.fate;
+		else if (fate != TREE_WRITTEN && (effects.prepared || !effects.needs_tree))
+			fate = fate == TREE_REMOVED ? TREE_WRITTEN : TREE_UNKNOWN;
+	}
+	return fate;
+}
+
+/* The same for any step. TREE_UNKNOWN here means that it makes the tree if that is missing. */
+static enum tree_fate fate_of(const struct step *step, const char *name)
+{
+	if (!step->config.workload)
+		return fate_in_own_job(step, name);
+	if (!works_on(step, name))
+		return TREE_UNTOUCHED;
+	if (step->effects.fate == TREE_REMOVED)
+		return TREE_REMOVED;
+	if (replaces_tree(step) || step->prepares)
+		return TREE_WRITTEN;
+	return is_opaque(step) ? TREE_UNKNOWN : TREE_UNTOUCHED;
+}
+
+/* The step before `reader` that made the named tree; NULL if the tree is not there. */
 static const struct step *writer_of(const struct step *first, const struct step *reader,
 				    const char *name)
 {
-	for (const struct step *step = reader; step-- > first;)
-		if (works_on(step, name) && (replaces_tree(step) || step->prepares))
-			return step->effects.fate == TREE_REMOVED ? NULL : step;
-	return NULL;
+	const struct step *writer = NULL;
+
+	for (const struct step *step = first; step < reader; step++) {
+		const enum tree_fate fate = fate_of(step, name);
+
+		if (fate == TREE_REMOVED)
+			writer = NULL;
+		else if (fate == TREE_WRITTEN || (fate == TREE_UNKNOWN && !writer))
+			writer = step;
+	}
+	return writer;
 }
 
 static bool has_opaque_step(const struct step *from, const struct step *before)

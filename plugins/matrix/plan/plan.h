@@ -44,7 +44,8 @@ struct step {
 	bool takes_cell_source;
 
 	/* The rest follows from the above: see step_configure(). */
-	struct config config; /* zeroed unless the phase is one job of a fiotree engine */
+	struct config *sections; /* of each job in its file; zeroed for another engine's */
+	struct config config;	 /* zeroed unless the phase is one job of a fiotree engine */
 	struct effects effects;
 	const struct step *origin; /* that wrote the tree which it reads or works in; or NULL */
 	bool prepares;		   /* its tree is missing, so tree_prepare makes it */

@@ -35,27 +35,26 @@ static int add_options(struct step *step, const struct settings *settings, struc
 	return 0;
 }
 
-static int parse_section(const struct step *step, const struct job_section *section,
-			 struct config *config, struct fault *fault)
-{
-	const struct words options = job_effective_options(section, &step->options);
-	struct fault cause = { 0 };
-
-	if (!config_parse(config, section->workload, &options, &cause))
-		return 0;
-	return fault_set(fault, EINVAL, "phase %s: %s", step->phase->name, cause.text);
-}
-
 int step_configure(const struct step *first, struct step *step, struct fault *fault)
 {
 	const struct job *job = &step->phase->job;
 
-	if (!job->workload)
-		return 0;
-	if (parse_section(step, job->sections, &step->config, fault))
-		return -1;
-	step->effects = effects_of(&step->config);
-	step_trace_tree(first, step);
+	step->sections = pool_alloc(job->section_count * sizeof(*step->sections));
+	for (size_t i = 0; i < job->section_count; i++) {
+		const struct job_section *section = &job->sections[i];
+		const struct words options = job_effective_options(section, &step->options);
+		struct fault cause = { 0 };
+
+		if (section->workload &&
+		    config_parse(&step->sections[i], section->workload, &options, &cause))
+			return fault_set(fault, EINVAL, "phase %s: %s", step->phase->name,
+					 cause.text);
+	}
+	if (job->workload) {
+		step->config = *step->sections;
+		step->effects = effects_of(&step->config);
+		step_trace_tree(first, step);
+	}
 	return 0;
 }
 
@@ -204,8 +203,6 @@ static int resolve_workload(struct plan *plan, const struct cell *cell, struct s
 {
 	const struct effects *effects = &step->effects;
 
-	if (configure(cell, step, fault))
-		return -1;
 	if (effects->count_option && plan->scale != 1) {
 		words_add(&step->options, pool_printf("%s=%" PRIu64, effects->count_option,
 						      plan_scaled(plan, effects->count)));
@@ -225,20 +222,15 @@ static int check_own_job(const struct cell *cell, const struct step *step, struc
 		return fault_set(fault, EINVAL,
 				 "%s: hosts takes one job of a fiotree engine a phase", job->path);
 	for (size_t i = 0; i < job->section_count; i++) {
-		struct fault cause = { 0 };
-		struct config config;
+		const struct config *config = &step->sections[i];
 
-		if (!job->sections[i].workload)
-			continue;
-		if (parse_section(step, &job->sections[i], &config, &cause))
-			return step_blame(cell, step, cause.text, fault);
 		/* Taking another tree than the matrix names would give figures under a false label.
 		 */
-		if (source && effects_of(&config).takes_source)
+		if (source && config->workload && effects_of(config).takes_source)
 			return fault_set(
 				fault, EINVAL,
 				"%s: source cannot reach the %s job in %s; give each job a file and a phase of its own",
-				source->where, config.workload->name, job->path);
+				source->where, config->workload->name, job->path);
 	}
 	return 0;
 }
@@ -254,6 +246,7 @@ static int resolve_step(struct plan *plan, const struct cell *cell, struct step 
 	step->verify =
 		settings_switch(own, "verify", settings_switch(&cell->settings, "verify", true));
 	if (add_options(step, &cell->settings, fault) || add_options(step, own, fault) ||
+	    configure(cell, step, fault) ||
 	    (step->phase->job.workload ? resolve_workload(plan, cell, step, fault)
 				       : check_own_job(cell, step, fault)))
 		return -1;

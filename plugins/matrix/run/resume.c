@@ -12,6 +12,7 @@
 #include "base/secrets.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
+#include "plugins/matrix/target/filesystems.h"
 
 #define LONGEST_SHOWN 200
 
@@ -102,6 +103,15 @@ static void compare_work(struct versions cell)
 	}
 }
 
+/* A new manifest has no version yet: a cell's first sample records it. */
+static void compare_mkfs(struct versions entry, const struct cell *cell)
+{
+	if (!member(entry.then, "mkfs_version"))
+		return;
+	json_put_text(entry.now, "mkfs_version", mkfs_version(cell->target.type));
+	compare(below(entry, "mkfs_version"), "mkfs");
+}
+
 static void compare_cell(struct versions entry, const struct cell *cell)
 {
 	if (!entry.then)
@@ -118,6 +128,7 @@ static void compare_cell(struct versions entry, const struct cell *cell)
 	compare(below(entry, "guest.memory_bytes"), "the guest's memory");
 	compare(below(entry, "guest.cmdline"), "the guest's command line");
 	compare(below(entry, "guest.emulated"), "whether the guest is emulated");
+	compare_mkfs(entry, cell);
 	compare_disks(below(entry, "devices"));
 }
 
@@ -155,6 +166,30 @@ static void compare_run(struct versions root)
 		refuse(root, "the matrix changed");
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		compare(below(root, fixed[i][0]), fixed[i][1]);
+}
+
+/* Sparse images are slower than written ones, and the first release had no others. */
+static void keep_kind_of_images(struct versions cells, struct plan *plan)
+{
+	bool were_sparse = false;
+
+	for (size_t i = 0; i < plan->cell_count; i++) {
+		const struct cell *cell = &plan->cells[i];
+		struct json_object *entry = item_at(cells.then, i);
+
+		if (cell->target.kind != &target_image || cell->guest.kernel || *cell->skipped ||
+		    !member(entry, "mount_effective"))
+			continue;
+		if (strcmp(json_text(entry, "/images"), "written") != 0)
+			were_sparse = true;
+		else if (cell->target.has_sparse_images)
+			refuse(cells,
+			       pool_printf(
+				       "its images were written in full, and %s no longer has room for that",
+				       cell->target.place));
+	}
+	for (size_t i = 0; i < plan->cell_count; i++)
+		plan->cells[i].target.has_sparse_images |= were_sparse;
 }
 
 /* A run can grow. One that `until` or `budget` steers has no fixed length to contradict. */
@@ -209,6 +244,7 @@ int resume_manifest(struct run *run, struct fault *fault)
 		snprintf(cell->skipped, sizeof(cell->skipped), "%s",
 			 json_text(entry.then, "/skipped"));
 	}
+	keep_kind_of_images(below(root, "cells"), &run->plan);
 	run->manifest = root.then;
 	run->seed = (uint64_t)json_number(root.then, "/seed");
 	run->id = (uint64_t)json_number(root.then, "/run_id");

@@ -104,3 +104,16 @@ Test(rounds, a_manifest_of_the_first_release_resumes)
 	run_matrix(TINY, "--repeats 2 --resume", 0);
 	assert_jq(".status", "out/samples/*/sample.json", "ok ok");
 }
+
+Test(rounds, a_resumed_run_keeps_its_mkfs_and_its_kind_of_image)
+{
+	const char *text = SMALL "type = ext4\nimage = 32M\nphases = extract\n";
+
+	need_root();
+	run_matrix(text, "", 0);
+	sh_ok("cp out/manifest.json good && jq '.cells[0].mkfs_version = \"0.1\"' good >out/manifest.json");
+	assert_contains(run_matrix(text, "--resume", 2), "mkfs changed from \"0.1\"");
+	sh_ok("jq 'del(.cells[0].images)' good >out/manifest.json");
+	run_matrix(text, "--resume --repeats 2", 0);
+	assert_jq(".volume.images", "out/samples/c001-r02/sample.json", "sparse");
+}

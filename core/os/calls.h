@@ -12,6 +12,8 @@ struct call_total {
 struct calls {
 	uint64_t since_ns;
 	struct call_total by_kind[CALL_KINDS];
+	void (*after_fsync)(void *context, uint64_t spent_ns); /* optional */
+	void *context;
 };
 
 /* Each call is timed from the end of the last, so restart after any work that is no call. */
@@ -33,6 +35,8 @@ static inline long timed_long(struct calls *calls, enum call_kind kind, long res
 		if (spent > total->max_ns)
 			total->max_ns = spent;
 		calls->since_ns = now;
+		if (kind == CALL_FSYNC && calls->after_fsync)
+			calls->after_fsync(calls->context, spent);
 	}
 	return result;
 }

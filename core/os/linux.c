@@ -6,30 +6,46 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/openat2.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
+#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "core/os/calls.h"
+#include "base/clock.h"
+#include "base/files.h"
+
+/* Older kernel headers lack these two. */
+#define FUSE_TYPE 0x65735546
+#define EXFAT_TYPE 0x2011bab0
+/* Set aside for local use, in the kernel's list of devices. */
+#define UNUSED_MAJOR 60
 
 int os_identity(int fd, struct identity *identity)
 {
 	struct statx status;
+	struct statfs volume;
 	long generation = 0;
 
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status))
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) || fstatfs(fd, &volume))
 		return -1;
 	*identity = (struct identity){ .inode = status.stx_ino };
+	if (volume.f_type == MSDOS_SUPER_MAGIC || volume.f_type == EXFAT_TYPE)
+		identity->inodes = INODES_CHANGE;
+	else if (volume.f_type == FUSE_TYPE)
+		identity->inodes = INODES_UNKNOWN;
 	if (status.stx_mask & STATX_BTIME) {
 		identity->birth_seconds = status.stx_btime.tv_sec;
 		identity->birth_ns = status.stx_btime.tv_nsec;
@@ -87,10 +103,43 @@ int os_sync_filesystem(int fd)
 	return syncfs(fd);
 }
 
+const char *os_sync_doubt(int fd)
+{
+	struct statfs status;
+
+	if (!fstatfs(fd, &status) && status.f_type != FUSE_TYPE)
+		return NULL;
+	return "syncfs does not reach a FUSE server, so all of this machine's filesystems were "
+	       "synced; what the server still holds, or has sent elsewhere, was not";
+}
+
 int os_unmount(const char *path)
 {
 	/* <sys/mount.h> and <linux/fs.h> clash in some C libraries. */
 	return (int)syscall(SYS_umount2, path, 0);
+}
+
+int os_watch_filesystem(const char *path)
+{
+	int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+
+	if (watch < 0 || inotify_add_watch(watch, path, IN_UNMOUNT) >= 0)
+		return watch;
+	close(watch);
+	return -1;
+}
+
+/* IN_UNMOUNT comes when the filesystem shuts down, whichever namespace had the last mount. */
+bool os_filesystem_is_gone(int watch)
+{
+	struct inotify_event event;
+
+	return read(watch, &event, sizeof(event)) == sizeof(event) && (event.mask & IN_UNMOUNT);
+}
+
+dev_t os_unused_device(unsigned minor)
+{
+	return makedev(UNUSED_MAJOR, minor);
 }
 
 int os_scatter_subfolders(int fd)
@@ -156,6 +205,16 @@ int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size)
 	return 0;
 }
 
+bool os_has_xattr(int fd, const char *key)
+{
+	return fgetxattr(fd, key, NULL, 0) > 0;
+}
+
+bool os_keeps_xattr(int fd, const char *key)
+{
+	return !fsetxattr(fd, key, "1", 1, 0) && os_has_xattr(fd, key);
+}
+
 int os_nameless_file(const char *folder)
 {
 	if (!folder)
@@ -173,9 +232,41 @@ int os_die_with_parent(void)
 	return prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-int os_watch_child(pid_t child)
+int os_await_child(pid_t child, int milliseconds)
 {
-	return (int)syscall(SYS_pidfd_open, child, 0);
+	struct pollfd watch = { .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN };
+	int ready;
+
+	if (watch.fd < 0)
+		return -1;
+	ready = poll(&watch, 1, milliseconds);
+	close(watch.fd);
+	return ready < 0 && errno == EINTR ? 0 : ready;
+}
+
+int os_adopt_orphans(void)
+{
+	return prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* waitpid() comes first: it proves that the number is a child's, in this PID namespace. */
+static bool end_child(pid_t child)
+{
+	pid_t ended = child > 0 ? waitpid(child, NULL, WNOHANG) : -1;
+
+	return ended > 0 || (!ended && !kill(child, SIGKILL) && waitpid(child, NULL, 0) > 0);
+}
+
+void os_end_children(void)
+{
+	char numbers[4096], *end;
+	bool any = true;
+
+	while (any && read_small_file("/proc/thread-self/children", numbers, sizeof(numbers))) {
+		any = false;
+		for (char *at = numbers; *at; at = end + (*end != '\0'))
+			any |= end_child((pid_t)strtol(at, &end, 10));
+	}
 }
 
 int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)

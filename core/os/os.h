@@ -14,6 +14,11 @@ struct identity {
 	int64_t birth_seconds;
 	uint32_t birth_ns;
 	uint32_t generation;
+	enum {
+		INODES_LAST,
+		INODES_CHANGE, /* at each mount, or sooner */
+		INODES_UNKNOWN
+	} inodes;
 };
 
 int os_identity(int fd, struct identity *identity);
@@ -28,7 +33,14 @@ bool os_inode_order_helps(int fd);
 
 int os_is_mount_point(const char *path);
 int os_sync_filesystem(int fd);
+/* NULL if that gets the data to the storage. Otherwise, what even a sync() of all may miss. */
+const char *os_sync_doubt(int fd);
 int os_unmount(const char *path);
+/* A descriptor that does not keep the filesystem busy, and tells when its last mount is gone. */
+int os_watch_filesystem(const char *path);
+bool os_filesystem_is_gone(int watch);
+/* A device number that leads to no driver. */
+dev_t os_unused_device(unsigned minor);
 /* Makes the allocator spread this folder's subfolders over the disk. */
 int os_scatter_subfolders(int fd);
 
@@ -36,6 +48,9 @@ int os_scatter_subfolders(int fd);
 int os_read_xattrs(int fd, const char *name, struct buffer *xattrs);
 int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size);
 int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_t size);
+bool os_has_xattr(int fd, const char *key);
+/* Sets it, and says whether it is then there. */
+bool os_keeps_xattr(int fd, const char *key);
 
 /* A file with no name in `folder`, or in memory if that is NULL. */
 int os_nameless_file(const char *folder);
@@ -43,8 +58,12 @@ int os_nameless_file(const char *folder);
 void *os_map_present(int fd, off_t offset, size_t size);
 
 int os_die_with_parent(void);
-/* A descriptor that becomes readable when the child ends. */
-int os_watch_child(pid_t child);
+/* 1 if the child ends within that time, or else 0. It is left for a wait() to collect. */
+int os_await_child(pid_t child, int milliseconds);
+/* Descendants whose parent ends become children of this process. */
+int os_adopt_orphans(void);
+/* Kills and collects all children of this thread, and those that it adopts meanwhile. */
+void os_end_children(void);
 int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns);
 
 #endif

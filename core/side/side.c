@@ -14,8 +14,11 @@ static void put_time(struct json_object *object, const char *key, uint64_t ns)
 
 struct json_object *side_new(const struct side *side)
 {
-	static const char *const unfilled[] = { "cpu",	 "entries", "bytes",	"calls",
-						"space", "device",  "requests", "seeks" };
+	static const char *const unfilled[] = {
+		"cpu",	    "entries", "bytes",	     "calls",  "space",	  "written_bytes",
+		"fsync",    "series",  "operations", "passes", "ramp_ns", "marked",
+		"not_kept", "device",  "requests",   "seeks"
+	};
 	struct json_object *object = json_new_object();
 
 	json_put_number(object, "format", SIDE_FORMAT);

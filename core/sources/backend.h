@@ -15,7 +15,6 @@ struct source_options {
 	bool xattrs;
 	const char *target_folder; /* where no temporary file may go */
 	enum walk_order order;
-	bool read_holes;
 	struct calls *calls;
 };
 
@@ -69,6 +68,8 @@ struct source *archive_source_open(const char *path, const struct source_options
 				   struct fault *fault);
 struct source *folder_source_open(int root, const char *label, const struct source_options *options,
 				  struct fault *fault);
+/* After its end: gives the folder's entries again. */
+int folder_source_rewind(struct source *source);
 /* Makes the walk fail if it meets this folder: a copy would never end inside its own source. */
 int folder_source_avoid(struct source *source, int folder);
 

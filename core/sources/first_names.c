@@ -53,6 +53,10 @@ const char *first_names_unfinished(const struct first_names *names)
 
 void first_names_free(struct first_names *names)
 {
-	tdestroy(names->tree, free);
-	names->tree = NULL;
+	while (names->tree) {
+		struct first_name *name = *(struct first_name **)names->tree;
+
+		tdelete(name, &names->tree, by_identity);
+		free(name);
+	}
 }

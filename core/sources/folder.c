@@ -134,7 +134,7 @@ static int describe(struct source *source, struct entry *entry)
 	if (look_up(self, parent, &status) || read_xattrs(self, parent, self->walk.name, entry))
 		return -1;
 	take_status(entry, &status);
-	self->sparse = !source->options.read_holes && status.st_blocks * 512 < status.st_size;
+	self->sparse = status.st_blocks * 512 < status.st_size;
 	source->content_seed = ++self->entries * 0x9e3779b97f4a7c15;
 	if (entry->type == ENTRY_FOLDER) {
 		if (status.st_ino == self->avoided.st_ino && status.st_dev == self->avoided.st_dev)
@@ -248,6 +248,14 @@ struct source *folder_source_open(int root, const char *label, const struct sour
 	}
 	self->base.options.calls = self->walk.folders.calls = options->calls;
 	return &self->base;
+}
+
+int folder_source_rewind(struct source *source)
+{
+	struct folder_source *self = (struct folder_source *)source;
+
+	first_names_free(&self->first_names);
+	return walk_rewind(&self->walk);
 }
 
 int folder_source_avoid(struct source *source, int folder)

@@ -11,7 +11,7 @@
 #define UNSET UINT64_MAX
 
 struct recipe {
-	uint64_t entries, seed, size, per_folder, depth;
+	uint64_t entries, seed, size, per_folder, subfolders, depth;
 	uint64_t size_spread; /* files have from `size` to `size + size_spread` bytes */
 };
 
@@ -38,8 +38,9 @@ struct choice {
 
 struct profile {
 	const char *name;
-	struct recipe defaults; /* UNSET `per_folder` or `depth`: the profile has no such setting */
-	bool counts_files;	/* `entries` leaves out the folders */
+	uint64_t entries;     /* the default */
+	const char *settings; /* beside entries, seed and size; or NULL */
+	bool counts_files;    /* `entries` leaves out the folders */
 	int (*choose)(const struct slot *slot, struct choice *choice);
 };
 

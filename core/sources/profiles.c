@@ -2,11 +2,11 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 
+#include "base/arena.h"
 #include "base/random.h"
+#include "core/os/os.h"
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define FILE_MODE (S_IFREG | 0644)
 
 /* A distribution, as values at shares of 10,000 with straight lines between them. */
@@ -84,7 +84,7 @@ static int source_file(const struct slot *slot, struct choice *choice)
 {
 	static const char *const endings[] = { ".c", ".c", ".c", ".h", ".h", ".rst", ".dts", "" };
 
-	name_at_random(slot, choice, endings[random_below(slot->random, COUNT(endings))]);
+	name_at_random(slot, choice, endings[random_below(slot->random, COUNT_OF(endings))]);
 	as_file(choice, draw(slot, source_sizes));
 	if (chance(slot, 10))
 		choice->mode |= 0111;
@@ -121,13 +121,13 @@ static int choose_pkgsrc(const struct slot *slot, struct choice *choice)
 		return as_folder(choice, 10 + random_below(slot->random, 150), CATEGORY);
 	case CATEGORY:
 		name_at_random(slot, choice, "");
-		return as_folder(choice, COUNT(package) - chance(slot, 450), PACKAGE);
+		return as_folder(choice, COUNT_OF(package) - chance(slot, 450), PACKAGE);
 	case CVS:
 		stpcpy(choice->name, cvs[slot->index]);
 		return as_file(choice, 20 + random_below(slot->random, 200));
 	case PACKAGE:
 		stpcpy(choice->name, package[slot->index]);
-		if (slot->index == COUNT(package) - 1)
+		if (slot->index == COUNT_OF(package) - 1)
 			return as_folder(choice, 2 + random_below(slot->random, 4), PATCHES);
 		break;
 	default:
@@ -137,7 +137,7 @@ static int choose_pkgsrc(const struct slot *slot, struct choice *choice)
 			stpcpy(choice->name, package[0]);
 	}
 	return slot->index ? as_file(choice, draw(slot, tiny_sizes))
-			   : as_folder(choice, COUNT(cvs), CVS);
+			   : as_folder(choice, COUNT_OF(cvs), CVS);
 }
 
 static int choose_flat(const struct slot *slot, struct choice *choice)
@@ -146,9 +146,24 @@ static int choose_flat(const struct slot *slot, struct choice *choice)
 	return as_file(choice, draw(slot, tiny_sizes));
 }
 
+/* Each folder holds its files, and then its subfolders. */
+static int choose_branching(const struct slot *slot, struct choice *choice)
+{
+	const struct recipe *recipe = slot->recipe;
+
+	if (slot->depth > 1 && slot->index < recipe->per_folder)
+		return choose_flat(slot, choice);
+	name_at_random(slot, choice, "");
+	return as_folder(
+		choice,
+		recipe->per_folder + (slot->depth + 1 < recipe->depth ? recipe->subfolders : 0), 0);
+}
+
 /* Chains of folders; each holds a file, the next folder, and another file. */
 static int choose_deep(const struct slot *slot, struct choice *choice)
 {
+	if (slot->recipe->subfolders != UNSET)
+		return choose_branching(slot, choice);
 	if (slot->depth > 1 && (slot->index != 1 || slot->depth >= slot->recipe->depth))
 		return choose_flat(slot, choice);
 	name_at_random(slot, choice, "");
@@ -157,9 +172,7 @@ static int choose_deep(const struct slot *slot, struct choice *choice)
 
 static int choose_dev(const struct slot *slot, struct choice *choice)
 {
-	/* Major 60 is set aside for local use, so these nodes lead to no driver. */
 	enum {
-		MAJOR = 60,
 		GROUP = 10
 	};
 	static const mode_t types[GROUP] = { S_IFCHR, S_IFCHR, S_IFCHR, S_IFCHR, S_IFBLK,
@@ -175,29 +188,29 @@ static int choose_dev(const struct slot *slot, struct choice *choice)
 	if (types[place] == S_IFLNK || place == GROUP - 1)
 		set_name(choice->target, "node", slot->index - place, "");
 	else if (types[place] != S_IFIFO)
-		choice->device = makedev(MAJOR, random_below(slot->random, 256));
+		choice->device = os_unused_device(random_below(slot->random, 256));
 	return 0;
 }
 
 static int choose_spool(const struct slot *slot, struct choice *choice)
 {
-	uint64_t per_folder = slot->recipe->per_folder;
+	uint64_t per_folder = slot->recipe->per_folder == UNSET ? 100 : slot->recipe->per_folder;
 
 	if (slot->depth == 1) {
 		set_name(choice->name, "group", slot->index, "");
 		return as_folder(choice, per_folder, 0);
 	}
 	set_name(choice->name, "", slot->serial - slot->serial / (per_folder + 1), "");
-	return as_file(choice, slot->recipe->size);
+	return as_file(choice, 2048);
 }
 
 const struct profile profiles[] = {
-	{ "source", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_source },
-	{ "pkgsrc", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_pkgsrc },
-	{ "flat", { 20000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_flat },
-	{ "deep", { 20000, 1, UNSET, UNSET, 100, 0 }, false, choose_deep },
-	{ "dev", { 2000, 1, UNSET, UNSET, UNSET, 0 }, false, choose_dev },
-	{ "cproject", { 400, 1, UNSET, UNSET, UNSET, 0 }, false, choose_cproject },
-	{ "spool", { 10000, 1, 2048, 100, UNSET, 0 }, true, choose_spool },
+	{ "source", 20000, .choose = choose_source },
+	{ "pkgsrc", 20000, .choose = choose_pkgsrc },
+	{ "flat", 20000, .choose = choose_flat },
+	{ "deep", 20000, "depth subfolders per_folder", .choose = choose_deep },
+	{ "dev", 2000, .choose = choose_dev },
+	{ "cproject", 400, .choose = choose_cproject },
+	{ "spool", 10000, "per_folder", .counts_files = true, .choose = choose_spool },
 	{ 0 },
 };

@@ -6,18 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "core/sources/quantity.h"
+
+#define MOST_ENTRIES 1000000000
 
 static const struct setting {
 	const char *name;
 	size_t offset;
 	uint64_t least, most;
-	bool always; /* otherwise only where the profile has a default for it */
+	bool always; /* otherwise only where the profile names it */
 } settings[] = {
-	{ "entries", offsetof(struct recipe, entries), 1, 1000000000, true },
+	{ "entries", offsetof(struct recipe, entries), 1, MOST_ENTRIES, true },
 	{ "seed", offsetof(struct recipe, seed), 0, UINT64_MAX, true },
 	{ "size", offsetof(struct recipe, size), 0, LARGEST_FILE, true },
-	{ "per_folder", offsetof(struct recipe, per_folder), 1, 1000000000, false },
+	{ "per_folder", offsetof(struct recipe, per_folder), 1, MOST_ENTRIES, false },
+	{ "subfolders", offsetof(struct recipe, subfolders), 1, MOST_ENTRIES, false },
 	{ "depth", offsetof(struct recipe, depth), 2, 100000, false },
 	{ 0 },
 };
@@ -41,8 +45,8 @@ static int parse_sizes(const char *spec, const char *text, struct recipe *recipe
 	return 0;
 }
 
-static int parse_setting(const char *spec, const char *text, struct recipe *recipe,
-			 struct fault *fault)
+static int parse_setting(const char *spec, const char *text, const struct profile *profile,
+			 struct recipe *recipe, struct fault *fault)
 {
 	size_t length = strcspn(text, "=,");
 	const struct setting *setting = settings;
@@ -52,10 +56,11 @@ static int parse_setting(const char *spec, const char *text, struct recipe *reci
 	while (setting->name && !is_word(setting->name, text, length))
 		setting++;
 	value = (uint64_t *)((char *)recipe + setting->offset);
-	if (!setting->name || (!setting->always && *value == UNSET))
+	if (!setting->name || !(setting->always ||
+				(profile->settings && is_one_of(setting->name, profile->settings))))
 		return fault_set(fault, EINVAL,
 				 "%s: unknown setting '%.*s'; there are entries, seed, size, "
-				 "per_folder (spool only) and depth (deep only)",
+				 "per_folder (spool and deep), depth and subfolders (deep)",
 				 spec, (int)length, text);
 	if (value == &recipe->size)
 		return parse_sizes(spec, text + length + (text[length] == '='), recipe, fault);
@@ -68,6 +73,39 @@ static int parse_setting(const char *spec, const char *text, struct recipe *reci
 				 "%s: %s takes a whole number from %" PRIu64 " to %" PRIu64, spec,
 				 setting->name, setting->least, setting->most);
 	return 0;
+}
+
+/* Stops counting once it is above MOST_ENTRIES. */
+static uint64_t count_branching(const struct recipe *recipe)
+{
+	uint64_t folders = 1, total = 0;
+
+	for (uint64_t depth = 1; depth < recipe->depth && total <= MOST_ENTRIES; depth++) {
+		folders *= recipe->subfolders;
+		total += folders > MOST_ENTRIES ? folders : folders * (1 + recipe->per_folder);
+	}
+	return total;
+}
+
+/* A deep tree with subfolders or per_folder branches. With subfolders, its shape gives its size. */
+static int fill_in(const char *spec, const struct profile *profile, struct recipe *recipe,
+		   struct fault *fault)
+{
+	const bool has_subfolders = recipe->subfolders != UNSET;
+
+	if (recipe->depth == UNSET)
+		recipe->depth = has_subfolders ? 4 : 100;
+	if (has_subfolders && recipe->per_folder == UNSET)
+		recipe->per_folder = 2;
+	if (!has_subfolders && recipe->per_folder != UNSET)
+		recipe->subfolders = 1;
+	if (recipe->entries == UNSET)
+		recipe->entries = has_subfolders ? count_branching(recipe) : profile->entries;
+	if (recipe->entries <= MOST_ENTRIES)
+		return 0;
+	return fault_set(fault, EINVAL,
+			 "%s: that is over %d entries; lower depth or subfolders, or set entries",
+			 spec, MOST_ENTRIES);
 }
 
 const struct profile *recipe_parse(const char *spec, struct recipe *recipe, struct fault *fault)
@@ -85,11 +123,16 @@ const struct profile *recipe_parse(const char *spec, struct recipe *recipe, stru
 			  spec, (int)length, at);
 		return NULL;
 	}
-	*recipe = profile->defaults;
+	*recipe = (struct recipe){ .entries = UNSET,
+				   .seed = 1,
+				   .size = UNSET,
+				   .per_folder = UNSET,
+				   .subfolders = UNSET,
+				   .depth = UNSET };
 	while ((at = strchr(at, ','))) {
 		at += 1 + strspn(at + 1, " \t");
-		if (parse_setting(spec, at, recipe, fault))
+		if (parse_setting(spec, at, profile, recipe, fault))
 			return NULL;
 	}
-	return profile;
+	return fill_in(spec, profile, recipe, fault) ? NULL : profile;
 }

@@ -55,7 +55,11 @@ void *source_new(size_t size, const struct source_ops *ops, const struct source_
 /* Some CPUs copy three times slower to just past a page's start, which is where malloc() points. */
 char *source_new_block(const struct source *source)
 {
-	return aligned_alloc(PAGE_ALIGN, roundup(source->options.block_size, PAGE_ALIGN));
+	const size_t size = roundup(source->options.block_size, PAGE_ALIGN);
+	char *block = aligned_alloc(PAGE_ALIGN, size);
+
+	/* Its page faults belong off the clock. */
+	return block ? memset(block, 1, MIN(size, DEFAULT_BLOCK_SIZE)) : NULL;
 }
 
 void source_release(struct source *source)

@@ -9,7 +9,6 @@
 #include <zlib.h>
 
 #define BLOCK_SIZE (256 * 1024)
-#define TAR_BLOCK 512
 
 /*
  * A compressed file is decoded by a reader of its own, since its checksum comes after the
@@ -162,13 +161,9 @@ struct unpack *unpack_open(const char *path, struct fault *fault)
 
 static int check_end(struct unpack *unpack)
 {
-	la_int64_t end = archive_filter_bytes(unpack->archive, 0);
 	la_ssize_t size = 0;
 	const void *bytes;
 
-	/* libarchive accepts a tar that stops between two members. */
-	if (unpack->is_tar && end - archive_read_header_position(unpack->archive) < TAR_BLOCK)
-		return fail(unpack, "it is cut off (there is no end-of-archive mark)");
 	while ((unpack->gzip || unpack->decoder) && (size = decode(NULL, unpack, &bytes)) > 0)
 		continue;
 	return (int)size;

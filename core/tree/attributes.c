@@ -8,27 +8,30 @@
 
 #include "core/os/os.h"
 
+const char *const keep_names[] = { "mode",     "times", "owner", "xattr", "symlink",
+				   "hardlink", "fifo",	"node",	 NULL };
+
+unsigned keep_named(const char *word, size_t length)
+{
+	for (unsigned i = 0; keep_names[i]; i++)
+		if (strlen(keep_names[i]) == length && !strncmp(keep_names[i], word, length))
+			return 1U << i;
+	return 0;
+}
+
 int keep_parse(const char *list, unsigned *keep, struct fault *fault)
 {
-	static const struct {
-		const char *word;
-		unsigned bit;
-	} words[] = { { "mode", KEEP_MODE },   { "times", KEEP_TIMES }, { "owner", KEEP_OWNER },
-		      { "xattr", KEEP_XATTR }, { "none", 0 },		{ NULL, 0 } };
-
 	*keep = 0;
 	for (const char *at = list + strspn(list, ", "); *at; at += strspn(at, ", ")) {
-		size_t length = strcspn(at, ", "), i = 0;
+		const size_t length = strcspn(at, ", ");
+		const unsigned bit = keep_named(at, length) & ~KEEP_KINDS;
 
-		while (words[i].word &&
-		       (strlen(words[i].word) != length || strncmp(words[i].word, at, length) != 0))
-			i++;
-		if (!words[i].word)
+		if (!bit && (length != strlen("none") || strncmp(at, "none", length) != 0))
 			return fault_set(fault, EINVAL,
 					 "tree_preserve=%s: '%.*s' is not one of mode, times, "
 					 "owner, xattr and none",
 					 list, (int)length, at);
-		*keep |= words[i].bit;
+		*keep |= bit;
 		at += length;
 	}
 	return 0;
@@ -37,7 +40,10 @@ int keep_parse(const char *list, unsigned *keep, struct fault *fault)
 int attributes_apply(const struct folders *folders, int fd, const char *name,
 		     const struct entry *entry, unsigned keep)
 {
-	const struct timespec times[] = { entry->atime, entry->mtime };
+	/* Servers built on libfuse 2 ignore a call that sets only one of the two. */
+	const struct timespec now = { .tv_nsec = UTIME_NOW };
+	const struct timespec times[] = { entry->atime.tv_nsec == UTIME_OMIT ? now : entry->atime,
+					  entry->mtime };
 	const int parent = folders_fd(folders), no_follow = AT_SYMLINK_NOFOLLOW;
 	const mode_t mode = entry->mode & ALLPERMS;
 	struct calls *calls = folders->calls;

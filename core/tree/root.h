@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/fault.h"
+#include "core/tree/token.h"
 
 struct root {
 	int directory; /* borrowed */
@@ -12,6 +13,7 @@ struct root {
 	char *label; /* DIRECTORY/NAME */
 	const char *name;
 	char *marker;
+	struct token token;
 	bool is_new;
 	struct fault *fault;
 };
@@ -31,6 +33,8 @@ enum root_mode {
 /* Call root_close() whatever the result. */
 int root_open(struct root *root, int directory, const char *directory_path, const char *name,
 	      enum root_mode mode, struct fault *fault);
+/* After something that may have emptied the root. */
+void root_restore_token(const struct root *root);
 /* Removes the root, which must be empty, and then its marker. */
 int root_remove(struct root *root);
 void root_close(struct root *root);

@@ -1,7 +1,6 @@
 /* Any command as one timed operation, run by `sh -c` inside the tree. */
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -166,7 +165,7 @@ static int open_command(struct task *task)
 		return -1;
 	if (task_open_root(task, ROOT_NEW_OR_OURS))
 		return -1;
-	if (make_environment(task, self) || start_keeper(self))
+	if (make_environment(task, self) || os_adopt_orphans() || start_keeper(self))
 		return fault_errno(task->fault, "cannot start a shell");
 	return 0;
 }
@@ -176,23 +175,48 @@ static int more_to_run(struct task *task)
 	return !((struct command *)task->state)->done;
 }
 
-static int await_end(struct task *task, pid_t child)
+/* False if the command is still running. */
+static bool await_end(struct task *task, pid_t child)
 {
-	struct pollfd watch = { .fd = os_watch_child(child), .events = POLLIN };
-	int ready = watch.fd < 0 ? -1 : 0;
+	int ended;
 
-	while (!ready && !task->interruption.is_wanted(task->interruption.context)) {
-		ready = poll(&watch, 1, POLL_MS);
-		if (ready < 0 && errno == EINTR)
-			ready = 0;
+	while (!(ended = os_await_child(child, POLL_MS))) {
+		if (task->interruption.is_wanted(task->interruption.context))
+			fault_set(task->fault, EINTR, "interrupted while the command ran");
+		if (task->fault->code || (task->deadline_ns && now_ns() >= task->deadline_ns))
+			break;
 	}
-	if (ready < 0)
+	if (ended < 0)
 		fault_errno(task->fault, "cannot wait for the command");
-	else if (!ready)
-		fault_set(task->fault, EINTR, "interrupted while the command ran");
-	if (watch.fd >= 0)
-		close(watch.fd);
-	return ready > 0 ? 0 : -1;
+	return ended > 0;
+}
+
+static pid_t collect(struct task *task, pid_t which, int *status)
+{
+	struct rusage usage;
+	pid_t child = wait4(which, status, 0, &usage);
+
+	if (child > 0) {
+		task->child_user_ns += timeval_ns(usage.ru_utime);
+		task->child_system_ns += timeval_ns(usage.ru_stime);
+	}
+	return child;
+}
+
+/* What it left in the background would write past the clock, and keep the target busy. */
+static int end_command(struct task *task, struct command *self, pid_t child, int *status)
+{
+	if (kill(-self->keeper, SIGKILL) || kill(child, SIGKILL) ||
+	    collect(task, child, status) < 0)
+		return fault_errno(task->fault, "cannot end the command");
+	while (collect(task, -self->keeper, NULL) > 0)
+		continue;
+	self->keeper = 0;
+	/* Those that left the process group. In fio's own process they could be another job's. */
+	if (!task->config->is_thread)
+		os_end_children();
+	root_restore_token(&task->root);
+	return task->fault->code ? -1 : 0;
 }
 
 static int run_command(struct task *task)
@@ -205,28 +229,23 @@ static int run_command(struct task *task)
 				 .folder = task->root.fd,
 				 .input = -1,
 				 .tar = self->tar };
-	struct rusage usage;
-	int status;
+	int status = 0;
 	pid_t child;
 
-	self->done = true;
 	if (spawn_shell(&child, &launch))
 		return fault_errno(task->fault, "cannot run '%s'", script);
-	await_end(task, child);
-	/* Whatever it left in the background would write past the clock. */
-	if (kill(-self->keeper, SIGKILL) || (task->fault->code && kill(child, SIGKILL)))
-		return fault_errno(task->fault, "cannot end the command");
-	if (wait4(child, &status, 0, &usage) < 0)
-		return fault_errno(task->fault, "cannot wait for the command");
-	task->child_user_ns = timeval_ns(usage.ru_utime);
-	task->child_system_ns = timeval_ns(usage.ru_stime);
+	self->done = await_end(task, child);
+	if (end_command(task, self, child, &status))
+		return -1;
+	if (!self->done)
+		return NO_ENTRY;
 	if (WIFSIGNALED(status))
 		return fault_set(task->fault, EIO, "the command '%s' was killed by signal %d",
 				 script, WTERMSIG(status));
 	if (WEXITSTATUS(status))
 		return fault_set(task->fault, EIO, "the command '%s' failed with exit status %d",
 				 script, WEXITSTATUS(status));
-	return task->fault->code ? -1 : ENTRY_FILE;
+	return ENTRY_FILE;
 }
 
 static void close_command(struct task *task)

@@ -150,13 +150,15 @@ static void check_repeating(const struct config *config, struct fault *fault)
 	const struct {
 		const char *name;
 		bool is_set;
-	} options[] = { { "time_based", config->time_based },
-			{ "loops", config->loops > 1 },
-			{ "ramp_time", config->ramp_ns > 0 } };
+		int harmless;
+	} options[] = { { "time_based", config->time_based, 0 },
+			{ "loops", config->loops > 1, 1 },
+			{ "ramp_time", config->ramp_ns > 0, 0 } };
 
 	for (size_t i = 0; !config->workload->restart && i < COUNT_OF(options); i++)
 		if (options[i].is_set)
-			config_refuse(fault, OPTION_REFUSED ONE_PASS_ONLY, options[i].name);
+			config_refuse(fault, OPTION_REFUSED ONE_PASS_ONLY " (%s=%d undoes it)",
+				      options[i].name, options[i].name, options[i].harmless);
 }
 
 int config_check(const struct config *config, struct fault *fault)

@@ -12,13 +12,13 @@ struct workload;
 
 /* The tree_ options that several workloads use. Texts are borrowed, and NULL where not set. */
 struct tree_options {
-	const char *name, *host, *source, *from, *preserve, *stats, *command, *prepare;
+	const char *name, *host, *source, *from, *preserve, *stats, *times, *command, *prepare;
 	unsigned data;	 /* enum tree_data */
 	unsigned fsync;	 /* enum fsync_policy */
 	unsigned settle; /* enum settle */
 	unsigned trace;	 /* enum trace_level */
 	unsigned decode_inline, scatter, shared;
-	uint64_t reclaim_seconds, files, files_per_folder;
+	uint64_t reclaim_seconds, files, files_per_folder, seed;
 	struct range file_size;
 };
 
@@ -40,6 +40,8 @@ struct config {
 	const char *directory;
 	size_t block_size;
 	unsigned job_index;
+	uint64_t entries_per_second; /* rate_iops; 0 for no limit */
+	bool read_only, is_thread;
 };
 
 enum option_type {
@@ -84,7 +86,7 @@ int config_check(const struct config *config, struct fault *fault);
 int config_refuse(struct fault *fault, const char *format, ...) FORMAT_AT(2);
 
 #define OPTION_REFUSED "the option '%s' does not work with this engine: "
-#define ONE_PASS_ONLY "it makes one pass over a tree, which runtime can cut short"
+#define ONE_PASS_ONLY "it makes one pass over a tree"
 
 /* Whether several jobs work in one tree. */
 static inline bool config_shares_tree(const struct config *config)

@@ -58,7 +58,7 @@ static int open_copy(struct task *task)
 		return -1;
 	if (task_open_root(task, ROOT_NEW) || folder_source_avoid(task->source, task->root.fd))
 		return -1;
-	return writer_init(&task->writer, &task->root, &task->source->top, &writing);
+	return task_open_writer(task, &writing, KEEP_KINDS);
 }
 
 static void check_copy(const struct config *config, struct fault *fault)

@@ -31,6 +31,7 @@ struct effects {
 
 	enum tree_data data; /* what the files of a written tree hold */
 	bool loses_modes;    /* they are not the source's */
+	bool replaces_files; /* at any moment, each file is wholly old or wholly new */
 	/* number_ios or runtime may end it early; the side file then has `stopped_by`. */
 	bool may_stop_early;
 };

@@ -12,7 +12,7 @@ static int open_extract(struct task *task)
 	task->source = source_open_with(config_source(task->config), &reading, task->fault);
 	if (!task->source || task_open_root(task, ROOT_NEW))
 		return -1;
-	return writer_init(&task->writer, &task->root, &task->source->top, &writing);
+	return task_open_writer(task, &writing, KEEP_KINDS);
 }
 
 static void describe_extract(const struct config *config, struct effects *effects)

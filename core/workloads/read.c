@@ -11,9 +11,13 @@ static int open_read(struct task *task)
 	/* A tree that was written with synthetic content is read like any other. */
 	if (reading.data == DATA_SYNTHETIC)
 		reading.data = DATA_REAL;
-	reading.read_holes = true;
 	task->source = folder_source_open(task->root.fd, task->root.label, &reading, task->fault);
 	return task->source ? 0 : -1;
+}
+
+static int restart_read(struct task *task)
+{
+	return folder_source_rewind(task->source);
 }
 
 static int more_to_read(struct task *task)
@@ -30,7 +34,7 @@ static int read_entry(struct task *task)
 	if (source_next(task->source, &entry) <= 0)
 		return -1;
 	while ((more = source_read(task->source, SIZE_MAX, &chunk)) > 0)
-		task->bytes += chunk.size;
+		task->bytes += chunk.bytes ? chunk.size : 0;
 	return more ? -1 : (int)entry.type;
 }
 
@@ -49,4 +53,5 @@ const struct workload workload_read = {
 	.open = open_read,
 	.more = more_to_read,
 	.perform = read_entry,
+	.restart = restart_read,
 };

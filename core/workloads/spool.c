@@ -44,7 +44,7 @@ static int open_spool(struct task *task)
 		return -1;
 	writing.folders_may_exist = true;
 	writing.files_may_exist = !task->root.is_new && !task->shared_tree_is_new;
-	return writer_init(&task->writer, &task->root, &task->source->top, &writing);
+	return task_open_writer(task, &writing, 0);
 }
 
 static int more_to_spool(struct task *task)

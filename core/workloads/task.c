@@ -41,6 +41,23 @@ int task_open_root(struct task *task, enum root_mode mode)
 			 mode, task->fault);
 }
 
+int task_probe_target(struct task *task, unsigned wanted)
+{
+	if (abilities_probe(&task->root, task->config->job_index, wanted, &task->target_lacks))
+		return -1;
+	task->has_probed = true;
+	task->not_kept = task->target_lacks & ~KEEP_KINDS;
+	return 0;
+}
+
+int task_open_writer(struct task *task, struct writer_options *writing, unsigned kinds)
+{
+	if (task_probe_target(task, writing->keep | kinds))
+		return -1;
+	writing->keep &= ~task->target_lacks;
+	return writer_init(&task->writer, &task->root, &task->source->top, writing);
+}
+
 unsigned config_keep(const struct config *config, unsigned keep)
 {
 	struct fault checked_before = { 0 };
@@ -86,8 +103,12 @@ int transfer_entry(struct task *task)
 {
 	struct entry entry;
 
-	if (source_next(task->source, &entry) <= 0 ||
-	    writer_put(&task->writer, task->source, &entry, &task->bytes))
+	if (source_next(task->source, &entry) <= 0)
 		return -1;
-	return entry.type;
+	if (task->target_lacks && entry_is_lost(&entry, task->target_lacks)) {
+		task->not_kept |= entry_is_lost(&entry, task->target_lacks);
+		task->skipped++;
+		return NO_ENTRY;
+	}
+	return writer_put(&task->writer, task->source, &entry, &task->bytes) ? -1 : (int)entry.type;
 }

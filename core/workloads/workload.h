@@ -3,6 +3,7 @@
 #define CORE_WORKLOADS_WORKLOAD_H
 
 #include "core/sources/backend.h"
+#include "core/tree/abilities.h"
 #include "core/workloads/effects.h"
 #include "core/workloads/list.h"
 #include "core/writer/writer.h"
@@ -20,7 +21,9 @@ struct task {
 	struct fault *fault;
 	struct calls *calls;
 	struct interruption interruption;
-	bool shared_tree_is_new; /* job 0 has just made it */
+	uint64_t deadline_ns;	  /* of `runtime`, for an entry that can be long; 0 for none */
+	bool shared_tree_is_new;  /* job 0 has just made it */
+	_Atomic uint64_t *shared; /* jobs + 1 zeroed counters that all jobs see */
 
 	struct root root;
 	struct source *source;
@@ -28,11 +31,18 @@ struct task {
 	void *state; /* the workload's own, zeroed */
 
 	const char *operation; /* optional: perform() names what it did, for latency by kind */
-	uint64_t changed;      /* optional: entries that it altered, for verification */
+	uint64_t marked;       /* optional: entries that bear its mark now, for verify_marked() */
 	uint64_t bytes;
-	uint64_t freed_bytes; /* counted only with tree_reclaim */
+	uint64_t bytes_read; /* the part of `bytes` that a workload which writes has read */
+	bool has_probed;
+	unsigned target_lacks; /* enum keep */
+	unsigned not_kept;     /* the part of that which the job has met */
+	uint64_t skipped;      /* entries of a kind that the target lacks */
+	uint64_t freed_bytes;  /* counted only with tree_reclaim */
 	uint64_t child_user_ns, child_system_ns;
 };
+
+#define NO_ENTRY ENTRY_TYPES
 
 enum direction {
 	DIRECTION_READ,
@@ -56,8 +66,12 @@ struct workload {
 	void (*check)(const struct config *config, struct fault *fault);
 	/* For effects_of(). It may use the pool, since only the runner calls it. */
 	void (*describe)(const struct config *config, struct effects *effects);
-	/* Optional: checks what it left at the path `tree`, where `effects` cannot say. 0 if right.
+	/*
+	 * Optional: checks what it left at the path `tree`, where `effects` cannot say. `marked` is
+	 * the sum over that tree's jobs. 0 if right.
 	 */
+	int (*verify_marked)(const struct config *config, const char *tree, uint64_t marked,
+			     struct fault *fault);
 	int (*verify)(const struct config *config, const char *tree, struct fault *fault);
 
 	size_t state_size;
@@ -65,7 +79,8 @@ struct workload {
 	int (*open)(struct task *task);
 	/* 1 if an entry follows; 0 if none does, after any closing work; -1 on failure. */
 	int (*more)(struct task *task);
-	/* Does that entry. Returns its enum entry_type, or -1. */
+	/* Does that entry. Returns its enum entry_type, NO_ENTRY if it did none after all, or -1.
+	 */
 	int (*perform)(struct task *task);
 	/*
 	 * Optional: begins another pass after more() gave 0, for loops, time_based, ramp_time and
@@ -100,6 +115,10 @@ void task_close(struct task *task, const struct workload *workload);
 
 /* For the workloads: */
 int task_open_root(struct task *task, enum root_mode mode);
+/* After that: finds which of `wanted` (enum keep) the target lacks. */
+int task_probe_target(struct task *task, unsigned wanted);
+/* Opens `writer` for `source`, with the attributes that the target can keep. */
+int task_open_writer(struct task *task, struct writer_options *writing, unsigned kinds);
 /* `keep` is the default for tree_preserve; KEEP_AS_TAR is what `tar xpf` keeps for this user. */
 #define KEEP_AS_TAR (~0U)
 unsigned config_keep(const struct config *config, unsigned keep);

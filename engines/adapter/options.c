@@ -55,12 +55,39 @@ int read_config(struct thread_data *td, struct config *config, struct fault *fau
 	config->jobs = td->o.numjobs;
 	config->entry_limit = td->o.number_ios;
 	config->kb_base = td->o.kb_base;
-	if (fio_option_is_set(&td->o, bs))
-		config->block_size = td->o.bs[entry_direction()];
-	if (config->block_size > LARGEST_BLOCK)
-		config_refuse(fault, "the option 'bs' can be 1 GiB at most");
+	config->runtime_ns = td->o.timeout * 1000;
+	config->ramp_ns = td->o.ramp_time * 1000;
+	config->time_based = td->o.time_based;
+	config->loops = td->o.loops;
+	config->read_only = read_only;
+	config->is_thread = td->o.use_thread;
 	for (size_t i = 0; fio_tree_options[i].name; i++)
 		if (values[i])
 			set_option(config, tree_option_at(i), values[i], fault);
+	config->entries_per_second = td->o.rate_iops[direction_for(config)];
+	if (fio_option_is_set(&td->o, bs))
+		config->block_size = td->o.bs[direction_for(config)];
+	if (config->block_size > LARGEST_BLOCK)
+		config_refuse(fault, "the option 'bs' can be 1 GiB at most");
 	return config_check(config, fault);
+}
+
+/* fio takes a list with colons between, and gives its jobs the folders in turn. */
+char *find_directory(const struct thread_data *td, unsigned job_index)
+{
+	const char *given = getenv("FIOTREE_DIR");
+	char *list, *rest, *name, *directory;
+	unsigned count = 0;
+
+	if (!td->o.directory)
+		return must(strdup(given ? given : "."));
+	rest = list = must(strdup(td->o.directory));
+	while ((name = get_next_str(&rest)) && count < job_index)
+		count++;
+	if (name || !count)
+		directory = must(strdup(name ? name : list));
+	else
+		directory = find_directory(td, job_index % count);
+	free(list);
+	return directory;
 }

@@ -9,14 +9,17 @@ static const char *const working[] = {
 	"exit_what", "exec_prerun", "exec_postrun", "kb_base", "unit_base",
 	/* Pace and limits */
 	"rate_iops", "rate_process", "thinktime", "thinktime_spin", "thinktime_blocks",
-	"max_latency",
+	"max_latency", "runtime",
+	/* Checked against the workload, in read_config() and below */
+	"time_based", "loops", "ramp_time", "steadystate", "steadystate_duration",
+	"steadystate_ramp_time", "steadystate_check_interval",
 	/* Who runs it, and where */
 	"uid", "gid", "nice", "prio", "prioclass", "cpumask", "cpus_allowed", "cpus_allowed_policy",
 	"numa_cpu_nodes", "numa_mem_policy", "cgroup", "cgroup_nodelete", "cgroup_weight", "lockmem",
 	/* Reporting */
 	"group_reporting", "unified_rw_reporting", "clat_percentiles", "lat_percentiles",
 	"slat_percentiles", "percentile_list", "significant_figures", "disk_util", "disable_slat",
-	"clocksource", "error_dump", "job_start_clock_id",
+	"stats", "clocksource", "error_dump", "job_start_clock_id",
 	/* Logs */
 	"write_lat_log", "write_iops_log", "write_bw_log", "write_hist_log", "per_job_logs",
 	"log_entries", "log_avg_msec", "log_hist_msec", "log_hist_coarseness", "log_max_value",
@@ -35,12 +38,11 @@ static const struct advice {
 } advice[] = {
 	{ "filename", "use directory and tree_name" },
 	{ "size", "the tree's source decides the size" },
+	{ "filesize", "use tree_file_size, or size= in a generated tree" },
 	{ "nrfiles", "use tree_source=gen:PROFILE,entries=N or tree_files" },
 	{ "rw", "the engine decides the direction" },
-	{ "runtime", "a job is one pass over a tree; number_ios ends it early" },
-	{ "time_based", "a job is one pass over a tree" },
-	{ "loops", "a job is one pass over a tree; fiotree-run repeats it" },
 	{ "iodepth", "use numjobs" },
+	{ "direct", "files go through the page cache, as those of the real tools do" },
 	{ "rate", "use rate_iops" },
 	{ "fsync", "use tree_fsync" },
 	{ "fdatasync", "use tree_fsync" },
@@ -75,16 +77,23 @@ static unsigned long long default_of(const struct fio_option *option)
 	return strtoull(option->def, NULL, 10);
 }
 
-/* Job files often spell out defaults, such as direct=0 or verify=none. */
-static bool changes_nothing(const struct thread_options *options, const struct fio_option *option)
+static bool is_zero(const struct thread_options *options, unsigned offset)
 {
+	return !offset || !*(const unsigned long long *)((const char *)options + offset);
+}
+
+/* Job files often spell out defaults, such as direct=0, or undo an inherited value with one. */
+static bool changes_nothing(const struct thread_options *options, const struct fio_option *option,
+			    enum direction direction)
+{
+	static const enum td_ddir directions[] = { TD_DDIR_READ, TD_DDIR_WRITE, TD_DDIR_TRIM };
 	const void *value = (const char *)options + option->off1;
 
 	if (!strcmp(option->name, "rw"))
-		return options->td_ddir == job_direction();
+		return options->td_ddir == directions[direction];
 	if (!strcmp(option->name, "fallocate"))
 		return options->fallocate_mode == FIO_FALLOCATE_NONE;
-	if (!option->off1 || option->off2 || option->cb)
+	if (!option->off1)
 		return false;
 	switch (option->type) {
 	case FIO_OPT_BOOL:
@@ -92,29 +101,62 @@ static bool changes_nothing(const struct thread_options *options, const struct f
 	case FIO_OPT_INT:
 	case FIO_OPT_STR:
 	case FIO_OPT_STR_SET:
-		return *(const unsigned *)value == default_of(option);
+		return !option->off2 && !option->cb &&
+		       *(const unsigned *)value == default_of(option);
+	case FIO_OPT_ULL:
+	case FIO_OPT_STR_VAL:
 	case FIO_OPT_STR_VAL_TIME:
-		return !*(const unsigned long long *)value && !default_of(option);
+	case FIO_OPT_STR_VAL_ZONE:
+		return is_zero(options, option->off1) && is_zero(options, option->off2) &&
+		       is_zero(options, option->off3) && !default_of(option);
 	default:
 		return false;
 	}
 }
 
-int check_stock_options(struct thread_data *td, struct fault *fault)
+/* The value that undoes the option in a job's section; NULL if there may be none. */
+static const char *harmless_value(const struct fio_option *option, enum direction direction)
 {
+	static const char *const direction_words[] = { "read", "write", "trim" };
+
+	if (!strcmp(option->name, "rw"))
+		return direction_words[direction];
+	if (!strcmp(option->name, "fallocate"))
+		return "none";
+	if (option->type == FIO_OPT_STR_SET || !strcmp(option->name, "size") ||
+	    !strcmp(option->name, "rate"))
+		return "0";
+	return option->off1 && !option->off2 && !option->cb ? option->def : NULL;
+}
+
+static void refuse(struct buffer *reasons, const char *name, const char *why, const char *value)
+{
+	if (buffer_printf(reasons, OPTION_REFUSED "%s", name, why) ||
+	    (value ? buffer_printf(reasons, " (%s=%s undoes it)\n", name, value)
+		   : buffer_printf(reasons, "\n")))
+		must(NULL);
+}
+
+void refuse_stock_options(struct thread_data *td, const struct config *config,
+			  struct buffer *reasons)
+{
+	const enum direction direction = config_direction(config);
+
 	for (const struct fio_option *option = fio_options; option->name; option++) {
 		const struct advice *hint = advice;
 
 		if (!is_set(&td->o, option) || is_listed(option->name) ||
-		    changes_nothing(&td->o, option))
+		    changes_nothing(&td->o, option, direction))
 			continue;
 		while (hint->option && strcmp(hint->option, option->name) != 0)
 			hint++;
-		return fault_set(fault, EINVAL,
-				 "the option '%s' does not work with this engine: %s", option->name,
-				 hint->instead);
+		refuse(reasons, option->name, hint->instead, harmless_value(option, direction));
 	}
-	if (read_only && this_workload->direction != DIRECTION_READ)
-		return fault_set(fault, EROFS, "this engine writes, and fio has --readonly");
-	return 0;
+	if (td->ss.dur && !this_workload->restart)
+		refuse(reasons, "steadystate", ONE_PASS_ONLY, NULL);
+	else if (td->ss.dur && (td->ss.state & FIO_SS_BW))
+		refuse(reasons, "steadystate", "many entries move no bytes; use iops or iops_slope",
+		       NULL);
+	if (read_only && direction != DIRECTION_READ)
+		refuse(reasons, "--readonly", "this job writes", NULL);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/os/os.h"
+#include "engines/job/entries.h"
 #include "engines/job/side_file.h"
 
 static int meet(struct job *job, enum meeting meeting)
@@ -17,6 +18,11 @@ static int meet(struct job *job, enum meeting meeting)
 static bool is_first(const struct job *job)
 {
 	return job->config.job_index == 0;
+}
+
+static bool is_settler(const struct job *job)
+{
+	return job->settled_by == job->config.job_index;
 }
 
 static int add_suffix(struct job *job, struct buffer *name, const char *base, bool shared)
@@ -50,6 +56,7 @@ static int choose_names(struct job *job)
 
 static int open_directory(struct job *job)
 {
+	const struct seat *seat = &job->team->seats[job->config.job_index];
 	const char *path = job->config.directory;
 	int mount_point = os_is_mount_point(path);
 	struct stat status;
@@ -57,7 +64,7 @@ static int open_directory(struct job *job)
 	job->task.directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (job->task.directory < 0 || mount_point < 0 || fstat(job->task.directory, &status))
 		return fault_errno(&job->fault, "cannot use the directory %s", path);
-	if (!mount_point && (job->team->was_mount_point || status.st_dev != job->team->device))
+	if (!mount_point && (seat->was_mount_point || status.st_dev != seat->device))
 		return fault_set(&job->fault, ENODEV,
 				 "the filesystem of %s is no longer mounted (an earlier job with "
 				 "tree_settle=umount?)",
@@ -85,13 +92,18 @@ static int open_task(struct job *job)
 	return meet(job, MEET_FIRST_OPEN);
 }
 
+static int ramp(struct job *job)
+{
+	return job->config.ramp_ns && (entries_ramp(job) || meet(job, MEET_RAMP_DONE));
+}
+
 /* Earlier dirty data, ours or not, would otherwise be charged to this job's settle step. */
 static int clear_the_way(struct job *job)
 {
-	if (os_sync_filesystem(job->task.directory) ||
+	if (settle_sync(&(struct settling){ 0 }, job->task.directory) ||
 	    space_before(&job->space, job->task.directory))
 		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
-	if (!job->task.calls)
+	if (!job->reports)
 		return 0;
 	job->probe = probe_new(job->config.directory, job->config.tree.trace);
 	if (!job->probe)
@@ -102,34 +114,49 @@ static int clear_the_way(struct job *job)
 
 void job_open(struct job *job)
 {
-	bool reports = job->config.tree.stats || job->on_server;
-
+	job->reports = job->config.tree.stats || job->on_server;
+	job->settled_by = team_first_beside(job->team, job->config.job_index);
 	job->task.config = &job->config;
 	job->task.fault = &job->fault;
-	job->task.calls = reports ? &job->calls : NULL;
+	job->task.shared = job->team->counters;
+	/* Beside an fsync, timing the calls costs nothing. */
+	job->task.calls = job->reports || job->config.tree.fsync ? &job->calls : NULL;
 	job->task.directory = job->side_file = -1;
 	if (job->fault.code || choose_names(job) || side_file_open(job) || open_directory(job) ||
-	    side_file_check_place(job) || open_task(job) || meet(job, MEET_ALL_OPEN) ||
-	    (is_first(job) && clear_the_way(job)) || meet(job, MEET_START))
+	    side_file_check_place(job) || open_task(job) || meet(job, MEET_ALL_OPEN) || ramp(job)) {
+		job->step = JOB_FAILED;
+		return;
+	}
+	entries_reset(job);
+	if ((is_settler(job) && clear_the_way(job)) || meet(job, MEET_START))
 		job->step = JOB_FAILED;
 }
 
-static int start_clock(struct job *job)
+static int read_cpu(struct job *job, struct cpu_time *cpu)
+{
+	if (os_thread_cpu(&cpu->user_ns, &cpu->system_ns))
+		return fault_errno(&job->fault, "cannot read the CPU time");
+	cpu->user_ns += job->task.child_user_ns;
+	cpu->system_ns += job->task.child_system_ns;
+	return 0;
+}
+
+static void start_clock(struct job *job)
 {
 	job->start_wall_ns = clock_ns(CLOCK_REALTIME);
 	job->start_ns = now_ns();
-	return os_thread_cpu(&job->user_ns, &job->system_ns);
+	read_cpu(job, &job->cpu_at_start);
+	if (job->config.runtime_ns)
+		job->task.deadline_ns = job->start_ns + job->config.runtime_ns;
+	if (job->times)
+		times_add(job, job->start_ns);
 }
 
 static int stop_clock(struct job *job)
 {
-	uint64_t user_ns, system_ns;
-
+	if (read_cpu(job, &job->cpu_at_end))
+		return -1;
 	job->total_ns = now_ns() - job->start_ns;
-	if (os_thread_cpu(&user_ns, &system_ns))
-		return fault_errno(&job->fault, "cannot read the CPU time");
-	job->user_ns = user_ns - job->user_ns + job->task.child_user_ns;
-	job->system_ns = system_ns - job->system_ns + job->task.child_system_ns;
 	return 0;
 }
 
@@ -141,12 +168,20 @@ static int close_directory(struct job *job)
 	return directory < 0 ? 0 : close(directory);
 }
 
-/* The others wait until job 0 has settled, so that every job's runtime includes that. */
+/* The others wait for the settle step, so that every job's runtime includes it. */
 static enum job_step end_work(struct job *job)
 {
-	bool settles = is_first(job) && job->config.tree.settle != SETTLE_NONE;
+	const enum settle settle = job->config.tree.settle;
+	const bool settles = is_settler(job) && settle != SETTLE_NONE;
 
-	job->team->freed_bytes += job->task.freed_bytes;
+	read_cpu(job, &job->cpu_after_work);
+	/* What is open cannot be unmounted or freed. Otherwise closing it can wait for the clock.
+	 */
+	if (settle == SETTLE_UMOUNT || job->workload->direction == DIRECTION_TRIM)
+		task_release(&job->task, job->workload);
+	job->team->seats[job->settled_by].freed_bytes += job->task.freed_bytes;
+	if (job->task.bytes)
+		job->team->moved_bytes = true;
 	if (!settles && close_directory(job))
 		fault_errno(&job->fault, "cannot close %s", job->config.directory);
 	if (job->fault.code || meet(job, MEET_WORK_DONE))
@@ -154,12 +189,18 @@ static enum job_step end_work(struct job *job)
 	return settles ? JOB_SETTLE : JOB_DONE;
 }
 
+static void before_entry(struct job *job)
+{
+	if (!job->start_ns)
+		start_clock(job);
+	else if (!entries_have_ended(job) && job->task.source)
+		source_stage(job->task.source);
+}
+
 enum job_step job_next_step(struct job *job)
 {
-	if (job->step == JOB_ENTRY && !job->start_ns && start_clock(job))
-		fault_errno(&job->fault, "cannot read the CPU time");
-	if (job->step == JOB_ENTRY && job->task.source && !job->work_ns)
-		source_stage(job->task.source);
+	if (job->step == JOB_ENTRY && !job->work_ns)
+		before_entry(job);
 	if (job->fault.code)
 		job->step = JOB_FAILED;
 	if (job->step == JOB_ENTRY && job->work_ns)
@@ -169,31 +210,12 @@ enum job_step job_next_step(struct job *job)
 	return job->step;
 }
 
-/* Looks one entry ahead, so that readdir and the closing work fall inside an entry's latency. */
-bool job_do_entry(struct job *job, uint64_t *bytes)
+static int unmount(struct job *job)
 {
-	struct task *task = &job->task;
-	uint64_t bytes_before = task->bytes;
-	int more = 1, type = -1;
-
-	calls_restart(task->calls);
-	if (!job->started)
-		more = job->workload->more(task);
-	job->started = true;
-	if (more > 0)
-		type = job->workload->perform(task);
-	if (type >= 0) {
-		job->by_type[type]++;
-		more = ++job->entries == job->config.entry_limit ? 0 : job->workload->more(task);
-	}
-	if (!more) {
-		task_release(task, job->workload);
-		job->work_ns = now_ns() - job->start_ns;
-	} else if (more < 0 || type < 0) {
-		fault_set(&job->fault, EIO, "the source ended early");
-	}
-	*bytes = task->bytes - bytes_before;
-	return type >= 0;
+	probe_before_unmount(job->probe);
+	if (settle_unmount(&job->settling, job->config.directory))
+		return fault_errno(&job->fault, "cannot unmount %s", job->config.directory);
+	return 0;
 }
 
 bool job_settle(struct job *job)
@@ -204,15 +226,15 @@ bool job_settle(struct job *job)
 	uint64_t from_ns = now_ns();
 
 	if (job->workload->direction == DIRECTION_TRIM &&
-	    space_watch(&job->space, directory, job->team->freed_bytes, tree->reclaim_seconds,
-			&job->task.interruption))
+	    space_watch(&job->space, directory, job->team->seats[job->settled_by].freed_bytes,
+			tree->reclaim_seconds, &job->task.interruption))
 		fault_errno(&job->fault, "cannot watch the free space of %s", path);
 	/* An unmount alone flushes nothing while another namespace holds the mount. */
-	else if (os_sync_filesystem(directory) || space_after(&job->space, directory) ||
+	else if (settle_sync(&job->settling, directory) || space_after(&job->space, directory) ||
 		 close_directory(job))
 		fault_errno(&job->fault, "cannot sync %s", path);
-	else if (tree->settle == SETTLE_UMOUNT && os_unmount(path))
-		fault_errno(&job->fault, "cannot unmount %s", path);
+	else if (tree->settle == SETTLE_UMOUNT)
+		unmount(job);
 	job->settle_ns = now_ns() - from_ns;
 	job->step = JOB_DONE;
 	return !job->fault.code;
@@ -232,6 +254,9 @@ void job_close(struct job *job)
 	close_directory(job);
 	if (job->side_file >= 0)
 		close(job->side_file);
+	if (job->times)
+		fclose(job->times);
+	settle_end(&job->settling);
 	if (job->probe)
 		probe_free(job->probe);
 	space_free(&job->space);

@@ -2,7 +2,12 @@
 #ifndef ENGINES_JOB_JOB_H
 #define ENGINES_JOB_JOB_H
 
+#include <stdio.h>
+
 #include "core/probe/probe.h"
+#include "core/side/settle.h"
+#include "engines/job/operations.h"
+#include "engines/job/series.h"
 #include "engines/job/space.h"
 #include "engines/job/team.h"
 
@@ -11,6 +16,10 @@ enum job_step {
 	JOB_SETTLE,
 	JOB_DONE,
 	JOB_FAILED
+};
+
+struct cpu_time {
+	uint64_t user_ns, system_ns;
 };
 
 struct job {
@@ -24,14 +33,22 @@ struct job {
 	char host[256];
 	struct buffer tree_name, from_name, side_path;
 	int side_file;
+	FILE *times;
+	bool reports;	     /* there is a side file, or a client to send it to */
+	unsigned settled_by; /* the job that settles this one's filesystem */
 	enum job_step step;
-	bool started;
-	struct calls calls;
+	bool has_looked_ahead;
 	struct probe *probe;
 	struct space space;
-	uint64_t entries, by_type[ENTRY_TYPES];
-	uint64_t start_wall_ns, start_ns, work_ns, settle_ns, total_ns;
-	uint64_t user_ns, system_ns;
+	struct settling settling;
+
+	const char *stopped_by;
+	uint64_t entries, by_type[ENTRY_TYPES], passes;
+	uint64_t start_wall_ns, start_ns, ramp_ns, work_ns, settle_ns, total_ns;
+	struct cpu_time cpu_at_start, cpu_after_work, cpu_at_end;
+	struct calls calls;
+	struct series series;
+	struct operations operations, fsyncs;
 };
 
 /*
@@ -40,10 +57,9 @@ struct job {
  * kept in `fault`, and shows in job_next_step(). Call job_close() in any case.
  */
 void job_open(struct job *job);
-/* Says what to do next. Waiting for other jobs happens here, outside every latency. */
+/* Says what to do next: entries_do_one() or job_settle(). Waiting for other jobs happens here,
+ * outside every latency. */
 enum job_step job_next_step(struct job *job);
-/* Returns false if there was no entry after all, or on failure. */
-bool job_do_entry(struct job *job, uint64_t *bytes);
 bool job_settle(struct job *job);
 void job_close(struct job *job);
 

@@ -15,34 +15,70 @@ static bool is_same_file(const char *one, const char *other)
 	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-int side_file_open(struct job *job)
+static int open_output(struct job *job, const char *option, const char *path)
 {
 	const char *source = job->config.tree.source;
+	int fd;
 
-	if (!job->side_path.size)
+	if (source && is_same_file(source, path))
+		return fault_set(&job->fault, EINVAL, "%s=%s would overwrite tree_source", option,
+				 path);
+	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	return fd < 0 ? fault_errno(&job->fault, "cannot write %s=%s", option, path) : fd;
+}
+
+static int times_failed(struct job *job)
+{
+	return fault_errno(&job->fault, "cannot write tree_times=%s", job->config.tree.times);
+}
+
+int side_file_open(struct job *job)
+{
+	int fd;
+
+	if (job->side_path.size &&
+	    (job->side_file = open_output(job, "tree_stats", job->side_path.bytes)) < 0)
+		return -1;
+	if (!job->config.tree.times || job->config.job_index)
 		return 0;
-	if (source && is_same_file(source, job->side_path.bytes))
-		return fault_set(&job->fault, EINVAL, "tree_stats=%s would overwrite tree_source",
-				 job->side_path.bytes);
-	job->side_file = open(job->side_path.bytes, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	if (job->side_file < 0)
-		return fault_errno(&job->fault, "cannot write tree_stats=%s", job->side_path.bytes);
+	fd = open_output(job, "tree_times", job->config.tree.times);
+	if (fd >= 0 && !(job->times = fdopen(fd, "w"))) {
+		times_failed(job);
+		close(fd);
+	}
+	return job->times ? 0 : -1;
+}
+
+static int check_place(struct job *job, const char *option, const char *path, int fd)
+{
+	struct stat file, directory;
+
+	if (fstat(fd, &file) || fstat(job->task.directory, &directory))
+		return fault_errno(&job->fault, "cannot stat %s", path);
+	if (file.st_dev == directory.st_dev)
+		return fault_set(&job->fault, EINVAL,
+				 "%s=%s is on the filesystem that tree_settle unmounts", option,
+				 path);
 	return 0;
 }
 
 int side_file_check_place(struct job *job)
 {
-	struct stat file, directory;
-
-	if (job->side_file < 0 || job->config.tree.settle != SETTLE_UMOUNT)
+	if (job->config.tree.settle != SETTLE_UMOUNT)
 		return 0;
-	if (fstat(job->side_file, &file) || fstat(job->task.directory, &directory))
-		return fault_errno(&job->fault, "cannot stat %s", job->side_path.bytes);
-	if (file.st_dev == directory.st_dev)
-		return fault_set(&job->fault, EINVAL,
-				 "tree_stats=%s is on the filesystem that tree_settle unmounts",
-				 job->side_path.bytes);
-	return 0;
+	if (job->side_file >= 0 &&
+	    check_place(job, "tree_stats", job->side_path.bytes, job->side_file))
+		return -1;
+	return job->times
+		       ? check_place(job, "tree_times", job->config.tree.times, fileno(job->times))
+		       : 0;
+}
+
+void times_add(struct job *job, uint64_t ns)
+{
+	if (fwrite(&ns, sizeof(ns), 1, job->times) != 1)
+		times_failed(job);
+	calls_restart(job->task.calls);
 }
 
 /* Leaves the key null where the figures are not known. */
@@ -58,10 +94,18 @@ static void add_object(struct json_object *side, const char *key, bool known, co
 	json_put(side, key, inner);
 }
 
+static uint64_t cpu_between(const struct cpu_time *from, const struct cpu_time *to)
+{
+	return to->user_ns + to->system_ns - from->user_ns - from->system_ns;
+}
+
 static void fill_cpu(struct json_object *cpu, const struct job *job)
 {
-	json_put_number(cpu, "user_ns", job->user_ns);
-	json_put_number(cpu, "system_ns", job->system_ns);
+	json_put_number(cpu, "user_ns", job->cpu_at_end.user_ns - job->cpu_at_start.user_ns);
+	json_put_number(cpu, "system_ns", job->cpu_at_end.system_ns - job->cpu_at_start.system_ns);
+	json_put_number(cpu, "in_work_ns", cpu_between(&job->cpu_at_start, &job->cpu_after_work));
+	json_put_measured(cpu, "in_settle_ns", cpu_between(&job->cpu_after_work, &job->cpu_at_end),
+			  job->settle_ns > 0);
 }
 
 static void fill_entries(struct json_object *entries, const struct job *job)
@@ -72,6 +116,7 @@ static void fill_entries(struct json_object *entries, const struct job *job)
 	json_put_number(entries, "total", job->entries);
 	for (int type = 0; type < ENTRY_TYPES; type++)
 		json_put_number(entries, types[type], job->by_type[type]);
+	json_put_number(entries, "skipped", job->task.skipped);
 }
 
 static void fill_calls(struct json_object *calls, const struct job *job)
@@ -100,9 +145,29 @@ static void fill_space(struct json_object *space, const struct job *job)
 	json_put_nonempty(space, "reclaim_note", reason ? reason : "");
 }
 
+static void add_counts(struct json_object *side, const struct job *job)
+{
+	const bool writes = config_direction(&job->config) == DIRECTION_WRITE;
+	const struct task *task = &job->task;
+	struct json_object *fsyncs = operations_json(&job->fsyncs);
+
+	add_object(side, "entries", true, job, fill_entries);
+	json_put_number(side, "bytes", task->bytes);
+	json_put_number(side, "written_bytes", writes ? task->bytes - task->bytes_read : 0);
+	add_object(side, "calls", true, job, fill_calls);
+	json_put(side, "fsync", json_object_get(member(fsyncs, "fsync")));
+	json_object_put(fsyncs);
+	json_put(side, "series", series_json(&job->series));
+	json_put(side, "operations", operations_json(&job->operations));
+	json_put_number(side, "passes", job->passes);
+	json_put_measured(side, "ramp_ns", job->ramp_ns, job->ramp_ns > 0);
+	json_put_measured(side, "marked", task->marked, job->workload->verify_marked);
+	json_put(side, "not_kept", task->has_probed ? keep_to_json(task->not_kept) : NULL);
+}
+
 static struct json_object *make_side(const struct job *job)
 {
-	const bool ok = !job->fault.code, counted = ok && !job->workload->opaque;
+	const bool ok = !job->fault.code, opaque = job->workload->opaque;
 	struct json_object *side = side_new(&(struct side){
 		.engine = job->workload->name,
 		.job = job->config.job_name,
@@ -116,12 +181,14 @@ static struct json_object *make_side(const struct job *job)
 		.settle_ns = ok ? job->settle_ns : 0,
 		.total_ns = ok ? job->total_ns : 0,
 		.settle = job->config.tree.settle,
+		.settle_note = job->settling.note,
+		.stopped_by = job->stopped_by,
 	});
 
-	add_object(side, "cpu", ok, job, fill_cpu);
-	add_object(side, "entries", counted, job, fill_entries);
-	json_put_measured(side, "bytes", job->task.bytes, counted);
-	add_object(side, "calls", counted, job, fill_calls);
+	/* Of a command that was killed, the time of some descendants is lost. */
+	add_object(side, "cpu", ok && !(opaque && job->stopped_by), job, fill_cpu);
+	if (ok && !opaque)
+		add_counts(side, job);
 	add_object(side, "space", ok && job->space.settled, job, fill_space);
 	if (ok && job->probe)
 		probe_report(job->probe, side);
@@ -135,6 +202,10 @@ char *side_file_write(struct job *job)
 
 	if (job->probe)
 		probe_stop(job->probe);
+	if (job->times && fflush(job->times))
+		times_failed(job);
+	if (!job->reports)
+		return NULL;
 	side = make_side(job);
 	copy = must(strdup(json_object_to_json_string_ext(side, JSON_C_TO_STRING_NOSLASHESCAPE)));
 	json_object_put(side);

@@ -8,17 +8,13 @@
 
 #define CHECK_EVERY_NS 100000000
 
-struct team *team_new(unsigned jobs, const char *directory, struct fault *fault)
+struct team *team_new(unsigned jobs, struct fault *fault)
 {
-	int mount_point = os_is_mount_point(directory);
-	struct stat status;
-	struct team *team;
+	const size_t size =
+		sizeof(struct team) + jobs * sizeof(struct seat) + (jobs + 1) * sizeof(uint64_t);
+	struct team *team =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	if (mount_point < 0 || stat(directory, &status)) {
-		fault_errno(fault, "cannot use the directory %s", directory);
-		return NULL;
-	}
-	team = mmap(NULL, sizeof(*team), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	for (int i = 0; team != MAP_FAILED && i < MEETINGS; i++)
 		if (sem_init(&team->gate[i], 1, 0))
 			team = MAP_FAILED;
@@ -27,12 +23,32 @@ struct team *team_new(unsigned jobs, const char *directory, struct fault *fault)
 		return NULL;
 	}
 	team->jobs = jobs;
-	team->device = status.st_dev;
-	team->was_mount_point = mount_point;
+	team->counters = (_Atomic uint64_t *)(team->seats + jobs);
 	return team;
 }
 
-/* A post that fails costs a waiter only its next check. */
+int team_seat(struct team *team, unsigned job, const char *directory, struct fault *fault)
+{
+	int mount_point = os_is_mount_point(directory);
+	struct stat status;
+
+	if (mount_point < 0 || stat(directory, &status))
+		return fault_errno(fault, "cannot use the directory %s", directory);
+	team->seats[job].device = status.st_dev;
+	team->seats[job].was_mount_point = mount_point;
+	return 0;
+}
+
+unsigned team_first_beside(const struct team *team, unsigned job)
+{
+	unsigned first = 0;
+
+	while (team->seats[first].device != team->seats[job].device)
+		first++;
+	return first;
+}
+
+/* Ignore a failed sem_post: waiters also poll. */
 static void open_gate(struct team *team, int meeting)
 {
 	for (unsigned i = 1; i < team->jobs; i++)

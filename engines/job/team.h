@@ -10,10 +10,18 @@
 enum meeting {
 	MEET_FIRST_OPEN,
 	MEET_ALL_OPEN,
+	MEET_RAMP_DONE,
 	MEET_START,
 	MEET_WORK_DONE,
 	MEET_SETTLED,
 	MEETINGS
+};
+
+struct seat {
+	/* What the job's directory was before any job ran. */
+	dev_t device;
+	bool was_mount_point;
+	_Atomic uint64_t freed_bytes; /* by all the jobs that this one settles for */
 };
 
 struct team {
@@ -21,15 +29,17 @@ struct team {
 	atomic_bool failed;
 	atomic_uint arrived[MEETINGS];
 	sem_t gate[MEETINGS];
-	/* What the directory was before any job ran. */
-	dev_t device;
-	bool was_mount_point;
 	bool tree_is_new;
-	_Atomic uint64_t freed_bytes;
+	atomic_bool moved_bytes;
+	_Atomic uint64_t *counters; /* for task.shared */
+	struct seat seats[];
 };
 
-/* Made before the jobs start; it lasts as long as fio. NULL on failure. */
-struct team *team_new(unsigned jobs, const char *directory, struct fault *fault);
+/* Made and seated before the jobs start; it lasts as long as fio. NULL on failure. */
+struct team *team_new(unsigned jobs, struct fault *fault);
+int team_seat(struct team *team, unsigned job, const char *directory, struct fault *fault);
+/* The first job that works on the same filesystem as this one. */
+unsigned team_first_beside(const struct team *team, unsigned job);
 /* Waits for all the others. Fails if one of them failed, or on an interruption. */
 int team_meet(struct team *team, enum meeting meeting, const struct interruption *interruption,
 	      struct fault *fault);

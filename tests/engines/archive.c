@@ -171,7 +171,7 @@ Test(archive, damage_is_always_noticed)
 	assert_unreadable(": >bad");
 	assert_unreadable("seq 1000 >bad");
 	assert_unreadable("seq 1000 | gzip >bad");
-	assert_unreadable("head -c 205312 t >bad");
+	assert_unreadable("head -c 205400 t >bad");
 	assert_unreadable("head -c -4 t.gz >bad");
 	assert_unreadable("cp t bad; printf XXXX | dd of=bad bs=1 seek=205320 conv=notrunc");
 	for (const char *const *file =

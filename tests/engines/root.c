@@ -52,6 +52,13 @@ Test(root, other_folders_are_kept)
 	assert_kept("tree", "no matching marker");
 }
 
+Test(root, a_copy_in_the_place_of_our_tree_is_kept)
+{
+	create("tree");
+	sh_ok("mv tree saved; cp -a saved tree");
+	assert_kept("tree", "no matching marker");
+}
+
 Test(root, a_name_is_one_component)
 {
 	for (const char *const *name = (const char *[]){ "", ".", "..", "a/b", "/", NULL }; *name;

@@ -1,6 +1,7 @@
 /* fio's own numbers, and the side file's, are true. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/engines/e2e/engine.h"
 
@@ -59,6 +60,32 @@ Test(accounts, number_ios_ends_early_and_still_settles)
 	cr_assert_eq(json_int(job, "/sync/total_ios"), 1);
 }
 
+Test(accounts, a_job_that_moves_no_bytes_has_its_rate_in_every_format)
+{
+	const char *job = "$FIO --name=x --directory=t --ioengine";
+
+	sh_ok("mkdir t");
+	for (const char *const *engine = (const char *[]){ "spool", "read", "delete", NULL };
+	     *engine; engine++) {
+		const char *text = sh_ok(
+			"%s=libfiotree-%s.so --tree_files=9 --tree_data=none --numjobs=2 --group_reporting",
+			job, *engine);
+		const char *rate = strstr(text, "IOPS=");
+
+		cr_assert_not_null(rate, "%s", text);
+		cr_assert_eq(strtol(rate + strlen("IOPS="), NULL, 10),
+			     2 * 10 * 1000 /
+				     strtol(strstr(rate, "(0B/") + strlen("(0B/"), NULL, 10));
+		assert_contains(text, "clat percentiles");
+	}
+	run_engine("spool", "--tree_files=9");
+	/* Fields 47 and 49 are the KiB and the IOPS of writes. */
+	cr_assert_str_eq(
+		sh_ok("%s=libfiotree-delete.so --minimal | awk -F';' '{ print $47, ($49 > 0) }'",
+		      job),
+		"0 1");
+}
+
 Test(accounts, logs_and_rate_iops_count_entries)
 {
 	run_engine("extract", SMALL "--write_lat_log=x --tree_settle=none");
@@ -105,6 +132,29 @@ Test(accounts, umount_settles_once_and_a_later_job_fails)
 	side = read_json("side.h.0");
 	cr_assert_gt(json_int(side, "/settle_ns"), 0);
 	cr_assert_geq(json_int(side, "/device/write_bytes"), 2 * json_int(side, "/bytes"));
+}
+
+Test(accounts, umount_says_when_another_mount_keeps_the_filesystem_up)
+{
+	const char *options = "--tree_files=9 --tree_settle=umount --tree_stats=side.json";
+
+	mount_image("t", "mkfs.ext4 -q", "128M", "rw");
+	sh_ok("mkdir second; mount --bind t second");
+	assert_contains(sh(FIO_JOB " %s", "spool", options).err, "another mount keeps");
+	cr_assert_not_null(json_at(read_json("side.json"), "/settle_note"));
+	sh_ok("mount --move second t");
+	run_engine("spool", options);
+	cr_assert_null(json_at(read_json("side.json"), "/settle_note"));
+}
+
+Test(accounts, what_a_command_leaves_running_is_gone_before_the_unmount)
+{
+	mount_image("t", "mkfs.xfs -q", "320M", "rw");
+	run_engine("command",
+		   "--tree_settle=umount --tree_command='for n in 1 2 3; do "
+		   "sleep 300 >$n & done; setsid sh -c \"sleep 300 & touch ready; wait\" & "
+		   "until test -e ready; do sleep 0.01; done'");
+	sh_ok("! mountpoint -q t");
 }
 
 static int64_t used_by_df(void)

@@ -13,11 +13,14 @@ static void trace(const char *engine, const char *options)
 	run_engine(engine, options);
 }
 
-/* Calls whose first argument is a descriptor below a tree's root, or that name something there. */
+/*
+ * Calls whose first argument is a descriptor below a tree's root, or that name something there.
+ * The trial of what the target can keep is off the clock.
+ */
 static int64_t calls(const char *names)
 {
 	return sh_number(
-		"grep -cE '^[0-9]+ +(%s)\\([0-9]+<[^>]*/t/[a-z]+(/|>, \"group)' trace || true",
+		"grep -v /.fiotree- trace | grep -cE '^[0-9]+ +(%s)\\([0-9]+<[^>]*/t/[a-z]+(/|>, \"group)' || true",
 		names);
 }
 

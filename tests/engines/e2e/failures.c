@@ -12,7 +12,6 @@ Test(failures, stock_options_that_would_mislead_are_refused_by_name)
 		"filename=x",
 		"size=1m",
 		"rw=randwrite",
-		"runtime=1",
 		"bsrange=4k-8k",
 		"loops=2",
 		"rate=1m",
@@ -43,8 +42,34 @@ Test(failures, stock_options_that_would_mislead_are_refused_by_name)
 	}
 	assert_engine_fails("extract", "--readonly", "--readonly");
 	assert_engine_fails("delete", "--readonly --numjobs=2", "--readonly");
-	assert_engine_fails("extract", "--directory=t:t", "'directory'");
 	sh_ok("rmdir t");
+}
+
+Test(failures, all_that_is_wrong_is_said_at_once_and_the_advice_works)
+{
+	struct outcome run;
+
+	write_file("x.fio", "[global]\ndirectory=t\nioengine=libaio\nrw=randrw\nsize=1g\ndirect=1\n"
+			    "iodepth=32\nruntime=60\ntime_based\nramp_time=5\nloops=2\nrate=1m\n"
+			    "end_fsync=1\ngroup_reporting\nbs=4k\n"
+			    "[x]\nioengine=libfiotree-spool.so\ntree_files=0\n");
+	run = sh("mkdir t; $FIO x.fio 2>err");
+	cr_assert_neq(run.status, 0);
+	cr_assert_str_eq(sh_ok("grep -oP \"option '\\K\\w+\" err | LC_ALL=C sort | xargs"),
+			 "direct end_fsync iodepth loops ramp_time rate rw size time_based");
+	assert_contains(sh_ok("cat err"), "tree_files=0");
+	sh_ok("grep -oP '\\w+=\\w+(?= undoes it)' err >>x.fio; echo tree_files=9 >>x.fio; $FIO x.fio");
+	cr_assert_eq(count_entries("t/fiotree"), 10);
+}
+
+Test(failures, a_job_without_a_directory_says_where_it_works)
+{
+	const char *job = "$FIO --output-format=json --output=out --name=x "
+			  "--ioengine=libfiotree-spool.so --tree_files=1";
+
+	assert_contains(sh("%s", job).err, "works in the current folder");
+	sh_ok("jq . out");
+	cr_assert_str_empty(sh("FIOTREE_DIR=. %s 2>&1 | grep folder", job).out);
 }
 
 Test(failures, harmless_stock_options_are_accepted)

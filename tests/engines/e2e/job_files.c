@@ -32,5 +32,5 @@ Test(job_files, enghelp_and_the_manual_have_the_same_options)
 
 	assert_contains(help, "tree_settle");
 	cr_assert_str_eq(help, sh_ok("sed -n 's/^| `\\(tree_[a-z_]*\\)` |.*/\\1/p' "
-				     "$TOP/docs/engines.md | sort"));
+				     "$TOP/docs/*.md | sort -u"));
 }

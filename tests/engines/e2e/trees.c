@@ -84,6 +84,7 @@ Test(trees, holes_stay_holes)
 	for (size_t i = 0; i < sizeof(runs) / sizeof(*runs); i++) {
 		cr_assert_eq(job_figure(run_engine(runs[i][0], runs[i][1]), "io_bytes"), 4096);
 		cr_assert_lt(sh_number("diff -r in t/fiotree && du -sk t/fiotree"), 100);
+		cr_assert_eq(job_figure(run_engine("read", ""), "io_bytes"), 4096);
 		run_engine("delete", "");
 	}
 }
@@ -192,9 +193,33 @@ Test(trees, labels_dumps_and_acls_extract_like_tar)
 	}
 }
 
+Test(trees, a_tar_without_an_end_mark_extracts_like_tar)
+{
+	sh_ok("mkdir in by-tar; echo a >in/a; echo b >in/b; tar -C in -cf whole a b;"
+	      "head -c 2048 whole >a.tar; gzip -k a.tar; tar -xpf a.tar -C by-tar");
+	run_engine("extract", "--tree_source=a.tar");
+	run_engine("extract", "--tree_source=a.tar.gz --tree_name=b --tree_decode=inline");
+	assert_same_tree("t/fiotree", "by-tar");
+	assert_same_tree("t/b", "by-tar");
+}
+
+Test(trees, depth_subfolders_files_and_sizes_can_be_set_together)
+{
+	run_engine("extract",
+		   "--tree_source=gen:deep,depth=4,subfolders=3,per_folder=5,size=1k-2k");
+	cr_assert_str_eq(sh_ok("find t/fiotree/* -printf '%%d%%y\\n' | sort | uniq -c | xargs"),
+			 "3 0d 9 1d 15 1f 27 2d 45 2f 135 3f");
+	run_engine("spool", "--tree_name=b --tree_files=99 --tree_file_size=1k-2k");
+	cr_assert_str_eq(
+		sh_ok("for tree in fiotree b; do find t/$tree -type f -size +0 -printf '%%s\\n' |"
+		      "jq -sc '[min >= 1024, min < 1200, max > 1900, max <= 2048] | all'; done"),
+		"true\ntrue");
+	assert_engine_fails("extract", "--tree_source=gen:deep,depth=99,subfolders=9", "is over");
+}
+
 Test(trees, a_static_library_gives_its_objects)
 {
-	sh_ok("mkdir in; cp $BUILD/obj/engines/base/fault.o in/an-object-with-a-long-name.o;"
+	sh_ok("mkdir in; cp $BUILD/obj/base/fault.o in/an-object-with-a-long-name.o;"
 	      "echo b >in/b; ar rcs a.a in/*");
 	run_engine("extract", "--tree_source=a.a");
 	run_engine("extract", "--tree_source=a.a --tree_name=inline --tree_decode=inline");

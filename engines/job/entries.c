@@ -1,0 +1,139 @@
+#include "engines/job/entries.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "engines/job/side_file.h"
+
+#define NS_PER_SECOND 1000000000
+
+static bool is_time_based(const struct config *config)
+{
+	return config->time_based && config->runtime_ns;
+}
+
+static int next_pass(struct job *job)
+{
+	return job->workload->restart(&job->task) ? -1 : job->workload->more(&job->task);
+}
+
+/* What rate_iops does on fio's clock. */
+static void pace(const struct config *config, uint64_t entries, uint64_t elapsed_ns)
+{
+	double due_ns = (double)entries * NS_PER_SECOND / (double)config->entries_per_second;
+	uint64_t early_ns = due_ns > (double)elapsed_ns ? (uint64_t)due_ns - elapsed_ns : 0;
+	struct timespec pause = { (time_t)(early_ns / NS_PER_SECOND),
+				  (long)(early_ns % NS_PER_SECOND) };
+
+	/* A signal cuts it short, and the next entry makes up for that. */
+	if (early_ns)
+		nanosleep(&pause, NULL);
+}
+
+/* Unless the job is time_based, this ends with a pass, so that the timed passes are whole. */
+int entries_ramp(struct job *job)
+{
+	const struct config *config = &job->config;
+	const uint64_t from_ns = now_ns();
+	struct task *task = &job->task;
+	int more = job->workload->more(task);
+	bool is_over = false;
+
+	for (uint64_t entries = 1; more > 0 && !is_over; entries++) {
+		uint64_t elapsed_ns;
+
+		if (task->interruption.is_wanted(task->interruption.context))
+			return fault_set(&job->fault, EINTR, "interrupted during ramp_time");
+		more = job->workload->perform(task) < 0 ? -1 : job->workload->more(task);
+		elapsed_ns = now_ns() - from_ns;
+		is_over = elapsed_ns >= config->ramp_ns && (!more || is_time_based(config));
+		if (!more)
+			more = next_pass(job);
+		if (config->entries_per_second && elapsed_ns < config->ramp_ns)
+			pace(config, entries, elapsed_ns);
+	}
+	job->ramp_ns = now_ns() - from_ns;
+	job->has_looked_ahead = more > 0;
+	return more < 0 ? fault_set(&job->fault, EIO, "the source ended early") : 0;
+}
+
+static void book_fsync(void *context, uint64_t spent_ns)
+{
+	operations_add(context, "fsync", spent_ns);
+}
+
+void entries_reset(struct job *job)
+{
+	job->calls = (struct calls){ .after_fsync = book_fsync, .context = &job->fsyncs };
+	job->task.bytes = job->task.bytes_read = 0;
+	memset(&job->series, 0, sizeof(job->series));
+	memset(&job->operations, 0, sizeof(job->operations));
+	memset(&job->fsyncs, 0, sizeof(job->fsyncs));
+}
+
+void entries_end(struct job *job, const char *option)
+{
+	if (job->work_ns)
+		return;
+	job->stopped_by = option;
+	job->work_ns = now_ns() - job->start_ns;
+}
+
+bool entries_have_ended(struct job *job)
+{
+	if (job->task.deadline_ns && now_ns() >= job->task.deadline_ns)
+		entries_end(job, "runtime");
+	return job->work_ns;
+}
+
+static int look_ahead(struct job *job)
+{
+	int more = job->workload->more(&job->task);
+
+	if (more)
+		return more;
+	job->passes++;
+	return job->passes < job->config.loops || is_time_based(&job->config) ? next_pass(job) : 0;
+}
+
+static void book_latency(struct job *job, uint64_t from_ns, uint64_t bytes)
+{
+	const uint64_t end_ns = now_ns();
+
+	series_add(&job->series, end_ns - job->start_ns, end_ns - from_ns, bytes);
+	if (job->task.operation)
+		operations_add(&job->operations, job->task.operation, end_ns - from_ns);
+}
+
+/* Looks one entry ahead, so that readdir and the closing work fall inside an entry's latency. */
+bool entries_do_one(struct job *job, uint64_t *bytes)
+{
+	struct task *task = &job->task;
+	/* Only the first entry can show that the workload names its operations. */
+	const bool is_timed = task->calls || task->operation || !job->entries;
+	const uint64_t bytes_before = task->bytes, from_ns = is_timed ? now_ns() : 0;
+	int more = 1, type = NO_ENTRY;
+
+	job->calls.since_ns = from_ns;
+	if (!job->has_looked_ahead)
+		more = look_ahead(job);
+	job->has_looked_ahead = true;
+	if (more > 0) {
+		type = job->workload->perform(task);
+		if (job->times && type != NO_ENTRY)
+			times_add(job, now_ns());
+		more = type < 0 ? -1 : look_ahead(job);
+	}
+	*bytes = task->bytes - bytes_before;
+	if (type >= 0 && type != NO_ENTRY) {
+		job->by_type[type]++;
+		job->entries++;
+		if (is_timed)
+			book_latency(job, from_ns, *bytes);
+	}
+	if (more < 0)
+		fault_set(&job->fault, EIO, "the source ended early");
+	else if (!more || (job->entries && job->entries == job->config.entry_limit))
+		entries_end(job, more ? "number_ios" : NULL);
+	return type >= 0 && type != NO_ENTRY;
+}

@@ -78,8 +78,9 @@ static bool read_window(dev_t loop, struct loop_window *window)
 {
 	uint64_t sectors;
 
+	/* A file that is mounted nowhere, as a modelled drive's is, shows as the folder "/". */
 	if (!sysfs_text(loop, "loop/backing_file", window->path, sizeof(window->path)) ||
-	    stat(window->path, &window->file) ||
+	    stat(window->path, &window->file) || S_ISDIR(window->file.st_mode) ||
 	    !sysfs_number(loop, "loop/offset", &window->start) ||
 	    !sysfs_number(loop, "size", &sectors))
 		return false;

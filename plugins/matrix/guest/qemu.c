@@ -59,18 +59,19 @@ bool guest_disk_is_direct(const char *path)
 	return fd >= 0 && !close(fd);
 }
 
-/* A discard would punch holes in an image, which the host must then fill again on the clock. */
+/* In an image, a discard or a request for zeros would leave a hole to be filled on the clock. */
 static void add_disk(struct words *argv, const char *path, size_t index)
 {
 	struct stat status;
+	const bool is_device = !stat(path, &status) && S_ISBLK(status.st_mode);
+	const char *cache = guest_disk_is_direct(path) ? "none" : "writeback";
 
-	add_option(
-		argv, "-drive",
-		pool_printf(
-			"file=%s,id=disk%zu,if=none,format=raw,werror=report,cache=%s,discard=%s",
-			escaped(path), index, guest_disk_is_direct(path) ? "none" : "writeback",
-			!stat(path, &status) && S_ISBLK(status.st_mode) ? "unmap" : "ignore"));
-	add_option(argv, "-device", pool_printf("virtio-blk-pci,drive=disk%zu", index));
+	add_option(argv, "-drive",
+		   pool_printf("file=%s,id=disk%zu,if=none,format=raw,werror=report,cache=%s%s",
+			       escaped(path), index, cache, is_device ? ",discard=unmap" : ""));
+	add_option(argv, "-device",
+		   pool_printf("virtio-blk-pci,drive=disk%zu%s", index,
+			       is_device ? "" : ",write-zeroes=off"));
 }
 
 static struct words arguments(const struct guest *guest, const struct guest_command *command,

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "plugins/matrix/device/exclusive.h"
 #include "plugins/matrix/guest/console.h"
 #include "plugins/matrix/guest/kernel.h"
 #include "plugins/matrix/guest/workspace.h"
-#include "plugins/matrix/process/secrets.h"
 #include "plugins/matrix/target/image.h"
 
 #define CONSOLE_FILE "console.log"
@@ -36,12 +36,18 @@ struct visit {
 static int add_images(struct visit *visit, const char *folder, uint64_t bytes, size_t count,
 		      struct fault *fault)
 {
+	/* As on the host, `setup` and the crash check get blank images. */
+	const bool is_kept = !visit->spec.target.setup.command && !visit->spec.target.drive &&
+			     !visit->spec.crash_step && image_can_keep(folder, bytes, count);
+
 	visit->has_images = true;
 	for (size_t i = 0; i < count; i++) {
-		visit->disks[i] = image_take(folder, bytes, fault);
+		visit->disks[i] = (is_kept ? image_take_kept : image_take)(folder, bytes, fault);
 		if (visit->disks[i] < 0)
 			return -1;
 		words_add(&visit->command.disks, path_of_descriptor(visit->disks[i]));
+		if (is_kept && image_fill_holes(visit->disks[i], fault))
+			return -1;
 	}
 	return 0;
 }

@@ -5,8 +5,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "base/values.h"
-#include "plugins/matrix/process/secrets.h"
 
 #define EXT "ext2 ext3 ext4"
 #define NFS "nfs nfs4"

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/secrets.h"
 #include "core/probe/sysfs.h"
-#include "plugins/matrix/process/secrets.h"
 
 #define POINTS STATE_FOLDER "/mnt"
 

@@ -31,7 +31,7 @@ struct task {
 	void *state; /* the workload's own, zeroed */
 
 	const char *operation; /* optional: perform() names what it did, for latency by kind */
-	uint64_t marked;       /* optional: entries that bear its mark now, for verify_marked() */
+	uint64_t marked;       /* optional: entries that bear its mark now, for verify() */
 	uint64_t bytes;
 	uint64_t bytes_read; /* the part of `bytes` that a workload which writes has read */
 	bool has_probed;
@@ -70,9 +70,8 @@ struct workload {
 	 * Optional: checks what it left at the path `tree`, where `effects` cannot say. `marked` is
 	 * the sum over that tree's jobs. 0 if right.
 	 */
-	int (*verify_marked)(const struct config *config, const char *tree, uint64_t marked,
-			     struct fault *fault);
-	int (*verify)(const struct config *config, const char *tree, struct fault *fault);
+	int (*verify)(const struct config *config, const char *tree, uint64_t marked,
+		      struct fault *fault);
 
 	size_t state_size;
 	/* Off the clock. */

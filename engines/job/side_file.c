@@ -161,7 +161,7 @@ static void add_counts(struct json_object *side, const struct job *job)
 	json_put(side, "operations", operations_json(&job->operations));
 	json_put_number(side, "passes", job->passes);
 	json_put_measured(side, "ramp_ns", job->ramp_ns, job->ramp_ns > 0);
-	json_put_measured(side, "marked", task->marked, job->workload->verify_marked);
+	json_put_measured(side, "marked", task->marked, job->workload->verify);
 	json_put(side, "not_kept", task->has_probed ? keep_to_json(task->not_kept) : NULL);
 }
 

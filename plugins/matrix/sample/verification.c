@@ -71,7 +71,8 @@ static int run_check(const struct checks *checks, const struct check *check, str
 	if (check->kind == CHECK_EQUAL)
 		return verify_tree(path, &check->expected, fault);
 	if (check->kind == CHECK_BY_WORKLOAD)
-		return checks->config->workload->verify(checks->config, path, fault);
+		return checks->config->workload->verify(checks->config, path, check->report->marked,
+							fault);
 	if (lstat(path, &status) && errno == ENOENT)
 		return 0;
 	return fault_set(fault, EIO, "%s is still there", check->name);

@@ -8,6 +8,8 @@
 	X(read)          \
 	X(delete)        \
 	X(spool)         \
-	X(command)
+	X(command)       \
+	X(meta)          \
+	X(mix)
 
 #endif

@@ -1,0 +1,182 @@
+#include "core/workloads/mix/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/random.h"
+#include "core/changes/append.h"
+#include "core/changes/content.h"
+
+/* As Maildir++ gives a size in a name. */
+#define SIZE_FIELD ",S="
+#define BLOCK_BYTES 4096
+
+static struct range sizes_of(const struct config *config)
+{
+	return config->tree.data == DATA_NONE ? (struct range){ 0 } : config->tree.file_size;
+}
+
+int files_open(struct task *task)
+{
+	const struct config *config = task->config;
+	const size_t largest_read = MIN(config->block_size, sizes_of(config).most);
+
+	if (buffer_resize(&mix_of(task)->block, largest_read))
+		return fault_errno(task->fault, "cannot start the job");
+	if (task_open_prepared(task, ROOT_NEW_OR_OURS) ||
+	    (task_leads_tree(task) &&
+	     remove_marked(&task->root, (const char *const[]){ MIX_FOLDER, NULL })))
+		return -1;
+	return places_init(mix_places(task), &task->root, (unsigned)config->jobs);
+}
+
+int files_fill(struct task *task, uint64_t count, uint32_t first, bool flagged)
+{
+	const uint32_t folders = mix_places(task)->count - first;
+	struct found_file found;
+
+	for (uint64_t i = 0; i < count; i++) {
+		int fd = files_create(task, first + (uint32_t)(i * folders / count), flagged,
+				      &found);
+
+		if (fd < 0 || subject_close(&found.subject, fd, 0, NULL))
+			return -1;
+		if (task->interruption.is_wanted(task->interruption.context))
+			return fault_set(task->fault, EINTR, "interrupted while making the files");
+	}
+	return 0;
+}
+
+size_t files_count(const struct task *task)
+{
+	return mix_of(task)->files.size / sizeof(struct file);
+}
+
+static struct file *file_at(const struct task *task, size_t index)
+{
+	return (struct file *)mix_of(task)->files.bytes + index;
+}
+
+static char *name_file(const struct task *task, const struct file *file, char name[NAME_SIZE])
+{
+	snprintf(name, NAME_SIZE, "%" PRIu64 ".%u.%" PRIu64 SIZE_FIELD "%" PRIu64 "%s", file->seed,
+		 task->config->job_index, file->serial, file->size, file->is_flagged ? ":2,S" : "");
+	return name;
+}
+
+int files_find(struct task *task, size_t index, struct found_file *found)
+{
+	found->file = file_at(task, index);
+	return subject_find(&found->subject, mix_places(task), found->file->place,
+			    name_file(task, found->file, found->name));
+}
+
+int files_find_any(struct task *task, struct found_file *found)
+{
+	return files_find(task, random_below(&mix_of(task)->random, files_count(task)), found);
+}
+
+static void add_file(struct task *task, struct file file)
+{
+	struct mix *mix = task->state;
+
+	file.serial = mix->serial++;
+	append(&mix->files, &file, sizeof(file));
+	task->marked++;
+}
+
+int files_write(struct task *task, const struct found_file *found, int fd)
+{
+	content_select(task->source, found->file->seed, found->file->size);
+	task->bytes += found->file->size;
+	return content_write(task->source, fd, found->subject.places->calls);
+}
+
+int files_create(struct task *task, uint32_t place, bool flagged, struct found_file *found)
+{
+	const struct range sizes = sizes_of(task->config);
+	uint64_t *random = &mix_of(task)->random;
+	struct file file = { .seed = (uint32_t)random_next(random),
+			     .place = place,
+			     .is_flagged = flagged };
+	int fd;
+
+	file.size = sizes.least + random_below(random, sizes.most - sizes.least + 1);
+	add_file(task, file);
+	if (files_find(task, files_count(task) - 1, found))
+		return -1;
+	fd = subject_create(&found->subject, FILE_MODE);
+	if (fd >= 0 && files_write(task, found, fd))
+		return subject_close(&found->subject, fd, -1, "write");
+	return fd;
+}
+
+int files_read(struct task *task, const struct found_file *found)
+{
+	return act_read(&found->subject, found->file->size, &mix_of(task)->block);
+}
+
+int files_rename(struct task *task, struct found_file *found, uint32_t place, bool flagged)
+{
+	struct subject renamed = found->subject;
+	char name[NAME_SIZE];
+
+	found->file->place = place;
+	found->file->is_flagged = flagged;
+	if (act_rename(&renamed, place, name_file(task, found->file, name)))
+		return -1;
+	return mix_sync_folder(task, &renamed);
+}
+
+int files_link(struct task *task, const struct found_file *found)
+{
+	char name[NAME_SIZE];
+
+	add_file(task, *found->file);
+	if (act_link(&found->subject, name_file(task, file_at(task, files_count(task) - 1), name)))
+		return -1;
+	return mix_sync_folder(task, &found->subject);
+}
+
+int files_unlink(struct task *task, const struct found_file *found)
+{
+	*found->file = *file_at(task, files_count(task) - 1);
+	mix_of(task)->files.size -= sizeof(struct file);
+	task->marked--;
+	return act_unlink(&found->subject) ? -1 : mix_sync_folder(task, &found->subject);
+}
+
+void files_describe(const struct config *config, uint64_t most, struct effects *effects)
+{
+	const struct range sizes = sizes_of(config);
+	const uint64_t usual = roundup((sizes.least + sizes.most) / 2, BLOCK_BYTES);
+
+	effects->prepared = config->tree.prepare;
+	effects->count_option = "tree_files";
+	effects->count = config->tree.files;
+	effects->extra_entries = most;
+	if (__builtin_mul_overflow(most, usual, &effects->extra_bytes))
+		effects->extra_bytes = INT64_MAX / config->jobs;
+}
+
+static int is_whole_file(void *content, const struct walk *walk, enum entry_type type)
+{
+	const char *mark = strstr(walk->name, SIZE_FIELD);
+
+	if (!mark || type != ENTRY_FILE || !strstr(walk->folders.path.bytes, MIX_FOLDER))
+		return 0;
+	content_select(content, strtoull(walk->name, NULL, 10),
+		       strtoull(mark + strlen(SIZE_FIELD), NULL, 10));
+	return content_require(content, walk);
+}
+
+int files_verify(const struct config *config, const char *tree, uint64_t marked,
+		 struct fault *fault)
+{
+	(void)config;
+	return content_check_count(tree, is_whole_file, marked, "files of the mix", fault);
+}

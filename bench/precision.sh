@@ -19,12 +19,12 @@ verify = no
 END
 printf '[side a]\n[side b]\n' | cat one.ini - >two.ini
 
-# Usage: record NAME SECONDS
+# Usage: record NAME ARGUMENT...
 record() {
 	local start=$SECONDS
 
 	[[ ! -d $recording/$1 ]] || return 0
-	run_matrix two.ini --repeats 1000 --budget "$2"
+	run_matrix two.ini "${@:2}"
 	echo $((SECONDS - start)) >"$recording/$1.seconds"
 	mv results "$recording/$1"
 }
@@ -38,7 +38,7 @@ record_beside() {
 	while [[ -e loading && -d /proc/$$ ]]; do
 		"${@:2}"
 	done &
-	record "$1" "${LOADED_SECONDS:-120}" || status=$?
+	record "$1" --repeats 40 || status=$?
 	rm loading
 	wait
 	return $status
@@ -57,7 +57,7 @@ write_to_disk() {
 }
 
 part_quiet() {
-	record quiet "${QUIET_SECONDS:-730}"
+	record quiet --repeats 1000 --budget "${QUIET_SECONDS:-730}"
 }
 
 part_loaded() {

@@ -63,8 +63,8 @@ static bool is_in_doubt_by_drift(const struct comparison *table, const struct ce
 
 	if (most > 1)
 		return cell->adjusted_p <= ALPHA && is_past_limit(table, ratio);
-	return most < 1 && is_past_limit(table, without_drift(table, ratio, most)) &&
-	       worse_by(table, without_drift(table, best_ratio(table, cell), most)) > 0;
+	return !is_past_limit(table, ratio) &&
+	       is_past_limit(table, without_drift(table, ratio, most));
 }
 
 /* Why a cell that does not fail cannot pass either; or NULL. */
@@ -83,11 +83,12 @@ static const char *why_undecided(const struct comparison *table, const struct ce
 			cell->summary.count, baseline->summary.count, repeats_wanted(table));
 	if (is_in_doubt_by_drift(table, cell))
 		return blame_drift(table, cell);
-	if (is_past_limit(table, best_ratio(table, cell)))
+	if (is_past_limit(table, best_ratio(table, cell)) ||
+	    is_past_limit(table, without_drift(table, ratio_of(cell), cell->drift.most)))
 		return arena_printf(arena,
-				    "cannot tell: it looks %s, which is not significant in a table "
-				    "of %zu comparisons; run more repeats",
-				    describe_change(table, cell), table->test_count);
+				    "cannot tell: it looks %s, which is not significant; run more "
+				    "repeats",
+				    describe_change(table, cell));
 	if (is_unfinished(cell) || is_unfinished(baseline))
 		return UNFINISHED;
 	if (metrics[table->metric].percentile > 0 && cell->summary.median >= SATURATED_NS)

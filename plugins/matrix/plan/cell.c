@@ -164,7 +164,7 @@ static int resolve_hosts(struct cell *cell, struct fault *fault)
 	if (cell->target.kind->mounts || !job_can_hold_path(cell->target.place))
 		return fault_set(
 			fault, EINVAL,
-			"%s: hosts needs a directory that all of them share, with no blank or : ; # $ in its path",
+			"%s: hosts needs a directory that all of them share, with no space or : ; # $ in its path",
 			setting->where);
 	if (cell->tunables.count || cell->wrap.count)
 		return fault_set(fault, EINVAL,

@@ -150,8 +150,9 @@ static bool outlasts(const struct step *step, const struct step *last)
 static void add_need(struct need *need, const struct cell *cell, const struct step *step)
 {
 	const uint64_t hosts = cell->hosts.count ? cell->hosts.count : 1;
+	const bool adds_tree = step->tree && (step->prepares || !step->effects.replaces_files);
 	const struct space_need own =
-		effects_need(&step->config, step->tree ? &step->tree->summary : NULL);
+		effects_need(&step->config, adds_tree ? &step->tree->summary : NULL);
 
 	need->inodes += hosts * own.inodes;
 	need->bytes += hosts * own.bytes;

@@ -13,9 +13,11 @@ static int place_axes(const struct matrix *matrix, const char *key, struct words
 		      const char **text, struct fault *fault)
 {
 	const struct setting *setting = settings_find(&matrix->settings, key);
-	const struct words given = words_split(setting ? setting->value : "", ", \t");
-	struct words names = { 0 };
+	struct words given, names = { 0 };
 
+	if (!setting)
+		return 0;
+	given = words_split(setting->value, ", \t");
 	if (given.count > 1 && !strcmp(key, "columns"))
 		return fault_set(fault, EINVAL, "%s: columns takes one axis", setting->where);
 	for (size_t i = 0; i < given.count; i++) {

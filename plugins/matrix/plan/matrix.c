@@ -51,7 +51,7 @@ static char *without_quotes(char *text)
 	return text + 1;
 }
 
-/* A comment starts after a blank, outside quotes. A lone quote is an apostrophe. */
+/* A comment starts after a space, outside quotes. A lone quote is an apostrophe. */
 static char *without_comment(char *text)
 {
 	for (char *at = text; *at; at++) {
@@ -127,8 +127,8 @@ static int open_section(struct reader *reader, char *header)
 	return 0;
 }
 
-/* Text that was pasted from a page has no-break spaces for blanks. */
-static void plain_blanks(char *line)
+/* Text that was pasted from a page often has no-break spaces. */
+static void replace_no_break_spaces(char *line)
 {
 	for (char *at = line; (at = strstr(at, NO_BREAK_SPACE));) {
 		memmove(at, at + 1, strlen(at));
@@ -141,7 +141,7 @@ static char *next_line(struct reader *reader)
 	int length = (int)strcspn(reader->rest, "\r\n");
 	char *line = pool_printf("%.*s", length, reader->rest);
 
-	plain_blanks(line);
+	replace_no_break_spaces(line);
 	reader->rest += length;
 	reader->rest += starts_with(reader->rest, "\r\n") ? 2 : *reader->rest != '\0';
 	reader->where = pool_printf("%s:%u", reader->matrix->path, ++reader->line);

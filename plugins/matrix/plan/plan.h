@@ -37,7 +37,7 @@ struct tree {
 struct step {
 	const struct phase *phase;
 	struct words options;	 /* NAME=VALUE, appended to the job */
-	const struct tree *tree; /* what it writes or prepares, where that is known */
+	const struct tree *tree; /* what it writes, rewrites or prepares, where that is known */
 	double timeout;
 	bool verify;
 	bool takes_source; /* a `source` key can replace its tree */

@@ -140,7 +140,7 @@ static int resolve_source(struct plan *plan, const struct cell *cell, struct ste
 		spec = step->tree->alias;
 	if (cell->hosts.count && strcmp(spec, step->tree->name) != 0)
 		return fault_set(fault, EINVAL,
-				 "%s: with hosts, the source's path may hold no blank or : ; # $",
+				 "%s: with hosts, the source's path may hold no space or : ; # $",
 				 source.where);
 	words_add(&step->options, pool_printf("tree_source=%s", spec));
 	return 0;
@@ -192,7 +192,8 @@ static int resolve_tree(struct plan *plan, const struct cell *cell, struct step 
 		step->tree = tree_read(plan, effects->source, name_in_messages(step), fault);
 		return step->tree ? 0 : -1;
 	}
-	if (effects->fate == TREE_WRITTEN && effects->from)
+	if (!step->tree &&
+	    (effects->replaces_files || (effects->fate == TREE_WRITTEN && effects->from)))
 		step->tree = step_input_tree(step);
 	return effects->folder ? resolve_folder(plan, step, fault) : 0;
 }
@@ -261,7 +262,8 @@ static int resolve_step(struct plan *plan, const struct cell *cell, struct step 
 
 static bool can_be_cut(const struct step *step)
 {
-	return step->effects.fate == TREE_WRITTEN && step->tree && step->config.jobs == 1;
+	return (step->effects.fate == TREE_WRITTEN || step->effects.replaces_files) && step->tree &&
+	       step->config.jobs == 1;
 }
 
 static int resolve_crash(const struct plan *plan, struct cell *cell, struct fault *fault)
@@ -286,7 +288,7 @@ static int resolve_crash(const struct plan *plan, struct cell *cell, struct faul
 	}
 	return fault_set(
 		fault, EINVAL,
-		"%s: crash = %s finds no phase that extracts, spools or copies with one job",
+		"%s: crash = %s finds no phase that extracts, spools, copies or upgrades with one job",
 		setting->where, setting->value);
 }
 

@@ -110,7 +110,7 @@ static int check_directory(struct run *run, struct cell *cell, struct fault *fau
 		if (job_can_hold_path(cell->target.place))
 			return 0;
 		return fault_set(fault, EINVAL,
-				 "with setup, a path may hold no blank or : ; # $: %s",
+				 "with setup, a path may hold no space or : ; # $: %s",
 				 cell->target.place);
 	}
 	if (check_folder(cell->target.place, "directory", fault) ||

@@ -67,15 +67,15 @@ static int wait_at_most(pid_t pid, double seconds, bool may_interrupt)
 }
 
 /* The exit status, or -1. */
-static int supervise(const struct ward *ward, const char *label, double timeout, bool is_clean_up,
-		     struct fault *fault)
+static int supervise(const struct child_task *task, const char *label, double timeout,
+		     bool is_clean_up, struct fault *fault)
 {
 	int lifeline, status;
 	pid_t warden;
 
 	if (interrupted && !is_clean_up)
 		return fault_set(fault, EINTR, "interrupted");
-	warden = warden_start(ward, &lifeline);
+	warden = warden_start(task, &lifeline);
 	if (warden < 0)
 		return fault_errno(fault, "cannot start %s", label);
 	status = wait_at_most(warden, timeout, !is_clean_up);
@@ -152,14 +152,14 @@ const char *command_complaint(const struct command *command)
 int command_run(struct command *command, struct fault *fault)
 {
 	struct execution execution = { command, new_output(), new_output() };
-	const struct ward ward = { execute, &execution, command->descendants };
+	const struct child_task task = { execute, &execution, command->descendants };
 	const char *label = command->label ? command->label : command->argv.item[0], *complaint;
 	int status;
 
 	if (execution.out < 0 || execution.err < 0)
 		status = fault_errno(fault, "cannot start %s", label);
 	else
-		status = supervise(&ward, label, command->timeout, command->is_clean_up, fault);
+		status = supervise(&task, label, command->timeout, command->is_clean_up, fault);
 	command->out = take_output(execution.out);
 	command->err = take_output(execution.err);
 	if (status <= 0)
@@ -176,7 +176,7 @@ struct reply {
 	char context[];
 };
 
-static int answer(void *context)
+static int call_and_reply(void *context)
 {
 	struct reply *reply = context;
 
@@ -190,13 +190,13 @@ int call_in_child(const struct call *call, struct fault *fault)
 	const size_t size = sizeof(struct reply) + call->size;
 	struct reply *reply =
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	const struct ward ward = { answer, reply, DESCENDANTS_SPARED };
+	const struct child_task task = { call_and_reply, reply, DESCENDANTS_SPARED };
 	int result;
 
 	if (reply == MAP_FAILED)
 		return fault_errno(fault, "cannot start %s", call->label);
 	reply->call = call;
-	result = supervise(&ward, call->label, call->timeout, call->is_clean_up, fault);
+	result = supervise(&task, call->label, call->timeout, call->is_clean_up, fault);
 	if (result > 0) {
 		result = fault_set(fault, EIO, "%s ended with status %d", call->label, result);
 	} else if (!result) {

@@ -14,7 +14,7 @@
 #define CANNOT_START 126
 
 struct watch {
-	const struct ward *ward;
+	const struct child_task *task;
 	int lifeline[2];
 };
 
@@ -62,7 +62,7 @@ static int wait_for_child(pid_t child, int lifeline, int signals)
 	}
 }
 
-static _Noreturn void be_child(const struct ward *ward)
+static _Noreturn void be_child(const struct child_task *task)
 {
 	sigset_t none;
 
@@ -74,7 +74,7 @@ static _Noreturn void be_child(const struct ward *ward)
 	if (setpgid(0, 0) || prctl(PR_SET_PDEATHSIG, SIGKILL) ||
 	    sigprocmask(SIG_SETMASK, &none, NULL))
 		_exit(CANNOT_START);
-	_exit(ward->body(ward->context));
+	_exit(task->body(task->context));
 }
 
 static _Noreturn void be_warden(const struct watch *watch)
@@ -94,10 +94,10 @@ static _Noreturn void be_warden(const struct watch *watch)
 	if (child < 0)
 		_exit(CANNOT_START);
 	if (!child)
-		be_child(watch->ward);
+		be_child(watch->task);
 	status = wait_for_child(child, watch->lifeline[0], signals);
 	/* When the first process of a PID namespace exits, the kernel ends the rest. */
-	if (getpid() != 1 && (status < 0 || watch->ward->descendants != DESCENDANTS_SPARED))
+	if (getpid() != 1 && (status < 0 || watch->task->descendants != DESCENDANTS_SPARED))
 		kill_descendants(status < 0 ? child : 0);
 	_exit(status < 0 ? 128 + SIGKILL : status);
 }
@@ -119,16 +119,16 @@ static pid_t fork_confined(void)
 	return pid;
 }
 
-pid_t warden_start(const struct ward *ward, int *lifeline)
+pid_t warden_start(const struct child_task *task, int *lifeline)
 {
-	struct watch watch = { .ward = ward };
+	struct watch watch = { .task = task };
 	pid_t pid;
 	int error;
 
 	if (pipe2(watch.lifeline, O_CLOEXEC))
 		return -1;
 	fflush(NULL);
-	pid = ward->descendants == DESCENDANTS_CONFINED ? fork_confined() : fork();
+	pid = task->descendants == DESCENDANTS_CONFINED ? fork_confined() : fork();
 	if (!pid)
 		be_warden(&watch);
 	error = errno;

@@ -9,7 +9,7 @@
 
 #include "plugins/matrix/process/process.h"
 
-struct ward {
+struct child_task {
 	int (*body)(void *context); /* runs in the warden's child, and gives its exit status */
 	void *context;
 	enum descendants descendants;
@@ -19,6 +19,6 @@ struct ward {
  * Returns the warden's PID, or -1 with errno. It exits with the body's status (128 + N after
  * signal N) once the descendants are gone. Closing `*lifeline`, as dying does, ends them early.
  */
-pid_t warden_start(const struct ward *ward, int *lifeline);
+pid_t warden_start(const struct child_task *task, int *lifeline);
 
 #endif

@@ -101,13 +101,13 @@ int volume_unmount_at(const struct volume *volume, const char *point, struct fau
  */
 static int unmount_at_end_of_run(struct fault *fault)
 {
+	static const char script[] =
+		"cd / && exec setsid sh -c 'read -r line; umount -l -c " TARGET_POINT
+		" " EXPORT_POINT "' >/dev/null 2>&1";
 	static FILE *lifeline;
 
-	if (!lifeline) /* NOLINTNEXTLINE(cert-env33-c): the command is a constant. */
-		lifeline =
-			popen("cd / && exec setsid sh -c 'read -r line; umount -l -c " TARGET_POINT
-			      " " EXPORT_POINT "' >/dev/null 2>&1",
-			      "we");
+	if (!lifeline)
+		lifeline = popen(script, "we"); /* NOLINT(cert-env33-c): a constant. */
 	return lifeline ? 0 : fault_errno(fault, "cannot start a shell");
 }
 

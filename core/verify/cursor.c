@@ -6,6 +6,7 @@
 
 #include "core/changes/expected.h"
 #include "core/sources/backend.h"
+#include "core/tree/abilities.h"
 
 int open_unnoticed(int folder, const char *name, int flags)
 {
@@ -39,6 +40,7 @@ int cursor_open(struct cursor *cursor, const char *tree, const struct expected_t
 
 	*cursor = (struct cursor){ .tree = tree,
 				   .limit = expected->limit ? expected->limit : UINT64_MAX,
+				   .not_kept = expected->not_kept,
 				   .root_error = root < 0 ? errno : 0 };
 	if (root >= 0) {
 		if (folders_init(&cursor->folders, root, tree, &cursor->folders_fault))
@@ -61,9 +63,11 @@ void cursor_close(struct cursor *cursor)
 
 int cursor_next(struct cursor *cursor)
 {
-	int more =
-		cursor->position < cursor->limit ? source_next(cursor->source, &cursor->entry) : 0;
+	int more = cursor->position < cursor->limit;
 
+	while (more > 0 && (more = source_next(cursor->source, &cursor->entry)) > 0 &&
+	       entry_is_lost(&cursor->entry, cursor->not_kept))
+		continue;
 	if (more > 0)
 		cursor->position++;
 	else

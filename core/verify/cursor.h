@@ -11,6 +11,7 @@ struct cursor {
 	struct entry entry;
 	uint64_t position; /* entries given so far */
 	uint64_t limit;
+	unsigned not_kept;
 	struct folders folders;
 	struct fault folders_fault;
 	int root_error; /* why the tree itself cannot be opened, or 0 */

@@ -9,6 +9,7 @@
 
 #include "core/changes/marks.h"
 #include "core/sources/first_names.h"
+#include "core/tree/attributes.h"
 #include "core/tree/walk.h"
 #include "core/verify/compare.h"
 #include "core/verify/cursor.h"
@@ -51,7 +52,8 @@ static int check_mode(const struct verification *self, const struct finding *fin
 	const struct entry *entry = finding->entry;
 	mode_t found = finding->status.st_mode & ALLPERMS, wanted = entry->mode & ALLPERMS;
 
-	if (found == wanted || self->expected->ignore_modes || entry->implied ||
+	if (found == wanted || self->expected->ignore_modes ||
+	    self->expected->not_kept & KEEP_MODE || entry->implied ||
 	    entry->type == ENTRY_SYMLINK || entry->type == ENTRY_HARDLINK)
 		return 0;
 	/* A folder gets its mode after its contents, which a job that stops early may not reach. */

@@ -14,6 +14,7 @@ struct expected_tree {
 	enum tree_data data; /* the job's tree_data */
 	bool ignore_modes;   /* the job did not preserve them */
 	uint64_t limit;	     /* the job's number_ios; 0 for the whole tree */
+	unsigned not_kept;   /* enum keep: what the target could not keep, and the job left out */
 	bool altered;	     /* meta or mix has worked on it: allow for core/changes/marks.h */
 };
 

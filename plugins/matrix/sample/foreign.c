@@ -1,12 +1,13 @@
 /* A job of another engine: the runner counts its requests, settles it and writes its side file. */
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "core/side/settle.h"
 #include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/sample/steps.h"
-#include "plugins/matrix/target/mounts.h"
 
 #define LAYOUT_FILE "layout.fio"
 
@@ -67,6 +68,7 @@ static int lay_out(const struct sample *sample, const struct step *step, struct 
 
 struct timed_settling {
 	const char *folder;
+	struct settling settling;
 	uint64_t ns;
 };
 
@@ -74,9 +76,10 @@ static int sync_in_child(void *context, struct fault *fault)
 {
 	struct timed_settling *timed = context;
 	const uint64_t start = now_ns();
+	const int directory = open(timed->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (sync_filesystem(timed->folder, fault))
-		return -1;
+	if (directory < 0 || settle_sync(&timed->settling, directory) || close(directory))
+		return fault_errno(fault, "cannot sync %s", timed->folder);
 	timed->ns = now_ns() - start;
 	return 0;
 }
@@ -86,9 +89,10 @@ static int unmount_in_child(void *context, struct fault *fault)
 	struct timed_settling *timed = context;
 	const uint64_t start = now_ns();
 
-	if (unmount(timed->folder, fault))
-		return -1;
+	if (settle_unmount(&timed->settling, timed->folder))
+		return fault_errno(fault, "cannot unmount %s", timed->folder);
 	timed->ns += now_ns() - start;
+	settle_end(&timed->settling);
 	return 0;
 }
 
@@ -145,6 +149,8 @@ int foreign_run(struct sample *sample, struct attempt *attempt, struct command *
 	probe_stop(probe);
 	phase_end(sample, attempt);
 	side.settle_ns = timed.ns;
+	side.settle_note = timed.settling.note;
+	sample_note_settling(sample, attempt, side.settle_note);
 	if (!phase_judge(sample, attempt, command, &exit, fault))
 		write_side(sample, attempt, &side, probe, fault);
 	probe_free(probe);

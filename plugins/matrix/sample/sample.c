@@ -20,6 +20,15 @@ void sample_warn(struct sample *sample, const char *sentence)
 		words_add(&sample->warnings, sentence);
 }
 
+void sample_note_settling(struct sample *sample, const struct attempt *attempt, const char *note)
+{
+	if (!note)
+		return;
+	sample_warn(sample, pool_printf("the settle step may have left work undone: %s", note));
+	/* The runner sees a daemon end, and then knows better. */
+	sample->may_stay_warm |= !strcmp(attempt->settle, "umount") && !sample->volume.has_daemon;
+}
+
 bool sample_keeps_mount(const struct sample *sample, const struct step *step)
 {
 	const bool is_last = step == &sample->spec->steps[sample->spec->step_count - 1];
@@ -101,7 +110,7 @@ static void put_status(struct json_object *record, const struct fault *fault)
 
 static bool starts_cold(const struct sample *sample, const struct step *step)
 {
-	return volume_mounts_cold(&sample->volume) &&
+	return volume_mounts_cold(&sample->volume) && !sample->may_stay_warm &&
 	       (step == sample->spec->steps || step->phase->remount) && !step->prepares;
 }
 
@@ -112,14 +121,16 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 				   .settle =
 					   sample_keeps_mount(sample, step) ? "syncfs" : "umount" };
 	struct json_object *record = json_object_new_object();
+	const bool is_cold = starts_cold(sample, step);
 	struct fault cause = { 0 };
 	int verdict = 1;
 
+	sample->may_stay_warm = false;
 	if (!phase_run(sample, &attempt, &cause) && step->verify)
 		verdict = phase_verify(sample, &attempt, &cause);
 	json_put_text(record, "name", step->phase->name);
 	put_status(record, &cause);
-	json_put_text(record, "cache", starts_cold(sample, step) ? "cold" : "warm");
+	json_put_text(record, "cache", is_cold ? "cold" : "warm");
 	json_put(record, "verified", verdict == 1 ? NULL : json_object_new_boolean(!verdict));
 	json_put(record, "drive", cause.code ? NULL : drives_describe_job(sample, &attempt));
 	json_put_text(record, "job_file", attempt.job_file);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/tree/abilities.h"
 #include "plugins/matrix/sample/steps.h"
 
 /* An engine names the host whose tree it used, and the figures belong to the one that ran it. */
@@ -48,6 +49,18 @@ static struct tree_report *report_of(struct attempt *attempt, const char *tree)
 	return &attempt->reports[count];
 }
 
+static void warn_of_not_kept(struct sample *sample, unsigned not_kept)
+{
+	struct words names = { 0 };
+
+	for (unsigned i = 0; keep_names[i]; i++)
+		if (not_kept & 1U << i)
+			words_add(&names, keep_names[i]);
+	sample_warn(sample,
+		    pool_printf("the target cannot keep these, so the jobs leave them out: %s",
+				words_join(&names, ", ")));
+}
+
 static void take_side(struct sample *sample, struct attempt *attempt, struct json_object *side)
 {
 	struct tree_report *report = report_of(attempt, json_text(side, "/tree"));
@@ -57,8 +70,10 @@ static void take_side(struct sample *sample, struct attempt *attempt, struct jso
 	report->marked += (uint64_t)json_number(side, "/marked");
 	report->stopped_early |= member(side, "stopped_by") ||
 				 (entries && entries == attempt->step->config.entry_limit);
-	if (member(side, "settle_note"))
-		sample_warn(sample, json_text(side, "/settle_note"));
+	report->not_kept |= keep_parse_lost(member(side, "not_kept"));
+	if (report->not_kept)
+		warn_of_not_kept(sample, report->not_kept);
+	sample_note_settling(sample, attempt, string_at(side, "settle_note"));
 }
 
 static void read_side(struct sample *sample, struct attempt *attempt, const char *name,

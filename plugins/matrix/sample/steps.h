@@ -18,6 +18,7 @@ struct sample {
 	struct known_trees trees;
 	struct json_object *record; /* sample.json */
 	struct words warnings;
+	bool may_stay_warm; /* the last unmount may have left the filesystem up */
 	bool has_filled_image_dir;
 };
 
@@ -40,6 +41,8 @@ struct attempt {
 };
 
 void sample_warn(struct sample *sample, const char *sentence);
+/* Takes the `settle_note` of a side file, or NULL. */
+void sample_note_settling(struct sample *sample, const struct attempt *attempt, const char *note);
 /* A new filesystem, aged if the cell says so, and mounted. */
 int sample_prepare(struct sample *sample, struct fault *fault);
 /* Whether the mount stays after this step. */

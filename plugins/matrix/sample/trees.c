@@ -49,6 +49,7 @@ bool trees_written(const struct known_trees *trees, const struct step *step,
 		.origin = step->effects.source ? NULL : copied_folder(trees, step, report->name),
 		.data = step->effects.data,
 		.ignore_modes = step->effects.loses_modes,
+		.not_kept = report->not_kept,
 		.limit = report->stopped_early ? report->entries : 0,
 	};
 	/* Jobs that share a tree do not write its first entries, but each some of its own. */
@@ -73,6 +74,7 @@ static void remember_written(const struct known_trees *trees, const struct step 
 		return;
 	*expected = original->expected;
 	expected->ignore_modes |= step->effects.loses_modes;
+	expected->not_kept |= report->not_kept;
 	if (step->effects.data == DATA_NONE)
 		expected->data = DATA_NONE;
 }
@@ -88,7 +90,8 @@ static void follow_one(struct known_trees *trees, const struct step *step,
 		tree->name = report->name;
 	}
 	if (step->prepares) {
-		tree->expected = (struct expected_tree){ .source = step->tree->spec };
+		tree->expected = (struct expected_tree){ .source = step->tree->spec,
+							 .not_kept = report->not_kept };
 		tree->is_comparable = true;
 		/* A job that the plan cannot see into may have made it first. */
 		tree->is_doubtful = trees->has_seen_opaque_step;

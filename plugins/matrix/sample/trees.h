@@ -9,7 +9,8 @@
 struct tree_report {
 	const char *name; /* with its suffix */
 	uint64_t entries;
-	uint64_t marked; /* entries that show the job's change */
+	uint64_t marked;   /* entries that show the job's change */
+	unsigned not_kept; /* enum keep */
 	bool stopped_early;
 };
 

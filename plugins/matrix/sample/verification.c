@@ -31,10 +31,10 @@ struct expected_tree phase_expects(const struct sample *sample, const struct ste
 {
 	const struct known_tree *known = trees_find(&sample->trees, tree);
 	struct expected_tree expected = known ? known->expected : (struct expected_tree){ 0 };
+	const struct tree_report whole = { .name = tree, .not_kept = expected.not_kept };
 
 	if (step->effects.fate == TREE_WRITTEN)
-		trees_written(&sample->trees, step, &(struct tree_report){ .name = tree },
-			      &expected);
+		trees_written(&sample->trees, step, &whole, &expected);
 	return expected;
 }
 

@@ -69,6 +69,57 @@ Test(phases, their_files_hold_no_secret)
 	assert_contains(sh_ok("cat " FIRST "1-c.log"), "password=***");
 }
 
+Test(phases, a_commands_background_processes_do_not_hold_the_mount)
+{
+	need_root();
+	write_file("c.fio", "[c]\nioengine=libfiotree-command.so\n"
+			    "tree_command=sleep 600 >a & setsid sleep 600 >b & sleep 0.05\n");
+	run_matrix(SMALL "type = xfs\nimage = 320M\nphases = c.fio\n", "--repeats 3", 0);
+	assert_nothing_left();
+}
+
+Test(phases, one_is_not_called_cold_when_another_mount_kept_the_cache)
+{
+	need_root();
+	write_file("hold", "[ -e $RUN_MARK/held/fiotree ] && exec \"$@\"\n"
+			   "mount --bind $FIOTREE_DIR $RUN_MARK/held; exec \"$@\"\n");
+	sh_ok("chmod +x hold; mkdir held");
+	run_matrix(ON_IMAGE
+		   "phases = extract read\nverify = no\nwrap = ./hold\nteardown = umount held\n",
+		   "", 0);
+	assert_jq("[.phases[].cache, (.warnings | any(test(\"another mount\")))]",
+		  FIRST "sample.json", "[\"cold\",\"warm\",true]");
+}
+
+Test(phases, fuse_on_an_image_is_settled_and_verified_for_what_it_keeps)
+{
+	need_root();
+	write_file("w.fio",
+		   "[w]\ndirectory=${FIOTREE_DIR}\nrw=write\nsize=8m\nbs=1m\nfallocate=none\n");
+	sh_ok("mkdir -p bin in/a && ln -s $(PATH=$PATH:/sbin command -v mkfs.exfat) bin/mkfs.exfat-fuse &&"
+	      "seq 999999 >in/a/f && ln -s a/f in/l && ln in/a/f in/h && echo z >in/z && tar cf in.tar in/a in/l in/h in/z");
+	write_file("m.ini",
+		   "[matrix]\nrepeats = 1\ntype = exfat-fuse\nimage = 64M\nsource = in.tar\n"
+		   "phases = extract copy w.fio read delete\n");
+	sh_ok("PATH=$PWD/bin:$PATH " RUN " m.ini -o out");
+	assert_jq("[.phases[] | select(.cache == \"cold\").verified]", FIRST "sample.json",
+		  "[true,true,null,true,true]");
+	assert_jq(".device.write_bytes > 6000000", FIRST "[123]-*.stats.json", "true true true");
+	assert_jq(".device.read_bytes > 6000000", FIRST "4-read.stats.json", "true");
+	assert_contains(sh_ok("jq .warnings " FIRST "sample.json"), "symlink, hardlink");
+	assert_nothing_left();
+}
+
+Test(phases, a_job_that_stopped_early_is_verified_as_far_as_it_came)
+{
+	run_matrix(IN_FOLDER
+		   "phases = extract copy delete\n[phase extract]\nfio = runtime=1 rate_iops=40\n"
+		   "[phase delete]\nfio = number_ios=5\n",
+		   "", 0);
+	assert_jq(".stopped_by", FIRST "*.stats.json", "runtime null number_ios");
+	assert_jq("[.phases[].verified]", FIRST "sample.json", "[true,true,null]");
+}
+
 Test(phases, a_killed_run_leaves_no_fuse_daemon)
 {
 	need_root();

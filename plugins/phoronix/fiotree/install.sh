@@ -62,9 +62,9 @@ run_test() {
 	trap finish_test EXIT
 	case $workload in
 	extract) phases=extract ;;
-	copy | read | delete) phases="prepare $workload" ;;
+	copy | read | delete | stat | rename | chmod | xattr | maildir | package) phases="prepare $workload" ;;
 	*)
-		echo "ERROR: unknown workload '$workload'; choose extract, copy, read or delete"
+		echo "ERROR: unknown workload '$workload'; choose one from the profile's menu"
 		exit 2
 		;;
 	esac

@@ -2,14 +2,14 @@
 <PhoronixTestSuite>
   <TestInformation>
     <Title>fiotree</Title>
-    <Description>Extracts, copies, reads or deletes a generated tree of small files through fio. The total counts the work and the sync that follows it, so a filesystem gains nothing by putting writes off. The filesystem stays mounted, so caches are warm. Needs an installed fiotree.</Description>
+    <Description>Extracts, copies, reads or deletes a generated tree of small files through fio, does one metadata operation on every entry, delivers mail or upgrades packages. The total counts the work and the sync that follows it, so a filesystem gains nothing by putting writes off. The filesystem stays mounted, so caches are warm. Needs an installed fiotree.</Description>
     <ResultScale>ms</ResultScale>
     <Proportion>LIB</Proportion>
     <Executable>fiotree</Executable>
     <TimesToRun>5</TimesToRun>
   </TestInformation>
   <TestProfile>
-    <Version>1.0.0</Version>
+    <Version>1.1.0</Version>
     <SupportedPlatforms>Linux</SupportedPlatforms>
     <SoftwareType>Benchmark</SoftwareType>
     <TestType>Disk</TestType>
@@ -38,6 +38,30 @@
         <Entry>
           <Name>Delete</Name>
           <Value>delete</Value>
+        </Entry>
+        <Entry>
+          <Name>Stat</Name>
+          <Value>stat</Value>
+        </Entry>
+        <Entry>
+          <Name>Rename</Name>
+          <Value>rename</Value>
+        </Entry>
+        <Entry>
+          <Name>Change Mode</Name>
+          <Value>chmod</Value>
+        </Entry>
+        <Entry>
+          <Name>Set Extended Attribute</Name>
+          <Value>xattr</Value>
+        </Entry>
+        <Entry>
+          <Name>Mail Delivery</Name>
+          <Value>maildir</Value>
+        </Entry>
+        <Entry>
+          <Name>Package Upgrade</Name>
+          <Value>package</Value>
         </Entry>
       </Menu>
     </Option>

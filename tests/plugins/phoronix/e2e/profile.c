@@ -53,7 +53,7 @@ Test(phoronix, each_workload_gives_its_result_lines_and_leaves_nothing)
 		assert_results_match_the_side_file(workload);
 		cr_assert_str_empty(sh_ok("ls -A 'my disk'"));
 	}
-	cr_assert_eq(count, 4);
+	cr_assert_eq(count, 10);
 }
 
 Test(phoronix, each_tree_runs_in_the_default_folder)

@@ -15,7 +15,7 @@ const char *too_few_repeats(const struct run *run)
 {
 	const size_t comparisons = plan_comparisons(&run->plan);
 
-	if (run->plan.until > 0 || run->rounds >= run->repeats_needed)
+	if (!comparisons || run->plan.until > 0 || run->rounds >= run->repeats_needed)
 		return NULL;
 	return pool_printf("%u repeat%s cannot reach significance over %zu comparison%s; %" PRIu64
 			   " repeats would",

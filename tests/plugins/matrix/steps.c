@@ -60,6 +60,54 @@ Test(steps, a_tree_is_compared_again_after_a_job_that_may_have_changed_it)
 	cr_assert(!last_step_rechecks("extract tool-rm tool-tar read"));
 }
 
+Test(steps, a_phase_prepares_the_matrixs_source_unless_its_tree_is_there)
+{
+	static const struct {
+		const char *phases;
+		bool prepares;
+	} cases[] = { { "stat", true },
+		      { "own stat", true },
+		      { "extract delete stat", true },
+		      { "extract stat", false },
+		      { "rename stat", false },
+		      { "c stat", false },
+		      { "extract maildir stat", false } };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct plan *plan = plan_with_own_jobs(cases[i].phases, "");
+		const struct step *last = &plan->cells->steps[plan->phase_count - 1];
+
+		cr_assert_eq(last->prepares, cases[i].prepares, "%s", cases[i].phases);
+		cr_assert(last->prepares ? last->tree->summary.entries == 100 : !last->tree);
+	}
+	cr_assert_str_eq(plan_with_own_jobs("build", "")->cells->steps->tree->name, "gen:cproject");
+	assert_contains(
+		refusal_of(HUNDRED "phases = extract stat\n[phase stat]\nsource = gen:deep\n"),
+		"it works on the tree of phase extract");
+}
+
+Test(steps, an_upgrade_can_be_cut_and_needs_no_second_tree)
+{
+	const struct plan *plan =
+		plan_of(HUNDRED "phases = extract package\ncrash = package\n", NULL);
+
+	cr_assert_eq(plan->cells->crash_step->tree->summary.entries, 100);
+	cr_assert_lt(inodes_for("extract package", ""), 200);
+}
+
+Test(steps, a_file_of_several_jobs_leaves_what_its_last_one_does)
+{
+	const char *two =
+		"[a]\nioengine=libfiotree-extract.so\n[b]\nstonewall\nioengine=libfiotree-%s.so\n";
+	const char *text =
+		pool_printf("[matrix]\ntype = ext4\nphases = %s/two.fio stat\n", sh_ok("pwd"));
+
+	sh_ok("printf '%s' read >two.fio", two);
+	cr_assert(!plan_of(text, NULL)->cells->steps[1].prepares);
+	sh_ok("printf '%s' delete >two.fio", two);
+	cr_assert(plan_of(text, NULL)->cells->steps[1].prepares);
+}
+
 Test(steps, sizes_mean_what_they_mean_to_the_engine)
 {
 	static const struct {

@@ -3,7 +3,7 @@
  * each I/O it hands over becomes one entry, and a last one the settle step.
  */
 #include "core/os/os.h"
-#include "engines/adapter/adapter.h"
+#include "engines/adapter/burst.h"
 #include "engines/job/entries.h"
 #include "engines/job/side_file.h"
 #include "engines/job/summary.h"
@@ -112,6 +112,8 @@ static int prep(struct thread_data *td, struct io_u *io_u)
 	struct engine *engine = td->io_ops_data;
 	struct job *job = &engine->job;
 
+	if (burst_is_allowed(td, engine->direction))
+		burst_run(td, engine->direction, job);
 	if (td->ss.dur)
 		steady_state_follow(td, job);
 	if (engine->keeps_runtime)

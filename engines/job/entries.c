@@ -6,6 +6,8 @@
 #include "engines/job/side_file.h"
 
 #define NS_PER_SECOND 1000000000
+/* Short enough not to delay a signal or a status report, or to blur a log of rates. */
+#define BURST_NS 200000
 
 static bool is_time_based(const struct config *config)
 {
@@ -96,25 +98,28 @@ static int look_ahead(struct job *job)
 	return job->passes < job->config.loops || is_time_based(&job->config) ? next_pass(job) : 0;
 }
 
-static void book_latency(struct job *job, uint64_t from_ns, uint64_t bytes)
+/* Returns the entry's end. */
+static uint64_t book_latency(struct job *job, uint64_t from_ns, uint64_t bytes)
 {
 	const uint64_t end_ns = now_ns();
 
 	series_add(&job->series, end_ns - job->start_ns, end_ns - from_ns, bytes);
 	if (job->task.operation)
 		operations_add(&job->operations, job->task.operation, end_ns - from_ns);
+	return end_ns;
 }
 
-/* Looks one entry ahead, so that readdir and the closing work fall inside an entry's latency. */
-bool entries_do_one(struct job *job, uint64_t *bytes)
+/*
+ * Looks one entry ahead, so that readdir and the closing work fall inside an entry's latency.
+ * `time_ns` is its start and then its end; or 0, to leave it untimed.
+ */
+static inline bool do_entry(struct job *job, uint64_t *time_ns, uint64_t *bytes)
 {
 	struct task *task = &job->task;
-	/* Only the first entry can show that the workload names its operations. */
-	const bool is_timed = task->calls || task->operation || !job->entries;
-	const uint64_t bytes_before = task->bytes, from_ns = is_timed ? now_ns() : 0;
+	const uint64_t bytes_before = task->bytes;
 	int more = 1, type = NO_ENTRY;
 
-	job->calls.since_ns = from_ns;
+	job->calls.since_ns = *time_ns;
 	if (!job->has_looked_ahead)
 		more = look_ahead(job);
 	job->has_looked_ahead = true;
@@ -128,12 +133,44 @@ bool entries_do_one(struct job *job, uint64_t *bytes)
 	if (type >= 0 && type != NO_ENTRY) {
 		job->by_type[type]++;
 		job->entries++;
-		if (is_timed)
-			book_latency(job, from_ns, *bytes);
+		if (*time_ns)
+			*time_ns = book_latency(job, *time_ns, *bytes);
 	}
 	if (more < 0)
 		fault_set(&job->fault, EIO, "the source ended early");
 	else if (!more || (job->entries && job->entries == job->config.entry_limit))
 		entries_end(job, more ? "number_ios" : NULL);
 	return type >= 0 && type != NO_ENTRY;
+}
+
+bool entries_do_one(struct job *job, uint64_t *bytes)
+{
+	/* Only the first entry can show that the workload names its operations. */
+	const bool is_timed = job->task.calls || job->task.operation || !job->entries;
+
+	return do_entry(job, &(uint64_t){ is_timed ? now_ns() : 0 }, bytes);
+}
+
+size_t entries_do_burst(struct job *job, uint64_t *latencies, size_t most, uint64_t *bytes)
+{
+	struct task *task = &job->task;
+	const bool stages = task->source && task->source->ops->stage;
+	uint64_t at_ns = now_ns(), until_ns = at_ns + BURST_NS;
+	size_t count = 0;
+
+	if (task->deadline_ns && task->deadline_ns < until_ns)
+		until_ns = task->deadline_ns;
+	while (count < most && at_ns < until_ns && job->entries && !job->work_ns &&
+	       !job->fault.code) {
+		uint64_t from_ns, moved;
+
+		if (stages && source_stage(task->source))
+			break;
+		from_ns = at_ns = stages ? now_ns() : at_ns;
+		if (!do_entry(job, &at_ns, &moved))
+			break;
+		latencies[count++] = at_ns - from_ns;
+		*bytes += moved;
+	}
+	return count;
 }

@@ -10,6 +10,11 @@ int entries_ramp(struct job *job);
 void entries_reset(struct job *job);
 /* Returns false if there was no entry after all, or on failure. */
 bool entries_do_one(struct job *job, uint64_t *bytes);
+/*
+ * After the first entry: does up to `most` more with one clock reading each, and returns how many.
+ * Their latencies are in nanoseconds. Adds to `bytes`.
+ */
+size_t entries_do_burst(struct job *job, uint64_t *latencies, size_t most, uint64_t *bytes);
 /* Ends the work, unless it has ended. `option` says what cut it short; NULL if nothing did. */
 void entries_end(struct job *job, const char *option);
 /* Ends the work if `runtime` is over. */

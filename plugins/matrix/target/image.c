@@ -100,8 +100,8 @@ void images_choose_alike(struct target *const *targets, size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		bytes += added_bytes(targets, i);
-		are_sparse |=
-			targets[i]->setup.command || bytes > room_to_keep(targets[i]->place, 0);
+		are_sparse |= targets[i]->has_sparse_images || targets[i]->setup.command ||
+			      bytes > room_to_keep(targets[i]->place, 0);
 	}
 	for (size_t i = 0; i < count; i++)
 		targets[i]->has_sparse_images = are_sparse;

@@ -49,6 +49,7 @@ static struct json_object *describe(const struct recording *recording, const cha
 	json_put_text(root, "source", source);
 	json_put_text(root, "origin", claim->expected.origin);
 	json_put_number(root, "data", claim->expected.data);
+	json_put_number(root, "altered", claim->expected.altered);
 	json_put_number(root, "fsync", claim->fsync);
 	json_put_number(root, "whole_tree", recording->counts_whole_tree);
 	return root;
@@ -91,7 +92,8 @@ static void take_description(struct recording *recording, struct json_object *ro
 		.expected = { .source = json_find(root, "/source") ? json_text(root, "/source")
 								   : NULL,
 			      .origin = json_text(root, "/origin"),
-			      .data = (enum tree_data)json_number(root, "/data") },
+			      .data = (enum tree_data)json_number(root, "/data"),
+			      .altered = json_number(root, "/altered") },
 		.fsync = (unsigned int)json_number(root, "/fsync"),
 	};
 	recording->counts_whole_tree = json_number(root, "/whole_tree");

@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fuse_lowlevel.h>
+#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -15,7 +17,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/pool.h"
+#include "base/files.h"
 #include "plugins/matrix/drive/log.h"
 #include "plugins/matrix/drive/model.h"
 
@@ -257,6 +259,24 @@ static int close_other_files(const struct server_files *files)
 	return close_range((unsigned int)highest + 1, ~0U, 0);
 }
 
+/* All that it can write is brought in now. Of the libraries, most of which it never calls, what it
+ * uses. */
+static int lock_memory(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[PATH_MAX + 128], rights[5];
+	char *start, *end;
+	int status = !maps || mlockall(MCL_CURRENT | MCL_ONFAULT) || mlockall(MCL_FUTURE) ? -1 : 0;
+
+	while (!status && fgets(line, sizeof(line), maps))
+		if (sscanf(line, "%p-%p %4s", (void **)&start, (void **)&end, rights) == 3 &&
+		    rights[1] == 'w')
+			status = mlock(start, (size_t)(end - start));
+	if (maps)
+		fclose(maps);
+	return status;
+}
+
 /*
  * The server must never wait for the filesystem that it carries. So it holds none of the runner's
  * files, and leaves the runner's mount namespace, whose last process does the unmounting. Its own
@@ -273,10 +293,11 @@ static int isolate(const struct server_files *files, int parent, struct fault *f
 	    prctl(PR_SET_NAME, "fiotree-drive") || prctl(PR_SET_TIMERSLACK, 1) ||
 	    fcntl(files->fuse, F_SETFL, O_NONBLOCK))
 		return fault_errno(fault, "cannot start the modelled drive");
-	if (mlockall(MCL_CURRENT | MCL_FUTURE))
+	if (lock_memory())
 		return fault_errno(fault, "a modelled drive needs to lock its memory");
 	/* Containers may refuse these. Replies are then later under load, which the meter shows. */
 	prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
+	file_write("/proc/self/oom_score_adj", "-1000", &(struct fault){ 0 });
 	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
 	return 0;
 }

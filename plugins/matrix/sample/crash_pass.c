@@ -9,6 +9,9 @@
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/power_cuts.h"
 
+/* The operations of a package upgrade for each file, which fio counts as entries. */
+#define ENTRIES_PER_REPLACED_FILE 5
+
 static struct attempt attempt_of(const struct sample *sample, const struct step *step)
 {
 	return (struct attempt){
@@ -30,19 +33,27 @@ static int run_earlier_phases(struct sample *sample, struct fault *fault)
 	return 0;
 }
 
+/* A job that replaces files promises the whole tree at every moment: each file old or new. */
 static struct crash_claim claim_of(const struct sample *sample, const struct attempt *attempt)
 {
+	const struct step *step = attempt->step;
 	const char *tree = attempt->trees.item[0];
 
 	return (struct crash_claim){ .tree = path_from(sample->volume.folder, tree),
-				     .expected = phase_expects(sample, attempt->step, tree),
-				     .fsync = attempt->step->config.tree.fsync };
+				     .expected = phase_expects(sample, step, tree),
+				     .fsync = step->effects.replaces_files
+						      ? FSYNC_ALL
+						      : step->config.tree.fsync };
 }
 
 /* In the middle half of the job, and the same for every cell of a round. */
 static uint64_t entries_before_shutdown(const struct sample *sample)
 {
-	const uint64_t entries = sample->spec->crash_step->tree->summary.entries;
+	const struct step *step = sample->spec->crash_step;
+	const struct tree_summary *tree = &step->tree->summary;
+	const uint64_t entries = step->effects.replaces_files
+					 ? ENTRIES_PER_REPLACED_FILE * tree->by_type[ENTRY_FILE]
+					 : tree->entries;
 	uint64_t state = sample->spec->seed ^ (uint64_t)sample->spec->round << 32;
 	uint64_t point = entries / 4 + random_below(&state, entries / 2 + 1);
 
@@ -101,7 +112,8 @@ static int check_by_shutdown(struct sample *sample, struct fault *fault)
 	if (phase_run(sample, &attempt, fault))
 		return -1;
 	claim = claim_of(sample, &attempt);
-	claim.expected.limit = attempt.stop_after;
+	if (!attempt.step->effects.replaces_files)
+		claim.expected.limit = attempt.stop_after;
 	status = call_in_child(&shut_down, fault);
 	return status ? status : judge_shutdown(sample, &claim, fault);
 }
@@ -110,7 +122,7 @@ static int check_by_power_cuts(struct sample *sample, struct fault *fault)
 {
 	const struct step *step = sample->spec->crash_step;
 	struct attempt attempt = attempt_of(sample, step);
-	struct recording recording = { 0 };
+	struct recording recording = { .counts_whole_tree = step->effects.replaces_files };
 	const char *times_path;
 
 	/* Recovery would write to that device, which is no part of the recording. */

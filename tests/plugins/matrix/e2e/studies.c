@@ -7,8 +7,9 @@ SCRATCH_SUITE(studies);
 static void run_study(const char *name, int cells)
 {
 	need_root();
-	sh_ok("sed 's/tree_reclaim=35/tree_reclaim=1/' $TOP/jobs/matrices/%s.ini >study.ini;"
-	      "fiotree-run study.ini --scale 0.04 --repeats 1 --output r",
+	sh_ok("sed 's/tree_reclaim=35/tree_reclaim=1/; s/^crash.*/&\\ncuts = 2/; /^cuts/d' "
+	      "$TOP/jobs/matrices/%s.ini >study.ini;"
+	      "fiotree-run study.ini --scale 0.05 --repeats 1 --output r",
 	      name);
 	cr_assert_eq(sh_number("jq '.cells | length' r/manifest.json"), cells);
 	cr_assert_geq(sh_number("jq -s 'map(select(.status == \"ok\")) | length' "
@@ -25,19 +26,25 @@ static int64_t measured(const char *metric)
 			 metric);
 }
 
+static int64_t cut_samples(void)
+{
+	return sh_number("jq -s 'map(select(.crash.cuts > 0 and .crash.whole != null)) | length' "
+			 "r/samples/*/sample.json");
+}
+
 /* What mkfs accepts depends on the image's size, which the tiny runs shrink. */
 Test(studies, geometries_suit_the_shipped_images)
 {
 	need_root();
 	sh_ok("for study in allocation block-size; do fiotree-run $study --set phases=extract "
-	      "--source gen:flat,entries=1 --repeats 1 --output $study || exit; done");
-	cr_assert_geq(sh_number("ls -d */samples/* | wc -l"), 16 + 8);
+	      "--source gen:flat,entries=1 --set drive=none --repeats 1 --output $study || exit; done");
+	cr_assert_geq(sh_number("ls -d */samples/* | wc -l"), 13 + 9);
 }
 
 Test(studies, allocation)
 {
-	run_study("allocation", 16);
-	cr_assert_eq(measured("seek-distance"), 16 * 2);
+	run_study("allocation", 13);
+	cr_assert_eq(measured("seek-distance"), 13 * 2);
 	cr_assert_gt(sh_number("jq '[.cells[].geometry.groups] | unique | length' r/manifest.json"),
 		     1);
 }
@@ -53,18 +60,21 @@ Test(studies, volumes)
 
 Test(studies, block_size)
 {
-	run_study("block-size", 9);
-	cr_assert_geq(measured("backward-seeks"), 8 * 4);
+	run_study("block-size", 10);
+	cr_assert_geq(measured("backward-seeks"), 9 * 4);
 }
 
 Test(studies, write_ordering)
 {
 	run_study("write-ordering", 7);
 	cr_assert_eq(measured("sync-writes"), 7 * 3);
-	cr_assert_eq(sh_number("jq -s 'map(select(.crash.finished or "
-			       "(.warnings | any(startswith(\"no crash check\"))))) | length' "
-			       "r/samples/*/sample.json"),
-		     7);
+	cr_assert_eq(cut_samples(), 7);
+}
+
+Test(studies, power_cuts)
+{
+	run_study("power-cuts", 9);
+	cr_assert_eq(cut_samples(), 9);
 }
 
 Test(studies, small_files)

@@ -12,6 +12,11 @@ override FIO_SRC := $(call absolute,$(FIO_SRC))
 export FIO FIO_SRC
 FIO_HEADERS := $(BUILD)/fio
 
+# With OS=posix, the engines and core/ use no call that only Linux has. The runner needs Linux.
+OS := $(if $(filter Linux,$(shell uname)),linux,posix)
+not_for_linux := core/os/posix%
+not_for_posix := core/os/linux% core/probe/% tests/engines/probe_% tests/engines/e2e/probe_%
+
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ENGINE_PACKAGES := libarchive json-c zlib
@@ -24,10 +29,10 @@ OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(V
 OUR_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) $(WERROR) $(SANITIZE)
 ADAPTER_FLAGS = -std=gnu11 -isystem $(FIO_HEADERS) -isystem $(FIO_HEADERS)/include \
 	-include config-host.h -DBUILT_FOR_FIO='"$(shell cat $(FIO_HEADERS)/version)"'
-TEST_FLAGS = -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(BUILD))"'
+TEST_FLAGS = -DTEST_OS_$(OS) -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(BUILD))"'
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(not_for_$(OS)),$(1)))
 
 WORKLOADS := $(shell sed -n 's/^\tX(\([a-z]*\)).*/\1/p' core/workloads/list.h)
 ENTRIES := $(WORKLOADS:%=$(BUILD)/obj/engines/adapter/entry-%.o)
@@ -40,7 +45,7 @@ LIBCORE := $(BUILD)/obj/libcore.a $(LIBBASE)
 RUNNER := $(call objects,$(filter-out %/main.c,$(call sources,plugins/matrix)))
 REPORT := $(call objects,$(filter-out %/main.c,$(call sources,results)))
 ENGINES := $(WORKLOADS:%=$(BUILD)/lib/libfiotree-%.so)
-PROGRAMS := $(BUILD)/bin/fiotree-run $(BUILD)/bin/fiotree-report
+PROGRAMS := $(if $(filter linux,$(OS)),$(BUILD)/bin/fiotree-run) $(BUILD)/bin/fiotree-report
 
 # Starts a recipe: makes the target's folder, and prints one short line unless V=1.
 step = @mkdir -p $(@D) && $(if $(V),set -x,printf '  %-4s %s\n' $(1) $@) &&

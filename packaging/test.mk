@@ -3,6 +3,7 @@
 AREAS := engines matrix results
 UNIT_SUITES := $(AREAS:%=tests/%-unit)
 E2E_SUITES := $(AREAS:%=tests/%-e2e) tests/packaging-e2e
+POSIX_SUITES := $(BUILD)/posix/tests/engines-unit $(BUILD)/posix/tests/engines-e2e
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Another release of fio, built in its source tree. The default comes through apt.
@@ -40,8 +41,11 @@ check:
 		$(UNIT_SUITES:%=$(BUILD)/asan/%)
 	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/second FIO_SRC='$(SECOND_FIO_SRC)' \
 		FIO='$(SECOND_FIO)' engines $(BUILD)/second/tests/engines-e2e
+	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/posix OS=posix FIO_HEADERS=$(FIO_HEADERS) \
+		engines $(POSIX_SUITES)
 	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%) $(UNIT_SUITES:%=$(BUILD)/asan/%) \
-		$(E2E_SUITES:%=$(BUILD)/%) FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
+		$(E2E_SUITES:%=$(BUILD)/%) $(POSIX_SUITES) \
+		FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
 
 upstream:
 	@packaging/upstream-build $(BUILD)/upstream

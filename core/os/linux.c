@@ -6,32 +6,26 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/openat2.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
-#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-#include "base/clock.h"
-#include "base/files.h"
 
 /* Older kernel headers lack these two. */
 #define FUSE_TYPE 0x65735546
 #define EXFAT_TYPE 0x2011bab0
 /* Set aside for local use, in the kernel's list of devices. */
 #define UNUSED_MAJOR 60
+
+const int os_no_atime = O_NOATIME, os_name_only = O_PATH;
 
 int os_identity(int fd, struct identity *identity)
 {
@@ -142,6 +136,12 @@ dev_t os_unused_device(unsigned minor)
 	return makedev(UNUSED_MAJOR, minor);
 }
 
+const char *os_device_text(dev_t device, char text[DEVICE_TEXT_SIZE])
+{
+	snprintf(text, DEVICE_TEXT_SIZE, "%u:%u", major(device), minor(device));
+	return text;
+}
+
 int os_scatter_subfolders(int fd)
 {
 	int flags;
@@ -150,16 +150,6 @@ int os_scatter_subfolders(int fd)
 		return -1;
 	flags |= FS_TOPDIR_FL;
 	return ioctl(fd, FS_IOC_SETFLAGS, &flags);
-}
-
-int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_t size)
-{
-	uint32_t length = (uint32_t)size;
-
-	if (buffer_add(xattrs, name, strlen(name) + 1) ||
-	    buffer_add(xattrs, &length, sizeof(length)))
-		return -1;
-	return buffer_add(xattrs, value, size);
 }
 
 /* Symlinks and nodes cannot be opened, and their whole path may be too long to name. */
@@ -205,16 +195,6 @@ int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size)
 	return 0;
 }
 
-bool os_has_xattr(int fd, const char *key)
-{
-	return fgetxattr(fd, key, NULL, 0) > 0;
-}
-
-bool os_keeps_xattr(int fd, const char *key)
-{
-	return !fsetxattr(fd, key, "1", 1, 0) && os_has_xattr(fd, key);
-}
-
 int os_nameless_file(const char *folder)
 {
 	if (!folder)
@@ -225,57 +205,4 @@ int os_nameless_file(const char *folder)
 void *os_map_present(int fd, off_t offset, size_t size)
 {
 	return mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, offset);
-}
-
-int os_die_with_parent(void)
-{
-	return prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-int os_await_child(pid_t child, int milliseconds)
-{
-	struct pollfd watch = { .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN };
-	int ready;
-
-	if (watch.fd < 0)
-		return -1;
-	ready = poll(&watch, 1, milliseconds);
-	close(watch.fd);
-	return ready < 0 && errno == EINTR ? 0 : ready;
-}
-
-int os_adopt_orphans(void)
-{
-	return prctl(PR_SET_CHILD_SUBREAPER, 1);
-}
-
-/* waitpid() comes first: it proves that the number is a child's, in this PID namespace. */
-static bool end_child(pid_t child)
-{
-	pid_t ended = child > 0 ? waitpid(child, NULL, WNOHANG) : -1;
-
-	return ended > 0 || (!ended && !kill(child, SIGKILL) && waitpid(child, NULL, 0) > 0);
-}
-
-void os_end_children(void)
-{
-	char numbers[4096], *end;
-	bool any = true;
-
-	while (any && read_small_file("/proc/thread-self/children", numbers, sizeof(numbers))) {
-		any = false;
-		for (char *at = numbers; *at; at = end + (*end != '\0'))
-			any |= end_child((pid_t)strtol(at, &end, 10));
-	}
-}
-
-int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
-{
-	struct rusage usage;
-
-	if (getrusage(RUSAGE_THREAD, &usage))
-		return -1;
-	*user_ns = timeval_ns(usage.ru_utime);
-	*system_ns = timeval_ns(usage.ru_stime);
-	return 0;
 }

@@ -1,4 +1,7 @@
-/* Every call that POSIX lacks. A port implements this file. Failures are -1 with errno. */
+/*
+ * Every call that POSIX lacks, with metadata.h. The Makefile builds the files linux*.c, or with
+ * OS=posix the files posix*.c. Failures are -1 with errno.
+ */
 #ifndef CORE_OS_OS_H
 #define CORE_OS_OS_H
 
@@ -7,6 +10,13 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+
+/* The BSDs declare it in no header. */
+extern char **environ; /* NOLINT(readability-redundant-declaration) */
+
+/* Flags for open(): leave the access time as it is, where the owner asks; and only hold the name.
+ */
+extern const int os_no_atime, os_name_only;
 
 /* What tells a folder from a later one with the same name and inode number. 0 is unknown. */
 struct identity {
@@ -41,6 +51,9 @@ int os_watch_filesystem(const char *path);
 bool os_filesystem_is_gone(int watch);
 /* A device number that leads to no driver. */
 dev_t os_unused_device(unsigned minor);
+#define DEVICE_TEXT_SIZE 24
+/* Returns `text`. */
+const char *os_device_text(dev_t device, char text[DEVICE_TEXT_SIZE]);
 /* Makes the allocator spread this folder's subfolders over the disk. */
 int os_scatter_subfolders(int fd);
 
@@ -64,6 +77,8 @@ int os_await_child(pid_t child, int milliseconds);
 int os_adopt_orphans(void);
 /* Kills and collects all children of this thread, and those that it adopts meanwhile. */
 void os_end_children(void);
+/* If this is false, os_thread_cpu() gives the whole process's time. */
+extern const bool os_times_threads;
 int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns);
 
 #endif

@@ -6,12 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/os/os.h"
-#include "core/workloads/remove.h"
 #include "core/workloads/workload.h"
 
 #define TAR_VARIABLE "FIOTREE_TAR"
@@ -151,19 +149,13 @@ static bool mentions(const struct config *config, const char *variable)
 
 static int open_command(struct task *task)
 {
-	const struct tree_options *tree = &task->config->tree;
 	struct command *self = task->state;
-	struct stat status;
 
 	self->lifeline = self->tar = -1;
 	if ((mentions(task->config, TAR_VARIABLE) && make_tar(task, self)) ||
 	    (mentions(task->config, FROM_VARIABLE) && check_origin(task)))
 		return -1;
-	if (tree->prepare &&
-	    fstatat(task->directory, task->tree_name, &status, AT_SYMLINK_NOFOLLOW) &&
-	    tree_create(task->config->directory, task->tree_name, tree->prepare, task->fault))
-		return -1;
-	if (task_open_root(task, ROOT_NEW_OR_OURS))
+	if (task_prepare_tree(task) || task_open_root(task, ROOT_NEW_OR_OURS))
 		return -1;
 	if (make_environment(task, self) || os_adopt_orphans() || start_keeper(self))
 		return fault_errno(task->fault, "cannot start a shell");

@@ -85,6 +85,9 @@ int config_check(const struct config *config, struct fault *fault);
 /* Like fault_set(), but keeps earlier reasons. */
 int config_refuse(struct fault *fault, const char *format, ...) FORMAT_AT(2);
 
+/* With this in fio's environment, an engine checks its job's options and ends fio with 0 or 1. */
+#define CHECK_ONLY_VARIABLE "FIOTREE_CHECK_ONLY"
+
 #define OPTION_REFUSED "the option '%s' does not work with this engine: "
 #define ONE_PASS_ONLY "it makes one pass over a tree"
 

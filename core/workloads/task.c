@@ -46,7 +46,7 @@ int task_probe_target(struct task *task, unsigned wanted)
 	if (abilities_probe(&task->root, task->config->job_index, wanted, &task->target_lacks))
 		return -1;
 	task->has_probed = true;
-	task->not_kept = task->target_lacks & ~KEEP_KINDS;
+	task->not_kept |= task->target_lacks & ~KEEP_KINDS;
 	return 0;
 }
 

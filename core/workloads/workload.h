@@ -114,7 +114,9 @@ void task_close(struct task *task, const struct workload *workload);
 
 /* For the workloads: */
 int task_open_root(struct task *task, enum root_mode mode);
-/* After that: finds which of `wanted` (enum keep) the target lacks. */
+/* Before that: extracts tree_prepare, if the tree is missing. */
+int task_prepare_tree(struct task *task);
+/* Once the root is open: finds which of `wanted` (enum keep) the target lacks. */
 int task_probe_target(struct task *task, unsigned wanted);
 /* Opens `writer` for `source`, with the attributes that the target can keep. */
 int task_open_writer(struct task *task, struct writer_options *writing, unsigned kinds);

@@ -96,6 +96,9 @@ int engine_setup(struct thread_data *td)
 	static struct team *team;
 	static struct config config;
 
+	/* exit() would free what fio's helper thread is using. */
+	if (getenv(CHECK_ONLY_VARIABLE))
+		_exit(is_refused(td, &config));
 	if (!td->subjob_number)
 		team = is_refused(td, &config) ? NULL : make_team(td);
 	if (!team) {

@@ -132,13 +132,12 @@ void job_open(struct job *job)
 		job->step = JOB_FAILED;
 }
 
-static int read_cpu(struct job *job, struct cpu_time *cpu)
+static void read_cpu(struct job *job, struct cpu_time *cpu)
 {
-	if (os_thread_cpu(&cpu->user_ns, &cpu->system_ns))
-		return fault_errno(&job->fault, "cannot read the CPU time");
+	job->has_cpu = (os_times_threads || !job->config.is_thread) &&
+		       !os_thread_cpu(&cpu->user_ns, &cpu->system_ns);
 	cpu->user_ns += job->task.child_user_ns;
 	cpu->system_ns += job->task.child_system_ns;
-	return 0;
 }
 
 static void start_clock(struct job *job)
@@ -152,12 +151,13 @@ static void start_clock(struct job *job)
 		times_add(job, job->start_ns);
 }
 
-static int stop_clock(struct job *job)
+static enum job_step stop_clock(struct job *job)
 {
-	if (read_cpu(job, &job->cpu_at_end))
-		return -1;
+	if (meet(job, MEET_SETTLED))
+		return JOB_FAILED;
+	read_cpu(job, &job->cpu_at_end);
 	job->total_ns = now_ns() - job->start_ns;
-	return 0;
+	return JOB_DONE;
 }
 
 static int close_directory(struct job *job)
@@ -205,8 +205,8 @@ enum job_step job_next_step(struct job *job)
 		job->step = JOB_FAILED;
 	if (job->step == JOB_ENTRY && job->work_ns)
 		job->step = end_work(job);
-	if (job->step == JOB_DONE && !job->total_ns && (meet(job, MEET_SETTLED) || stop_clock(job)))
-		job->step = JOB_FAILED;
+	if (job->step == JOB_DONE && !job->total_ns)
+		job->step = stop_clock(job);
 	return job->step;
 }
 

@@ -45,6 +45,7 @@ struct job {
 	const char *stopped_by;
 	uint64_t entries, by_type[ENTRY_TYPES], passes;
 	uint64_t start_wall_ns, start_ns, ramp_ns, work_ns, settle_ns, total_ns;
+	bool has_cpu;
 	struct cpu_time cpu_at_start, cpu_after_work, cpu_at_end;
 	struct calls calls;
 	struct series series;

@@ -162,7 +162,6 @@ static void add_counts(struct json_object *side, const struct job *job)
 	json_put_number(side, "passes", job->passes);
 	json_put_measured(side, "ramp_ns", job->ramp_ns, job->ramp_ns > 0);
 	json_put_measured(side, "marked", task->marked, job->workload->verify);
-	json_put(side, "not_kept", task->has_probed ? keep_to_json(task->not_kept) : NULL);
 }
 
 static struct json_object *make_side(const struct job *job)
@@ -186,9 +185,11 @@ static struct json_object *make_side(const struct job *job)
 	});
 
 	/* Of a command that was killed, the time of some descendants is lost. */
-	add_object(side, "cpu", ok && !(opaque && job->stopped_by), job, fill_cpu);
+	add_object(side, "cpu", ok && job->has_cpu && !(opaque && job->stopped_by), job, fill_cpu);
 	if (ok && !opaque)
 		add_counts(side, job);
+	if (ok && job->task.has_probed)
+		json_put(side, "not_kept", keep_to_json(job->task.not_kept));
 	add_object(side, "space", ok && job->space.settled, job, fill_space);
 	if (ok && job->probe)
 		probe_report(job->probe, side);

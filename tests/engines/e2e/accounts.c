@@ -131,10 +131,12 @@ Test(accounts, umount_settles_once_and_a_later_job_fails)
 	sh_ok("! mountpoint -q t && rmdir t && e2fsck -fn t.img");
 	side = read_json("side.h.0");
 	cr_assert_gt(json_int(side, "/settle_ns"), 0);
+#ifdef TEST_OS_linux
 	cr_assert_geq(json_int(side, "/device/write_bytes"), 2 * json_int(side, "/bytes"));
+#endif
 }
 
-Test(accounts, umount_says_when_another_mount_keeps_the_filesystem_up)
+LinuxTest(accounts, umount_says_when_another_mount_keeps_the_filesystem_up)
 {
 	const char *options = "--tree_files=9 --tree_settle=umount --tree_stats=side.json";
 
@@ -147,7 +149,7 @@ Test(accounts, umount_says_when_another_mount_keeps_the_filesystem_up)
 	cr_assert_null(json_at(read_json("side.json"), "/settle_note"));
 }
 
-Test(accounts, what_a_command_leaves_running_is_gone_before_the_unmount)
+LinuxTest(accounts, what_a_command_leaves_running_is_gone_before_the_unmount)
 {
 	mount_image("t", "mkfs.xfs -q", "320M", "rw");
 	run_engine("command",
@@ -202,7 +204,7 @@ Test(accounts, spool_overwrites_and_shares_folders)
 			     "--tree_shared=1 --group_reporting --tree_file_size=1k";
 
 	cr_assert_eq(job_figure(run_engine("spool", "--tree_data=none"), "total_ios"), 10100);
-	cr_assert_eq(sh_number("find t/fiotree -type f -empty | wc -l"), 10000);
+	cr_assert_eq(sh_number("find t/fiotree -type f -empty " NO_TOKEN " | wc -l"), 10000);
 	run_engine("extract",
 		   "--tree_name=e --tree_source=gen:spool,entries=150,per_folder=7,size=1024");
 	for (int run = 0; run < 2; run++) {
@@ -210,7 +212,7 @@ Test(accounts, spool_overwrites_and_shares_folders)
 
 		cr_assert_eq(job_figure(job, "total_ios"), count_entries("t/s"));
 		cr_assert_eq(job_figure(job, "io_bytes"), 150 * 1024);
-		sh_ok("diff -r t/e t/s && seq 9999 >t/s/group0/1");
+		sh_ok("diff -r -x '.fiotree-*' t/e t/s && seq 9999 >t/s/group0/1");
 	}
 	sh_ok("echo mine >mine; ln -f mine t/s/group0/2");
 	assert_engine_fails("spool", shared, "t/s/group0/2: File exists");
@@ -252,7 +254,7 @@ Test(accounts, an_output_file_has_each_line_once)
 	cr_assert_eq(sh_number("grep -c '500 entries in' out"), 2);
 }
 
-Test(accounts, prerun_and_postrun_are_not_charged_to_the_job)
+LinuxTest(accounts, prerun_and_postrun_are_not_charged_to_the_job)
 {
 	struct json_object *side;
 

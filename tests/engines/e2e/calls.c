@@ -24,7 +24,7 @@ static int64_t calls(const char *names)
 		names);
 }
 
-Test(calls, each_engine_makes_the_calls_it_needs_and_no_more)
+LinuxTest(calls, each_engine_makes_the_calls_it_needs_and_no_more)
 {
 	trace("extract", TREE "--tree_preserve=mode,times,owner");
 	/* open, write, times, owner, mode, close; a folder has mkdir in place of write. */
@@ -42,7 +42,7 @@ Test(calls, each_engine_makes_the_calls_it_needs_and_no_more)
 	cr_assert_eq(calls("\\w+"), 3 * FILES + 4 * FOLDERS);
 }
 
-Test(calls, the_side_file_counts_what_strace_counts)
+LinuxTest(calls, the_side_file_counts_what_strace_counts)
 {
 	struct json_object *side;
 

@@ -56,12 +56,13 @@ int64_t job_figure(struct json_object *job, const char *key)
 
 int64_t count_entries(const char *tree)
 {
-	return sh_number("find %s -mindepth 1 -printf . | wc -c", tree);
+	return sh_number("find %s -mindepth 1 " NO_TOKEN " -printf . | wc -c", tree);
 }
 
 void assert_same_tree(const char *ours, const char *theirs)
 {
-	sh_ok("list() { cd \"$1\" && find . -mindepth 1 -printf '%%p %%y %%m %%U %%G %%T@ %%n %%l\\n'"
+	sh_ok("list() { cd \"$1\" && find . -mindepth 1 " NO_TOKEN
+	      " -printf '%%p %%y %%m %%U %%G %%T@ %%n %%l\\n'"
 	      " '(' -type f -execdir cksum {} + -o -type b,c -exec stat -c '%%n %%t %%T' {} + ')' |"
 	      " LC_ALL=C sort; }; export PATH=/usr/bin:/bin;"
 	      "(list %s) >ours.list && (list %s) >theirs.list && test -s ours.list &&"

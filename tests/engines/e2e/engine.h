@@ -7,6 +7,16 @@
 /* The start of a fio command line for one job; the engine's name is a format argument. */
 #define FIO_JOB "$FIO --output-format=json --name=job --directory=t --ioengine=libfiotree-%s.so"
 
+/* A test of what the POSIX build does not offer, or of Linux's exact calls. */
+#ifdef TEST_OS_posix
+#define LinuxTest(suite, name) static __attribute__((unused)) void left_out_##name(void)
+#else
+#define LinuxTest Test
+#endif
+
+/* For find: passes over the file that marks a root where nothing else can. */
+#define NO_TOKEN "! -name '.fiotree-*'"
+
 /* Asserts success and returns the first job of fio's JSON. */
 struct json_object *run_engine(const char *engine, const char *options);
 /* Asserts a non-zero exit with one message of ours that has `cause`. */

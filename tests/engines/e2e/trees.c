@@ -67,7 +67,7 @@ Test(trees, cpio_and_zip_keep_content_names_and_links)
 	run_engine("extract", "--tree_source=a.cpio --tree_name=cpio");
 	run_engine("extract", "--tree_source=a.cpio --tree_name=inline --tree_decode=inline");
 	run_engine("extract", "--tree_source=a.zip --tree_name=zip");
-	sh_ok("diff -r in t/cpio && diff -r in t/inline && diff -r in t/zip &&"
+	sh_ok("diff -r -x '.fiotree-*' in t/cpio && diff -r -x '.fiotree-*' in t/inline && diff -r -x '.fiotree-*' in t/zip &&"
 	      "test t/cpio/b -ef t/cpio/d/a");
 }
 
@@ -83,7 +83,8 @@ Test(trees, holes_stay_holes)
 	      "dd of=in/holes bs=1M seek=3 conv=notrunc; tar -C in -cSf a.tar .");
 	for (size_t i = 0; i < sizeof(runs) / sizeof(*runs); i++) {
 		cr_assert_eq(job_figure(run_engine(runs[i][0], runs[i][1]), "io_bytes"), 4096);
-		cr_assert_lt(sh_number("diff -r in t/fiotree && du -sk t/fiotree"), 100);
+		cr_assert_lt(sh_number("diff -r -x '.fiotree-*' in t/fiotree && du -sk t/fiotree"),
+			     100);
 		cr_assert_eq(job_figure(run_engine("read", ""), "io_bytes"), 4096);
 		run_engine("delete", "");
 	}
@@ -95,8 +96,9 @@ Test(trees, depth_is_not_bound_by_path_max_or_open_files)
 	run_engine("extract", "--tree_source=gen:deep,entries=3600,depth=1100");
 	cr_assert_gt(sh_number("find t -printf '%%p\\n' | wc -L"), 2 * 4096);
 	run_engine("copy", "--tree_from=fiotree --tree_name=copy");
-	cr_assert_str_eq(sh_ok("find t/fiotree -printf '%%P %%s %%T@\\n' | sort | cksum"),
-			 sh_ok("find t/copy -printf '%%P %%s %%T@\\n' | sort | cksum"));
+	cr_assert_str_eq(
+		sh_ok("find t/fiotree " NO_TOKEN " -printf '%%P %%s %%T@\\n' | sort | cksum"),
+		sh_ok("find t/copy " NO_TOKEN " -printf '%%P %%s %%T@\\n' | sort | cksum"));
 	cr_assert_eq(job_figure(run_engine("read", ""), "total_ios"), 3600);
 	cr_assert_eq(job_figure(run_engine("delete", ""), "total_ios"), 3600);
 }
@@ -123,7 +125,7 @@ Test(trees, a_plain_user_handles_read_only_folders)
 	assert_engine_fails("extract", "--tree_source=gen:dev", "needs root");
 }
 
-Test(trees, preserve_and_data_choose_what_is_kept)
+LinuxTest(trees, preserve_and_data_choose_what_is_kept)
 {
 	sh_ok("mkdir -p in/d; seq 999 >in/d/f; chmod 666 in/d/f; setfattr -n user.k -v v in/d/f in/d;"
 	      "touch -d @1000 in/d/f; tar --xattrs -C in -cf a.tar d");
@@ -164,7 +166,7 @@ static int64_t groups_with_folders(const char *tree)
 			 tree);
 }
 
-Test(trees, scattered_folders_use_more_block_groups)
+LinuxTest(trees, scattered_folders_use_more_block_groups)
 {
 	mount_image("t", "mkfs.ext4 -q -b 4096 -g 2048 -N 32768 -G 1", "512M", "rw");
 	run_engine("extract", "--tree_source=gen:pkgsrc,entries=500 --tree_name=a");
@@ -223,7 +225,7 @@ Test(trees, a_static_library_gives_its_objects)
 	      "echo b >in/b; ar rcs a.a in/*");
 	run_engine("extract", "--tree_source=a.a");
 	run_engine("extract", "--tree_source=a.a --tree_name=inline --tree_decode=inline");
-	sh_ok("diff -r in t/fiotree && diff -r in t/inline");
+	sh_ok("diff -r -x '.fiotree-*' in t/fiotree && diff -r -x '.fiotree-*' in t/inline");
 }
 
 Test(trees, a_plain_user_deletes_folders_that_cannot_be_searched)

@@ -1,0 +1,83 @@
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "core/os/os.h"
+
+int os_die_with_parent(void)
+{
+	return prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+int os_await_child(pid_t child, int milliseconds)
+{
+	struct pollfd watch = { .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN };
+	int ready;
+
+	if (watch.fd < 0)
+		return -1;
+	ready = poll(&watch, 1, milliseconds);
+	close(watch.fd);
+	return ready < 0 && errno == EINTR ? 0 : ready;
+}
+
+int os_adopt_orphans(void)
+{
+	return prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* /proc may be that of an outer PID namespace, as under fiotree-run. The innermost comes last. */
+static pid_t own_number_of(long number_in_proc)
+{
+	char path[64], status[4096], *line;
+
+	snprintf(path, sizeof(path), "/proc/%ld/status", number_in_proc);
+	line = read_small_file(path, status, sizeof(status)) ? strstr(status, "\nNSpid:\t") : NULL;
+	if (!line)
+		return (pid_t)number_in_proc;
+	*strchrnul(line + 1, '\n') = '\0';
+	return (pid_t)strtol(strrchr(line, '\t'), NULL, 10);
+}
+
+/* waitpid() comes first: it proves that the number is a child's, in this PID namespace. */
+static bool end_child(pid_t child)
+{
+	pid_t ended = child > 0 ? waitpid(child, NULL, WNOHANG) : -1;
+
+	return ended > 0 || (!ended && !kill(child, SIGKILL) && waitpid(child, NULL, 0) > 0);
+}
+
+void os_end_children(void)
+{
+	char numbers[4096], *end;
+	bool any = true;
+
+	while (any && read_small_file("/proc/thread-self/children", numbers, sizeof(numbers))) {
+		any = false;
+		for (char *at = numbers; *at; at = end + (*end != '\0'))
+			any |= end_child(own_number_of(strtol(at, &end, 10)));
+	}
+}
+
+const bool os_times_threads = true;
+
+int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
+{
+	struct rusage usage;
+
+	if (getrusage(RUSAGE_THREAD, &usage))
+		return -1;
+	*user_ns = timeval_ns(usage.ru_utime);
+	*system_ns = timeval_ns(usage.ru_stime);
+	return 0;
+}

@@ -1,0 +1,46 @@
+/* Takes the place of core/probe/, which reads what only Linux has: every count is null. */
+#include <stdio.h>
+
+#include "base/json.h"
+#include "core/probe/probe.h"
+
+#define UNUSED __attribute__((unused))
+
+struct probe {
+	const char *note;
+};
+
+struct probe *probe_new(UNUSED const char *folder, UNUSED enum trace_level level)
+{
+	static struct probe probe = { "this build has no counters: they need Linux" };
+
+	return &probe;
+}
+
+void probe_start(UNUSED struct probe *probe)
+{
+}
+
+void probe_before_unmount(UNUSED struct probe *probe)
+{
+}
+
+void probe_stop(UNUSED struct probe *probe)
+{
+}
+
+void probe_report(const struct probe *probe, struct json_object *side)
+{
+	static const char *const parts[] = { "device", "filesystem", "requests", "seeks" };
+	char key[32];
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		json_put(side, parts[i], NULL);
+		snprintf(key, sizeof(key), "%s_note", parts[i]);
+		json_put_text(side, key, probe->note);
+	}
+}
+
+void probe_free(UNUSED struct probe *probe)
+{
+}

@@ -1,0 +1,86 @@
+/* The processes of os.h, with POSIX calls alone. */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "core/os/os.h"
+
+#define MILLISECOND 1000000
+
+/* POSIX has no call for it, but every system has the program. */
+int os_unmount(const char *path)
+{
+	char *const argv[] = { "umount", "--", (char *)path, NULL };
+	pid_t child;
+	int status;
+
+	errno = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
+	if (errno || waitpid(child, &status, 0) < 0)
+		return -1;
+	errno = status ? EBUSY : 0;
+	return status ? -1 : 0;
+}
+
+static void *watch_parent(void *parent)
+{
+	const struct timespec pause = { .tv_nsec = 100 * MILLISECOND };
+
+	while (getppid() == *(pid_t *)parent)
+		nanosleep(&pause, NULL);
+	kill(getpid(), SIGKILL);
+	return NULL;
+}
+
+int os_die_with_parent(void)
+{
+	static pid_t parent;
+	pthread_t watcher;
+
+	parent = getppid();
+	errno = pthread_create(&watcher, NULL, watch_parent, &parent);
+	return errno || pthread_detach(watcher) ? -1 : 0;
+}
+
+int os_await_child(pid_t child, int milliseconds)
+{
+	const struct timespec pause = { .tv_nsec = MILLISECOND };
+
+	for (int waited = 0; waited < milliseconds; waited++) {
+		siginfo_t ended = { 0 };
+
+		if (waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT))
+			return -1;
+		if (ended.si_pid)
+			return 1;
+		nanosleep(&pause, NULL);
+	}
+	return 0;
+}
+
+/* Orphans go to init here, so there are never any to end. */
+int os_adopt_orphans(void)
+{
+	return 0;
+}
+
+void os_end_children(void)
+{
+}
+
+const bool os_times_threads = false;
+
+int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
+{
+	struct rusage usage;
+
+	if (getrusage(RUSAGE_SELF, &usage))
+		return -1;
+	*user_ns = timeval_ns(usage.ru_utime);
+	*system_ns = timeval_ns(usage.ru_stime);
+	return 0;
+}

@@ -88,6 +88,14 @@ static void hide_if_needless(const struct comparison *table, struct choice *choi
 	choice->shown[axis] = !tells_all_apart(table->data, choice->shown);
 }
 
+static bool has_declared_axis(const struct dataset *data)
+{
+	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
+		if (!data->axes[axis].found)
+			return true;
+	return false;
+}
+
 static void choose_shown(const struct comparison *table, struct choice *choice)
 {
 	const struct dataset *data = table->data;
@@ -98,10 +106,9 @@ static void choose_shown(const struct comparison *table, struct choice *choice)
 				       (axis >= FIRST_USER_AXIS && !table->request.rows);
 	hide_if_needless(table, choice, AXIS_DIRECTION);
 	/* Where fio's options are the axes, file and job names often only repeat them. */
-	if (!data->has_folders && data->axis_count > FIRST_USER_AXIS) {
-		hide_if_needless(table, choice, AXIS_LABEL);
-		hide_if_needless(table, choice, AXIS_PHASE);
-	}
+	for (size_t axis = AXIS_LABEL; !data->has_folders && axis <= AXIS_PHASE; axis++)
+		if (data->axes[axis].redundant || has_declared_axis(data))
+			hide_if_needless(table, choice, axis);
 }
 
 bool is_sparse(const struct comparison *table)

@@ -80,6 +80,27 @@ uint32_t dataset_value(struct dataset *data, size_t axis, const char *value)
 	return place;
 }
 
+void dataset_move_value(struct dataset *data, size_t axis, uint32_t from, uint32_t to)
+{
+	struct axis *on = &data->axes[axis];
+	const char *moved = on->values[from];
+
+	memmove(&on->values[to + 1], &on->values[to], (from - to) * sizeof(*on->values));
+	on->values[to] = moved;
+	on->index = data->series_index = (struct index){ 0 };
+	for (size_t i = 0; i < on->value_count; i++)
+		index_add(&data->arena, &on->index, on->values[i], strlen(on->values[i]));
+	for (size_t i = 0; i < data->series_count; i++) {
+		struct point *point = &data->series[i]->point;
+
+		if (point->at[axis] == from)
+			point->at[axis] = to;
+		else if (point->at[axis] >= to && point->at[axis] < from)
+			point->at[axis]++;
+		index_add(&data->arena, &data->series_index, point, sizeof(*point));
+	}
+}
+
 struct series *dataset_series(struct dataset *data, const struct point *point)
 {
 	size_t place = index_add(&data->arena, &data->series_index, point, sizeof(*point));
@@ -122,6 +143,36 @@ void series_add(struct dataset *data, struct series *series, const struct observ
 	ARENA_PUSH(&data->arena, series->observations, series->count, copy);
 }
 
+void series_merge(struct dataset *data, struct series *series, const struct series *from)
+{
+	for (size_t i = 0; i < from->count; i++)
+		ARENA_PUSH(&data->arena, series->observations, series->count,
+			   from->observations[i]);
+	if (!series->failed)
+		series->failure = from->failure;
+	series->failed += from->failed;
+	series->sum_of_directions |= from->sum_of_directions;
+	series->fixed_time |= from->fixed_time;
+	series->total_percentiles |= from->total_percentiles;
+	series->worst_percentiles |= from->worst_percentiles;
+	series->made_up_bytes |= from->made_up_bytes;
+	if (!series->settle)
+		series->settle = from->settle;
+	if (!series->timeline_count) {
+		series->timelines = from->timelines;
+		series->timeline_count = from->timeline_count;
+	}
+	if (!series->operation_count) {
+		series->operations = from->operations;
+		series->operation_count = from->operation_count;
+	}
+	if (!series->histogram)
+		series->histogram = from->histogram;
+	else if (from->histogram)
+		for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+			series->histogram->counts[i] += from->histogram->counts[i];
+}
+
 void series_fail(struct dataset *data, struct series *series, const char *reason)
 {
 	if (!series->failed++)
@@ -138,23 +189,4 @@ const char *point_word(struct arena *arena, const struct dataset *data, const st
 	if (axis < FIRST_USER_AXIS || !vague)
 		return value;
 	return arena_printf(arena, "%s=%s", data->axes[axis].name, value);
-}
-
-static const char *words_not_in(struct arena *arena, const char *words, const char *others)
-{
-	const char *padded = arena_printf(arena, " %s ", others), *found = "";
-	char *rest = arena_printf(arena, "%s", words), *word;
-
-	while ((word = strsep(&rest, " ")))
-		if (!strstr(padded, arena_printf(arena, " %s ", word)))
-			found = join(arena, found, " ", word);
-	return *found ? found : "the default";
-}
-
-const char *options_difference(struct arena *arena, const char *one, const char *other)
-{
-	if (!one || !other || !strcmp(one, other))
-		return NULL;
-	return arena_printf(arena, "%s against %s", words_not_in(arena, one, other),
-			    words_not_in(arena, other, one));
 }

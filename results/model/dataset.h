@@ -36,6 +36,7 @@ struct axis {
 	const char **values;
 	size_t value_count;
 	bool found; /* a fio option that varied; neither a matrix nor the command line named it */
+	bool redundant; /* its values only repeat those of the found axes */
 	struct index index;
 };
 
@@ -57,6 +58,7 @@ struct crash {
 	struct crash_counts files, folders;
 	double fsynced;			/* entries that had been fsynced; NAN if not recorded */
 	double cuts, inconsistent_cuts; /* power cuts on a modelled drive; NAN without one */
+	double half_replaced; /* files of a package that were neither old nor new; or NAN */
 	const char *phase;
 };
 
@@ -93,10 +95,11 @@ struct series {
 	size_t count;
 	size_t planned; /* by the matrix; 0 for plain fio output */
 	size_t failed;
-	const char *failure; /* the first one's reason */
-	const char *skipped; /* NULL, or why */
-	const char *cache;   /* "cold", "warm" or NULL */
-	const char *options; /* the fio options that shape the load, for plain fio output */
+	const char *failure;		 /* the first one's reason */
+	const char *skipped;		 /* NULL, or why */
+	const char *cache;		 /* "cold", "warm" or NULL */
+	const char *settle;		 /* "umount", "syncfs" or NULL */
+	const char *options;		 /* its identity in words, for plain fio output */
 	const struct identity *identity; /* may be NULL; see work_difference() */
 	const char *drive;		 /* the modelled drive that it ran on, "hdd"; or NULL */
 	const char *guest_kernel;	 /* the release, if it ran in a guest; or NULL */
@@ -105,7 +108,8 @@ struct series {
 	/* These two repeat what other series hold, so they belong in no geometric mean. */
 	bool sum_of_directions;	 /* "mixed", beside a job's "read" and "write" */
 	bool job_in_phase;	 /* "PHASE: JOB", one of a phase's unlike jobs */
-	bool fixed_time;	 /* a time_based job, whose time says nothing */
+	bool fixed_time;	 /* `runtime` ended the job, so its time says nothing */
+	bool total_percentiles;	 /* of total latency, since fio printed none for completion */
 	bool worst_percentiles;	 /* of several jobs without bins: an upper bound */
 	bool made_up_bytes;	 /* one of fio's built-in file engines */
 	bool reclaim_at_unmount; /* the space came back only in the settle step: no `reclaim` */
@@ -123,6 +127,7 @@ struct series {
 /* One PATH. */
 struct input {
 	const char *label;
+	const char *given_label; /* the LABEL of LABEL=PATH, or NULL */
 	const char *path;
 	struct json_object *manifest; /* NULL unless it is a result folder */
 	const char *fio_version;      /* of its first file; may be NULL */
@@ -153,6 +158,8 @@ int dataset_find_axis(const struct dataset *data, const char *name);
 int dataset_add_axis(struct dataset *data, const char *name);
 /* The value's place on the axis; added if it is new. */
 uint32_t dataset_value(struct dataset *data, size_t axis, const char *value);
+/* Moves the axis's value at `from` back to the place `to`, in every series too. */
+void dataset_move_value(struct dataset *data, size_t axis, uint32_t from, uint32_t to);
 /* Added if it is new. */
 struct series *dataset_series(struct dataset *data, const struct point *point);
 /* NULL if there is none. */
@@ -161,10 +168,9 @@ struct series *dataset_find_series(const struct dataset *data, const struct poin
 void dataset_warn(struct dataset *data, const char *format, ...) FORMAT_AT(2);
 
 void series_add(struct dataset *data, struct series *series, const struct observation *repeat);
+/* Moves the repeats of `from`, which belongs to no dataset, into `series`. */
+void series_merge(struct dataset *data, struct series *series, const struct series *from);
 void series_fail(struct dataset *data, struct series *series, const char *reason);
-
-/* The words that only one of two series' options has, as "bs=4k against bs=8k"; or NULL. */
-const char *options_difference(struct arena *arena, const char *one, const char *other);
 
 /* The value as a word in a sentence: "ext4", but "threads=2" where "2" alone would say nothing. */
 const char *point_word(struct arena *arena, const struct dataset *data, const struct point *point,

@@ -1,6 +1,7 @@
 #include "results/model/identity.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Random mixes and retried I/Os move a count by this share from one run to the next. */
 #define SAME_AMOUNT 0.02
@@ -8,6 +9,117 @@
 struct range {
 	double low, high;
 };
+
+const struct setting *identity_find(const struct identity *identity, const char *name)
+{
+	for (size_t i = 0; identity && i < identity->count; i++)
+		if (!strcmp(identity->settings[i].name, name))
+			return &identity->settings[i];
+	return NULL;
+}
+
+void identity_set(struct arena *arena, struct identity *identity, const struct setting *setting)
+{
+	size_t at = 0;
+
+	while (at < identity->count && strcmp(identity->settings[at].name, setting->name) < 0)
+		at++;
+	if (at == identity->count || strcmp(identity->settings[at].name, setting->name) != 0) {
+		ARENA_PUSH(arena, identity->settings, identity->count, *setting);
+		memmove(&identity->settings[at + 1], &identity->settings[at],
+			(identity->count - 1 - at) * sizeof(*setting));
+	}
+	identity->settings[at] = *setting;
+}
+
+struct identity *identity_copy(struct arena *arena, const struct identity *identity)
+{
+	struct identity *copy;
+
+	if (!identity)
+		return NULL;
+	copy = arena_alloc(arena, 1, sizeof(*copy));
+	copy->device = identity->device ? clean_text(arena, identity->device) : NULL;
+	for (size_t i = 0; i < identity->count; i++) {
+		struct setting setting = identity->settings[i];
+
+		setting.name = clean_text(arena, setting.name);
+		setting.value = clean_text(arena, setting.value);
+		setting.key = clean_text(arena, setting.key);
+		identity_set(arena, copy, &setting);
+	}
+	return copy;
+}
+
+static bool is_counted(const struct setting *setting, setting_test *counts)
+{
+	return setting && !setting->is_default && (!counts || counts(setting));
+}
+
+uint64_t identity_hash(const struct identity *identity, setting_test *counts)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; identity && i < identity->count; i++) {
+		const struct setting *setting = &identity->settings[i];
+		uint64_t parts[] = { hash, hash_bytes(setting->name, strlen(setting->name)),
+				     hash_bytes(setting->key, strlen(setting->key)) };
+
+		if (is_counted(setting, counts))
+			hash = hash_bytes(parts, sizeof(parts));
+	}
+	return hash;
+}
+
+void list_differences(struct arena *arena, struct sentences *names, const struct identity *one,
+		      const struct identity *other, setting_test *counts)
+{
+	if (!one || !other)
+		return;
+	for (const struct setting *a = one->settings; a < one->settings + one->count; a++) {
+		const struct setting *b = identity_find(other, a->name);
+
+		if (is_counted(a, counts) && (!b || strcmp(a->key, b->key) != 0))
+			say(arena, names, "%s", a->name);
+	}
+	for (const struct setting *b = other->settings; b < other->settings + other->count; b++)
+		if (is_counted(b, counts) && !is_counted(identity_find(one, b->name), counts))
+			say(arena, names, "%s", b->name);
+}
+
+static const char *add_setting(struct arena *arena, const char *words,
+			       const struct setting *setting)
+{
+	if (!setting)
+		return words;
+	return join(arena, words, " ", arena_printf(arena, "%s=%s", setting->name, setting->value));
+}
+
+const char *settings_difference(struct arena *arena, const struct identity *one,
+				const struct identity *other, setting_test *counts)
+{
+	const char *left = "", *right = "";
+	struct sentences names = { 0 };
+
+	list_differences(arena, &names, one, other, counts);
+	if (!names.count)
+		return NULL;
+	for (size_t i = 0; i < names.count; i++) {
+		left = add_setting(arena, left, identity_find(one, names.items[i]));
+		right = add_setting(arena, right, identity_find(other, names.items[i]));
+	}
+	return arena_printf(arena, "%s against %s", *left ? left : "the default",
+			    *right ? right : "the default");
+}
+
+const char *identity_in_words(struct arena *arena, const struct identity *identity)
+{
+	const char *words = "";
+
+	for (size_t i = 0; identity && i < identity->count; i++)
+		words = add_setting(arena, words, &identity->settings[i]);
+	return words;
+}
 
 static struct range range_of(const struct series *series, enum metric_id metric)
 {
@@ -20,22 +132,13 @@ static struct range range_of(const struct series *series, enum metric_id metric)
 	return range;
 }
 
-/* "1,500" */
-static const char *with_commas(struct arena *arena, double count)
-{
-	if (count < 1000)
-		return arena_printf(arena, "%.0f", floor(count));
-	return arena_printf(arena, "%s,%03.0f", with_commas(arena, floor(count / 1000)),
-			    floor(fmod(count, 1000)));
-}
-
 static const char *range_in_words(struct arena *arena, struct range range, enum metric_id metric)
 {
 	double middle = (range.low + range.high) / 2;
 
 	if (metrics[metric].unit == UNIT_BYTES)
 		return arena_printf(arena, "%s", format_value(middle, UNIT_BYTES).text);
-	return with_commas(arena, middle);
+	return arena_printf(arena, "%s", format_count(middle).text);
 }
 
 const char *amount_difference(struct arena *arena, const struct series *one,
@@ -57,8 +160,40 @@ const char *amount_difference(struct arena *arena, const struct series *one,
 	return NULL;
 }
 
+static bool is_work(const struct setting *setting)
+{
+	return setting->kind == SETTING_WORK;
+}
+
+static bool are_in_one_cell(const struct point *one, const struct point *other)
+{
+	return !memcmp(&one->at[FIRST_USER_AXIS], &other->at[FIRST_USER_AXIS],
+		       (MAX_AXES - FIRST_USER_AXIS) * sizeof(one->at[0]));
+}
+
+static const char *tree_difference(struct arena *arena, const struct identity *one,
+				   const struct identity *other)
+{
+	if (!one->tree_fingerprint || !other->tree_fingerprint ||
+	    !strcmp(one->tree_fingerprint, other->tree_fingerprint))
+		return NULL;
+	if (!strcmp(one->tree_source, other->tree_source))
+		return arena_printf(arena, "another tree from %s", one->tree_source);
+	return arena_printf(arena, "the tree %s against %s", one->tree_source, other->tree_source);
+}
+
 const char *work_difference(struct arena *arena, const struct series *one,
 			    const struct series *other)
 {
-	return amount_difference(arena, one, other);
+	const struct identity *a = one->identity, *b = other->identity;
+	const char *amount = amount_difference(arena, one, other), *settings;
+
+	if (!a || !b || (a->in_matrix && !are_in_one_cell(&one->point, &other->point)))
+		return amount;
+	settings = settings_difference(arena, a, b, is_work);
+	if (settings && amount)
+		return arena_printf(arena, "%s (%s)", amount, settings);
+	if (settings || amount)
+		return settings ? settings : amount;
+	return tree_difference(arena, a, b);
 }

@@ -43,7 +43,9 @@ enum metric_id {
 	METRIC_SEEK_DISTANCE,
 	METRIC_MEAN_SEEK_DISTANCE,
 	METRIC_JOURNAL_COMMITS,
+	METRIC_FAST_COMMITS,
 	METRIC_LOG_FORCES,
+	METRIC_TRANSACTION_COMMITS,
 	METRIC_RECLAIM,
 	METRIC_SPACE_USED,
 	METRIC_SPACE_PER_BYTE,
@@ -61,11 +63,11 @@ struct metric {
 	const char *title; /* "total time", "device writes" */
 	enum unit unit;
 	bool higher_is_better;
+	bool of_sync; /* the latency is that of fsync and fdatasync */
 	/* Its place in a side file, "group.key"; NULL if it is worked out from others. */
 	const char *side_key;
 	const char *aliases; /* other names, with spaces between */
 	double percentile;   /* 99.9 for p99.9; 0 if it is none */
-	bool of_sync;	     /* the latency is that of fsync and fdatasync */
 };
 
 extern struct metric metrics[METRIC_SLOTS];

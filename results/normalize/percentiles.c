@@ -1,100 +1,123 @@
 /*
- * Percentiles do not average, so the jobs' distributions are pooled. With the bins of json+ that is
- * exact. A list of percentiles only says how much lies at or below each one: an upper bound.
+ * With the bins of json+, pooling is exact. A list of percentiles only says how much lies at or
+ * below each one, which gives an upper bound.
  */
+#include "results/normalize/percentiles.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "results/normalize/combine.h"
+#include "results/model/metric.h"
 
 /* So many more I/Os are known to have taken no longer than this. */
-struct step {
+struct latency_step {
 	double ns, ios;
-};
-
-struct pool {
-	struct arena arena;
-	struct step *steps;
-	size_t count;
-	double ios;
 };
 
 static int by_time(const void *left, const void *right)
 {
-	const struct step *a = left, *b = right;
+	const struct latency_step *a = left, *b = right;
 
 	return a->ns != b->ns ? (a->ns > b->ns) - (a->ns < b->ns)
 			      : (a->ios > b->ios) - (a->ios < b->ios);
 }
 
-static void add_step(struct pool *pool, double ns, double ios)
+void distribution_add(struct distribution *distribution, double ns, double ios)
 {
-	if (ns >= 0 && ios > 0)
-		ARENA_PUSH(&pool->arena, pool->steps, pool->count, ((struct step){ ns, ios }));
-}
-
-static void add_bins(struct pool *pool, struct json_object *bins)
-{
-	json_object_object_foreach(bins, ns, ios) {
-		add_step(pool, strtod(ns, NULL), as_number(ios));
-		pool->ios += as_number(ios);
-	}
-}
-
-static void add_percentiles(struct pool *pool, const struct record *record)
-{
-	double ios = record_weight(record), below = 0;
-	size_t first = pool->count;
-
-	pool->ios += ios;
-	if (!record->percentiles)
+	if (!(ns >= 0 && ios > 0))
 		return;
-	json_object_object_foreach(record->percentiles, percent, time)
-		add_step(pool, as_number(time) * record->percentile_unit_ns,
-			 ios * strtod(percent, NULL) / 100);
-	if (pool->count == first)
-		return;
-	qsort(pool->steps + first, pool->count - first, sizeof(*pool->steps), by_time);
-	for (struct step *step = pool->steps + first; step < pool->steps + pool->count; step++) {
-		step->ios -= below;
-		below += step->ios;
-	}
+	ARENA_PUSH(distribution->arena, distribution->steps, distribution->count,
+		   ((struct latency_step){ ns, ios }));
+	distribution->ios += ios;
+	distribution->sorted = false;
 }
 
-static double percentile_of(const struct pool *pool, double share)
+void distribution_add_pairs(struct distribution *distribution, struct json_object *bins)
+{
+	for (size_t i = 0; i < json_length(bins); i++)
+		distribution_add(distribution, as_number(item_at(item_at(bins, i), 0)),
+				 as_number(item_at(item_at(bins, i), 1)));
+}
+
+double distribution_percentile(struct distribution *distribution, double percent)
 {
 	double ios = 0;
 
-	for (size_t i = 0; i < pool->count; i++) {
-		ios += pool->steps[i].ios;
-		if (ios >= share * pool->ios * (1 - 1e-12))
-			return pool->steps[i].ns;
+	if (distribution->count && !distribution->sorted)
+		qsort(distribution->steps, distribution->count, sizeof(*distribution->steps),
+		      by_time);
+	distribution->sorted = true;
+	for (size_t i = 0; i < distribution->count; i++) {
+		ios += distribution->steps[i].ios;
+		if (ios >= percent / 100 * distribution->ios * (1 - 1e-12))
+			return distribution->steps[i].ns;
 	}
 	return NAN;
 }
 
+static void add_bins(struct distribution *pooled, struct json_object *bins)
+{
+	json_object_object_foreach(bins, ns, ios)
+		distribution_add(pooled, strtod(ns, NULL), as_number(ios));
+}
+
+static void add_listed(struct distribution *pooled, const struct latency *latency)
+{
+	double ios = pooled->ios + latency->count, below = 0;
+	size_t first = pooled->count;
+
+	json_object_object_foreach(latency->percentiles, percent, time)
+		distribution_add(pooled, as_number(time) * latency->unit_ns,
+				 latency->count * strtod(percent, NULL) / 100);
+	pooled->ios = ios;
+	if (pooled->count == first)
+		return;
+	qsort(pooled->steps + first, pooled->count - first, sizeof(*pooled->steps), by_time);
+	for (size_t i = first; i < pooled->count; i++) {
+		pooled->steps[i].ios -= below;
+		below += pooled->steps[i].ios;
+	}
+}
+
+static double percentile_of_all(const struct latency **latencies, size_t count,
+				struct distribution *pooled, double percent)
+{
+	bool is_empty = !pooled->count; /* it is filled only when it is needed */
+
+	if (count == 1 && !isnan(listed_percentile(latencies[0], percent)))
+		return listed_percentile(latencies[0], percent);
+	/* Where fio was not asked for a percentile, a higher one does not stand in for it. */
+	for (size_t i = 0; i < count; i++)
+		if (!latencies[i]->bins && isnan(listed_percentile(latencies[i], percent)))
+			return NAN;
+	for (size_t i = 0; is_empty && i < count; i++)
+		if (latencies[i]->bins)
+			add_bins(pooled, latencies[i]->bins);
+		else
+			add_listed(pooled, latencies[i]);
+	return distribution_percentile(pooled, percent);
+}
+
+static void combine_kind(double *values, const struct record *const *records, size_t count,
+			 bool of_sync)
+{
+	struct arena arena = { 0 };
+	struct distribution pooled = { .arena = &arena };
+	const struct latency **latencies = arena_alloc(&arena, count, sizeof(void *));
+	size_t used = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!of_sync || records[i]->sync.count > 0)
+			latencies[used++] = of_sync ? &records[i]->sync : &records[i]->latency;
+	for (enum metric_id id = 0; used && id < METRIC_SLOTS; id++)
+		if (metrics[id].percentile > 0 && metrics[id].of_sync == of_sync)
+			values[id] =
+				percentile_of_all(latencies, used, &pooled, metrics[id].percentile);
+	arena_free(&arena);
+}
+
 void combine_percentiles(double *values, const struct record *const *records, size_t count)
 {
-	struct pool pool = { 0 };
-
-	values[METRIC_P50] = records[0]->clat_p50_ns;
-	values[METRIC_P99] = records[0]->clat_p99_ns;
-	values[METRIC_P999] = records[0]->clat_p999_ns;
-	if (count == 1)
-		return;
-	for (size_t i = 0; i < count; i++)
-		if (records[i]->bins)
-			add_bins(&pool, records[i]->bins);
-		else
-			add_percentiles(&pool, records[i]);
-	if (pool.steps)
-		qsort(pool.steps, pool.count, sizeof(*pool.steps), by_time);
-	/* Where fio was not asked for a percentile, a higher one does not stand in for it. */
-	values[METRIC_P50] = isnan(values[METRIC_P50]) ? NAN : percentile_of(&pool, 0.5);
-	values[METRIC_P99] = isnan(values[METRIC_P99]) ? NAN : percentile_of(&pool, 0.99);
-	values[METRIC_P999] = isnan(values[METRIC_P999]) ? NAN : percentile_of(&pool, 0.999);
-	for (size_t i = 1; i < count; i++)
-		if (!records[i]->percentiles)
-			values[METRIC_P50] = values[METRIC_P99] = values[METRIC_P999] = NAN;
-	arena_free(&pool.arena);
+	combine_kind(values, records, count, false);
+	combine_kind(values, records, count, true);
 }

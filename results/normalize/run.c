@@ -2,11 +2,13 @@
 #include "results/normalize/run.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 #include "base/index.h"
+#include "base/text.h"
+#include "results/normalize/options.h"
 
 #define SUM_OF_CLIENTS "All clients"
 
@@ -25,98 +27,125 @@ static bool is_listed(const char *name, const char *const *names, size_t count)
 	return false;
 }
 
-const char *record_option(const struct record *record, const char *name)
+/* Some tools drop every field that is 0. */
+static double number_or_zero(struct json_object *object, const char *key)
 {
-	const char *value = as_string(member(record->options, name));
-
-	return value ? value : as_string(member(record->global_options, name));
+	return member(object, key) ? number_at(object, key) : 0;
 }
 
-double record_weight(const struct record *record)
+static struct json_object *table_in(struct json_object *figures, const char *key)
 {
-	return record->total_ios > 0 ? record->total_ios : record->io_bytes;
+	struct json_object *table = member(figures, key);
+
+	return json_object_is_type(table, json_type_object) && json_object_object_length(table)
+		       ? table
+		       : NULL;
 }
 
-struct latency {
-	struct json_object *figures; /* NULL if it has no samples */
-	double to_ns;
-};
-
-static struct latency find_latency(struct json_object *side, const char *ns_key, const char *us_key)
+static struct latency read_latency(struct json_object *side, const char *ns_key, const char *us_key)
 {
-	struct latency latency = { member(side, ns_key), 1 };
-	double samples;
+	struct json_object *figures = member(side, ns_key);
+	double unit = figures ? 1 : 1000, count;
 
-	if (!latency.figures)
-		latency = (struct latency){ member(side, us_key), 1000 };
-	samples = number_at(latency.figures, "N");
-	if (isnan(samples))
-		samples =
-			fmax(number_at(latency.figures, "max"), number_at(latency.figures, "mean"));
-	if (!(samples > 0))
-		latency.figures = NULL;
-	return latency;
+	figures = figures ? figures : member(side, us_key);
+	count = number_at(figures, "N");
+	if (isnan(count) && fmax(number_at(figures, "max"), number_at(figures, "mean")) > 0)
+		count = fmax(1, number_at(side, "total_ios") > 0 ? number_at(side, "total_ios")
+								 : number_at(side, "io_bytes"));
+	if (!(count > 0))
+		return (struct latency){ 0, NAN, NAN, .max_ns = NAN };
+	return (struct latency){
+		count,
+		number_at(figures, "mean") * unit,
+		number_at(figures, "min") * unit,
+		number_at(figures, "max") * unit,
+		table_in(figures, "percentile"),
+		/* Releases that count in microseconds name their bins by number, not by time. */
+		unit == 1 ? table_in(figures, "bins") : NULL,
+		unit,
+	};
 }
 
-static double percentile(struct latency latency, const char *key, const char *old_key)
+double listed_percentile(const struct latency *latency, double percent)
 {
-	struct json_object *table = member(latency.figures, "percentile");
-	struct json_object *value = member(table, key);
+	static const int decimals[] = { 6, 2 };
+	char key[32];
 
-	return as_number(value ? value : member(table, old_key)) * latency.to_ns;
-}
-
-static struct json_object *table_in(struct latency latency, const char *key)
-{
-	struct json_object *table = member(latency.figures, key);
-
-	return json_object_is_type(table, json_type_object) ? table : NULL;
+	for (size_t i = 0; latency->percentiles && i < COUNT_OF(decimals); i++) {
+		snprintf(key, sizeof(key), "%.*f", decimals[i], percent);
+		if (member(latency->percentiles, key) && strtod(key, NULL) == percent)
+			return as_number(member(latency->percentiles, key)) * latency->unit_ns;
+	}
+	return NAN;
 }
 
 static void read_latencies(struct record *record, struct json_object *side)
 {
-	struct latency total = find_latency(side, "lat_ns", "lat");
-	struct latency completion = find_latency(side, "clat_ns", "clat");
-	struct latency ranked = member(completion.figures, "percentile") ? completion : total;
+	struct latency total = read_latency(side, "lat_ns", "lat");
+	struct latency completion = read_latency(side, "clat_ns", "clat");
 
-	record->lat_mean_ns = number_at(total.figures, "mean") * total.to_ns;
-	record->clat_mean_ns = number_at(completion.figures, "mean") * completion.to_ns;
-	record->clat_p50_ns = percentile(ranked, "50.000000", "50.00");
-	record->clat_p99_ns = percentile(ranked, "99.000000", "99.00");
-	record->clat_p999_ns = percentile(ranked, "99.900000", "99.90");
-	record->percentiles = table_in(ranked, "percentile");
-	record->percentile_unit_ns = ranked.to_ns;
-	/* Releases that count in microseconds name their bins by number, not by time. */
-	record->bins = ranked.to_ns == 1 ? table_in(ranked, "bins") : NULL;
+	record->total_percentiles = total.percentiles && !completion.percentiles;
+	record->latency = record->total_percentiles ? total : completion;
+	record->lat_mean_ns = total.mean_ns;
+	record->lat_p50_ns = listed_percentile(&total, 50);
+	record->lat_p99_ns = listed_percentile(&total, 99);
+	record->lat_p999_ns = listed_percentile(&total, 99.9);
+	record->clat_mean_ns = completion.mean_ns;
+	record->clat_p50_ns = listed_percentile(&completion, 50);
+	record->clat_p99_ns = listed_percentile(&completion, 99);
+	record->clat_p999_ns = listed_percentile(&completion, 99.9);
 }
 
 /* Returns the first figure that fio cannot have written, or NULL. */
 static const char *bad_figure(struct json_object *side)
 {
-	static const char *const always[] = { "io_bytes", "iops", "runtime" };
-	static const char *const sometimes[] = { "total_ios", "bw", "bw_bytes" };
+	static const char *const keys[] = { "io_bytes",	 "iops", "runtime",
+					    "total_ios", "bw",	 "bw_bytes" };
+	bool moved = number_or_zero(side, "bw") > 0 || number_or_zero(side, "bw_bytes") > 0;
 
-	for (size_t i = 0; i < COUNT_OF(always); i++) {
-		double value = number_at(side, always[i]);
+	if (!json_object_is_type(side, json_type_object))
+		return "io_bytes";
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		double value = json_object_object_get_ex(side, keys[i], NULL)
+				       ? number_at(side, keys[i])
+				       : 0;
 
 		if (!(value >= 0 && value < 0x1p64))
-			return always[i];
+			return keys[i];
 	}
-	for (size_t i = 0; i < COUNT_OF(sometimes); i++)
-		if (member(side, sometimes[i]) && !(number_at(side, sometimes[i]) >= 0))
-			return sometimes[i];
+	/* A figure may be left out only where it could be 0. */
+	if (!member(side, "io_bytes") && moved)
+		return "io_bytes";
+	if (!member(side, "runtime") && (moved || number_or_zero(side, "iops") > 0))
+		return "runtime";
+	if (!member(side, "iops") && number_or_zero(side, "runtime") > 0 &&
+	    (moved || number_or_zero(side, "total_ios") > 0))
+		return "iops";
 	return NULL;
+}
+
+static bool did_io(struct json_object *side)
+{
+	return number_at(side, "total_ios") > 0 || number_at(side, "io_bytes") > 0;
+}
+
+/* Old releases count io_bytes in KiB, and have none of these keys. */
+static bool counts_in_bytes(struct json_object *side)
+{
+	return member(side, "io_kbytes") || member(side, "bw_bytes");
 }
 
 static void read_direction(struct record *record, struct json_object *job, struct json_object *side)
 {
-	double job_ms = number_at(job, "job_runtime"),
-	       bytes_per_second = number_at(side, "bw_bytes");
+	double bytes_per_second = number_at(side, "bw_bytes");
+	/* fio always prints "error", so without it the zeros were dropped. */
+	double (*cpu_percent)(struct json_object *, const char *) =
+		member(job, "error") ? number_at : number_or_zero;
 	bool timed;
 
 	record->total_ios = number_at(side, "total_ios");
-	record->io_bytes = number_at(side, "io_bytes") * (member(side, "io_kbytes") ? 1 : 1024);
-	record->runtime_ms = number_at(side, "runtime");
+	record->io_bytes = number_or_zero(side, "io_bytes") * (counts_in_bytes(side) ? 1 : 1024);
+	record->runtime_ms = number_or_zero(side, "runtime");
 	/* Under a millisecond, fio prints rates of 0. */
 	timed = record->runtime_ms > 0;
 	record->iops = timed ? number_at(side, "iops") : NAN;
@@ -125,10 +154,11 @@ static void read_direction(struct record *record, struct json_object *job, struc
 	record->bytes_per_second =
 		timed && record->io_bytes > 0 && !record->made_up_bytes ? bytes_per_second : NAN;
 	read_latencies(record, side);
-	if (isnan(job_ms))
-		job_ms = record->runtime_ms;
-	record->user_ns = number_at(job, "usr_cpu") * job_ms * 1e4;
-	record->system_ns = number_at(job, "sys_cpu") * job_ms * 1e4;
+	record->job_ms = number_at(job, "job_runtime");
+	if (isnan(record->job_ms))
+		record->job_ms = record->runtime_ms;
+	record->user_ns = cpu_percent(job, "usr_cpu") * record->job_ms * 1e4;
+	record->system_ns = cpu_percent(job, "sys_cpu") * record->job_ms * 1e4;
 }
 
 static bool same_server(struct json_object *a, struct json_object *b)
@@ -153,9 +183,9 @@ static struct record read_job(struct arena *arena, const struct run *run, struct
 	struct record record = {
 		.job = string_at(job, "jobname"),
 		.group = fmax(0, number_at(job, "groupid")),
-		.error = number_at(job, "error"),
+		.error = number_or_zero(job, "error"),
+		.start_ms = number_at(job, "job_start"),
 		.settle_ns = NAN,
-		.first_of_job = true,
 		.options = member(job, "job options"),
 		.global_options = global_options(run->document, job),
 	};
@@ -166,49 +196,79 @@ static struct record read_job(struct arena *arena, const struct run *run, struct
 		record.error = number_at(job, "first_error");
 	if (fabs(record.error) > 0)
 		record.failure = arena_printf(arena, "fio reported error %.0f", record.error);
+	if (record_has(&record, "stonewall"))
+		record.group_start = GROUP_STONEWALL;
+	else if (record_has(&record, "new_group"))
+		record.group_start = GROUP_AT_ONCE;
 	engine = record_option(&record, "ioengine");
 	record.made_up_bytes = is_listed(engine, file_engines, COUNT_OF(file_engines));
 	record.tree = engine && strstr(engine, "libfiotree-");
 	record.command = engine && strstr(engine, "libfiotree-command");
 	if (record.tree)
-		record.settle_ns = number_at(
-			find_latency(member(job, "sync"), "lat_ns", "lat").figures, "max");
+		record.settle_ns = read_latency(member(job, "sync"), "lat_ns", "lat").max_ns;
 	record.settled = !isnan(record.settle_ns);
 	return record;
 }
 
-static const char *add_job(struct arena *arena, struct run *run, struct json_object *job)
+/* A job that only writes does its reads afterwards, to verify. */
+static double verify_offset_ms(const struct record *record, struct json_object *job)
+{
+	const char *rw = record_option(record, "rw");
+
+	if (strcmp(record->direction, "read") != 0 || !rw ||
+	    !(starts_with(rw, "write") || starts_with(rw, "randwrite")) ||
+	    !record_has(record, "verify") || record_has(record, "verify_backlog"))
+		return 0;
+	return fmax(0, number_at(job, "write.runtime"));
+}
+
+static const char *add_job(struct arena *arena, struct run *run, struct json_object *job,
+			   size_t entry)
 {
 	struct record record = read_job(arena, run, job);
-	bool has_figures = false;
+	const char *engine = record_option(&record, "ioengine");
+	bool has_figures = !member(job, "error");
 
 	if (!record.job)
 		return "a job has no jobname";
+	record.entry = entry;
 	for (size_t i = 0; i < COUNT_OF(directions); i++) {
 		struct json_object *side = member(job, directions[i]);
-		bool only_a_sum = !strcmp(directions[i], "mixed") && !record.first_of_job;
+		bool mixed = !strcmp(directions[i], "mixed");
 
-		if (!side || only_a_sum)
+		if (!side)
 			continue;
 		has_figures = true;
 		if (bad_figure(side))
 			return arena_printf(arena, "job %s: %s.%s is missing or not a valid number",
 					    record.job, directions[i], bad_figure(side));
-		if (!(number_at(side, "total_ios") > 0 || number_at(side, "io_bytes") > 0))
+		if (!did_io(side))
 			continue;
+		record.is_sum = mixed && record.direction;
 		record.direction = directions[i];
 		read_direction(&record, job, side);
+		record.offset_ms = verify_offset_ms(&record, job);
+		/* The one sync of a tree job is its settle step. */
+		record.sync =
+			read_latency(!record.tree && (mixed || !strcmp(directions[i], "write"))
+					     ? member(job, "sync")
+					     : NULL,
+				     "lat_ns", "lat");
 		ARENA_PUSH(arena, run->records, run->count, record);
-		record.first_of_job = false;
 	}
 	if (!has_figures)
 		return arena_printf(arena, "job %s has no read, write or trim figures", record.job);
-	if (record.direction || is_listed(record_option(&record, "ioengine"), engines_without_io,
-					  COUNT_OF(engines_without_io)))
+	if (record.direction || is_listed(engine, engines_without_io, COUNT_OF(engines_without_io)))
 		return NULL;
 	record.failure = record.failure ? record.failure : "the job did no I/O";
 	ARENA_PUSH(arena, run->records, run->count, record);
 	return NULL;
+}
+
+/* fio leaves an entry without a name or a group in place of a job with stats=0. */
+static bool is_hidden(struct json_object *job)
+{
+	return number_at(job, "groupid") == UINT32_MAX || number_at(job, "groupid") == -1;
 }
 
 static bool is_sum_of_clients(struct json_object *job)
@@ -233,7 +293,7 @@ static bool holds_snapshots(struct arena *arena, struct json_object *clients)
 				     number_at(job, "groupid"));
 
 		if (is_sum_of_clients(job) ||
-		    (!summed && !index_is_new(arena, &seen, key, strlen(key))))
+		    (!summed && !is_hidden(job) && !index_is_new(arena, &seen, key, strlen(key))))
 			return true;
 	}
 	return false;
@@ -259,11 +319,61 @@ static void share_settle_steps(struct run *run)
 	}
 }
 
+static bool is_listed_earlier(const struct run *run, const char *name, const struct record *record)
+{
+	for (const struct record *other = run->records; other->entry < record->entry; other++)
+		if (!strcmp(other->job, name))
+			return true;
+	return false;
+}
+
+/* An entry's job_runtime is the sum over its members. A verify adds its reads to it too. */
+static bool has_more_members(const struct record *record, double members)
+{
+	return !record_has(record, "verify") &&
+	       record->job_ms > (members + 0.3) * (record->runtime_ms + 1) &&
+	       record->runtime_ms > 0;
+}
+
+static bool has_listed_clones(const struct run *run, const struct record *record)
+{
+	const struct record *before = record, *after = record,
+			    *last = run->records + run->count - 1;
+
+	while (before > run->records && before->entry == record->entry)
+		before--;
+	while (after < last && after->entry == record->entry)
+		after++;
+	return (before->entry != record->entry && are_clones(before, record)) ||
+	       (after->entry != record->entry && are_clones(after, record));
+}
+
+/*
+ * fio does not list an option that a job file gives without "=", as group_reporting usually is.
+ * A group has the options of its last member, and the longest runtime, whenever each one started.
+ */
+static void find_members(const struct run *run, struct record *record)
+{
+	const char *waits_for = record_option(record, "wait_for");
+	double clones = record_clones(record);
+
+	record->grouped =
+		record_has(record, "group_reporting") ||
+		((clones > 1 || has_more_members(record, 1)) && !has_listed_clones(run, record));
+	if (waits_for && !run->hidden_jobs && !is_listed_earlier(run, waits_for, record))
+		record->staggered = true;
+	else if (isnan(record_time_ms(record, "startdelay")))
+		record->staggered = record->grouped && has_more_members(record, 1);
+	else if (member(record->options, "startdelay") && record_has(record, "startdelay"))
+		record->staggered = record->grouped && has_more_members(record, clones);
+}
+
 bool is_fio_document(struct json_object *document)
 {
-	return member(document, "fio version") ||
-	       member(item_at(member(document, "jobs"), 0), "jobname") ||
-	       member(document, "client_stats");
+	return member(item_at(member(document, "jobs"), 0), "jobname") ||
+	       member(document, "client_stats") ||
+	       (member(document, "fio version") &&
+		json_object_is_type(member(document, "jobs"), json_type_array));
 }
 
 const char *run_normalize(struct arena *arena, struct run *run)
@@ -283,9 +393,34 @@ const char *run_normalize(struct arena *arena, struct run *run)
 		return "client_stats mixes --status-interval snapshots with the final figures, and "
 		       "\"" SUM_OF_CLIENTS "\" sums the wrong ones; run fio without that option";
 	for (size_t i = 0; !problem && i < json_length(jobs); i++)
-		if (!clients || !is_sum_of_clients(item_at(jobs, i)))
-			problem = add_job(arena, run, item_at(jobs, i));
+		if (is_hidden(item_at(jobs, i)))
+			run->hidden_jobs++;
+		else if (!clients || !is_sum_of_clients(item_at(jobs, i)))
+			problem = add_job(arena, run, item_at(jobs, i), i);
+	if (run->hidden_jobs == json_length(jobs))
+		return "every job has stats=0, so fio printed no figures";
+	for (size_t i = 0; i < run->count; i++)
+		find_members(run, &run->records[i]);
 	if (run->count)
 		share_settle_steps(run);
 	return problem;
+}
+
+bool run_did_io(const struct run *run)
+{
+	for (size_t i = 0; i < run->count; i++)
+		if (run->records[i].direction)
+			return true;
+	return false;
+}
+
+const struct record **run_records(struct arena *arena, const struct run *run, size_t *count)
+{
+	const struct record **records = arena_alloc(arena, run->count, sizeof(void *));
+
+	*count = 0;
+	for (size_t i = 0; i < run->count; i++)
+		if (run->records[i].direction && !run->records[i].is_sum)
+			records[(*count)++] = &run->records[i];
+	return records;
 }

@@ -1,37 +1,11 @@
 /* Tells a later report of one run from a second run of the same jobs. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/index.h"
-#include "results/normalize/run.h"
+#include "results/normalize/options.h"
 
-double run_span_ms(const struct run *run)
-{
-	struct arena arena = { 0 };
-	struct index groups = { 0 };
-	double *longest = arena_alloc(&arena, run->count, sizeof(double)), span = 0;
-
-	for (size_t i = 0; i < run->count; i++) {
-		const struct record *record = &run->records[i];
-		size_t group = index_add(&arena, &groups, &record->group, sizeof(record->group));
-
-		longest[group] = fmax(longest[group], record->runtime_ms);
-	}
-	for (size_t i = 0; i < groups.count; i++)
-		span += longest[i];
-	arena_free(&arena);
-	return span;
-}
-
-bool run_did_io(const struct run *run)
-{
-	for (size_t i = 0; i < run->count; i++)
-		if (run->records[i].direction)
-			return true;
-	return false;
-}
+/* A job's counters can move on by this share while its runtime, in milliseconds, stands still. */
+#define ROUNDING 0.005
 
 static bool same_jobs(const struct run *run, const struct run *next)
 {
@@ -50,35 +24,58 @@ static bool same_jobs(const struct run *run, const struct run *next)
 	return true;
 }
 
-static double bytes_and_ios(const struct run *run)
+static bool has_ramp(const struct run *run)
 {
-	double sum = 0;
-
 	for (size_t i = 0; i < run->count; i++)
-		sum += run->records[i].io_bytes + fmax(0, run->records[i].total_ios);
-	return sum;
+		if (record_has(&run->records[i], "ramp_time"))
+			return true;
+	return false;
 }
 
-/* The longest ramp_time. As in fio, a bare number is seconds. */
-static double ramp_ms(const struct run *run)
+/* The run had been going for at least so long when it was printed. */
+static double least_age_ms(const struct run *run)
 {
-	static const struct {
-		const char *start;
-		double ms;
-	} units[] = { { "us", 1e-3 }, { "ms", 1 }, { "m", 60e3 }, { "h", 3600e3 }, { "", 1e3 } };
-	double longest = 0;
+	struct arena arena = { 0 };
+	size_t count;
+	const struct record **records = run_records(&arena, run, &count);
+	double age = fmax(fmax(0, (run->elapsed_s - 1) * 1000), span_ms(records, count));
 
-	for (size_t i = 0; i < run->count; i++) {
-		const char *text = record_option(&run->records[i], "ramp_time");
-		char *unit;
-		double number = strtod(text ? text : "0", &unit);
-		size_t j = 0;
+	for (size_t i = 0; i < count; i++)
+		age = fmax(age, records[i]->runtime_ms + record_time_ms(records[i], "ramp_time"));
+	arena_free(&arena);
+	return age;
+}
 
-		while (strncasecmp(unit, units[j].start, strlen(units[j].start)) != 0)
-			j++;
-		longest = fmax(longest, number * units[j].ms);
+/* Within one run, counters only grow, and only while the job runs; extremes only widen. */
+static bool can_follow(const struct record *record, const struct record *next)
+{
+	if (next->io_bytes < record->io_bytes || next->total_ios < record->total_ios ||
+	    next->runtime_ms < record->runtime_ms ||
+	    next->latency.max_ns < record->latency.max_ns ||
+	    next->latency.min_ns > record->latency.min_ns)
+		return false;
+	if (next->total_ios == record->total_ios && next->io_bytes == record->io_bytes)
+		return !(fabs(next->clat_mean_ns - record->clat_mean_ns) >
+			 ROUNDING * record->clat_mean_ns);
+	return next->runtime_ms > record->runtime_ms + 2 ||
+	       next->io_bytes <= record->io_bytes * (1 + ROUNDING);
+}
+
+static bool all_can_follow(const struct run *run, const struct run *next)
+{
+	const struct record *later = next->records, *end = later + next->count;
+
+	for (const struct record *record = run->records; record < run->records + run->count;
+	     record++) {
+		if (!record->direction)
+			continue;
+		while (later < end &&
+		       (later->entry != record->entry || later->direction != record->direction))
+			later++;
+		if (later == end || !can_follow(record, later))
+			return false;
 	}
-	return longest;
+	return true;
 }
 
 /* The question is whether `next` had begun when `run` was printed. */
@@ -86,19 +83,21 @@ bool run_continues(const struct run *run, const struct run *next)
 {
 	double gap_ms = next->timestamp_ms - run->timestamp_ms;
 
-	if (!same_jobs(run, next) || gap_ms < 0 || next->elapsed_s < run->elapsed_s)
+	if (!same_jobs(run, next) || strcmp(run->path, next->path) != 0 || gap_ms < 0 ||
+	    next->elapsed_s < run->elapsed_s)
 		return false;
+	if (run->count && next->count && run->records[0].start_ms > 0 && !has_ramp(run) &&
+	    next->records[0].start_ms > 0)
+		return run->records[0].start_ms == next->records[0].start_ms;
 	/* "elapsed" is fio's age, rounded up to whole seconds. */
 	if (gap_ms > next->elapsed_s * 1000)
 		return false;
 	if (next->elapsed_s > run->elapsed_s && gap_ms < (next->elapsed_s - 1) * 1000)
 		return true;
-	if (run_span_ms(run) == 0)
+	if (!run_did_io(run))
 		return !(run->count && fabs(run->records[0].error) > 0);
 	/* The end of a ramp sets the counters back. */
-	if (ramp_ms(next) > 0 && !isnan(gap_ms))
-		return gap_ms < ramp_ms(next) + run_span_ms(next);
-	if (bytes_and_ios(next) < bytes_and_ios(run) || run_span_ms(next) < run_span_ms(run))
-		return false;
-	return isnan(gap_ms) || gap_ms < run_span_ms(next);
+	if (has_ramp(next) && !isnan(gap_ms))
+		return gap_ms < least_age_ms(next);
+	return all_can_follow(run, next) && (isnan(gap_ms) || gap_ms < least_age_ms(next));
 }

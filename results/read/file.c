@@ -8,21 +8,25 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/index.h"
+#include "base/text.h"
 #include "results/read/finder.h"
 
 #define TOO_LARGE "larger than the limit of 256 MiB"
 
 /* Reads in pieces, so that a data file beside the results is put down after the first. */
-static void read_stream(struct contents *file, int fd, FILE *copy)
+static void read_stream(struct contents *file, gzFile stream, FILE *copy)
 {
 	char piece[65536];
-	ssize_t got;
+	int got, error;
 
-	for (size_t size = 0; (got = read(fd, piece, sizeof(piece))) > 0;) {
+	for (size_t size = 0; (got = gzread(stream, piece, sizeof(piece))) > 0;) {
 		size += got;
 		if (memchr(piece, '\0', got))
-			file->error = "not text in UTF-8: it may be UTF-16, compressed or damaged";
+			file->error = "not text in UTF-8: it may be UTF-16, damaged, or "
+				      "compressed with other than gzip";
 		else if (size > MAX_FILE_BYTES)
 			file->error = TOO_LARGE;
 		if (file->error) {
@@ -33,8 +37,10 @@ static void read_stream(struct contents *file, int fd, FILE *copy)
 		if (fwrite(piece, got, 1, copy) != 1)
 			must(NULL);
 	}
-	if (got < 0)
-		file->error = strerror(errno);
+	gzerror(stream, &error);
+	if (error)
+		file->error =
+			error == Z_ERRNO ? strerror(errno) : "its gzip data is cut off or damaged";
 }
 
 struct contents load_file(struct arena *arena, const char *path)
@@ -51,8 +57,11 @@ struct contents load_file(struct arena *arena, const char *path)
 	} else {
 		char *text;
 		FILE *copy = must(open_memstream(&text, &file.size));
+		gzFile stream = must(gzdopen(fd, "rb"));
 
-		read_stream(&file, fd, copy);
+		read_stream(&file, stream, copy);
+		gzclose(stream);
+		fd = -1;
 		if (fclose(copy))
 			must(NULL);
 		if (!file.error)
@@ -73,6 +82,7 @@ static void mark_interrupted(struct run *run)
 static void explain_no_runs(struct contents *file, size_t other_documents)
 {
 	file->foreign = true;
+	file->other_json = other_documents;
 	if (other_documents)
 		file->error = "this JSON is not fio's: it has no list of jobs";
 	else if (!file->text[strspn(file->text, " \t\r\n")])
@@ -81,40 +91,88 @@ static void explain_no_runs(struct contents *file, size_t other_documents)
 		file->error = "no JSON from fio here; run fio with --output-format=json";
 }
 
+/* Holds each run back until the next shows whether it was only an interim report. */
+struct splitter {
+	struct arena *arena;
+	struct contents *file;
+	void (*each)(void *context, const struct run *run);
+	void *context;
+	struct run pending;
+	size_t documents;
+	bool signalled;
+};
+
+static void take_run(struct splitter *splitter, struct json_object *document, const char *path,
+		     uint64_t hash)
+{
+	struct run next = { json_object_get(document), path, .hash = hash };
+	struct run *pending = &splitter->pending;
+
+	splitter->file->error = run_normalize(splitter->arena, &next);
+	if (!splitter->file->error && pending->document && !run_continues(pending, &next))
+		splitter->each(splitter->context, pending);
+	json_object_put(pending->document);
+	*pending = next;
+	if (splitter->signalled)
+		mark_interrupted(pending);
+	splitter->signalled = false;
+}
+
+static void split_text(struct splitter *splitter, const char *text, size_t size, const char *path);
+
+/* Other tools keep fio's document as a value of their own, or its whole output as a string. */
+static void unwrap(struct splitter *splitter, struct json_object *value, const char *path)
+{
+	const char *text = as_string(value);
+
+	if (splitter->file->error)
+		return;
+	if (is_fio_document(value)) {
+		text = json_object_get_string(value);
+		take_run(splitter, value, path, hash_bytes(text, strlen(text)));
+	} else if (text && strstr(text, "\"jobname\"") && strchr(text, '{')) {
+		split_text(splitter, text, strlen(text), path);
+	} else if (json_object_is_type(value, json_type_object)) {
+		json_object_object_foreach(value, key, inner)
+			unwrap(splitter, inner,
+			       join(splitter->arena, path, "/", clean_text(splitter->arena, key)));
+	} else {
+		for (size_t i = 0; i < json_length(value); i++)
+			unwrap(splitter, item_at(value, i), path);
+	}
+}
+
+static void split_text(struct splitter *splitter, const char *text, size_t size, const char *path)
+{
+	struct finder finder = finder_start(splitter->arena, text, size);
+	struct json_object *document;
+
+	while (!splitter->file->error && (document = finder_next(&finder))) {
+		splitter->signalled |= finder.signalled;
+		splitter->documents++;
+		if (is_fio_document(document))
+			take_run(splitter, document, path, finder.hash);
+		else
+			unwrap(splitter, document, path);
+		json_object_put(document);
+	}
+	if (finder.signalled)
+		mark_interrupted(&splitter->pending);
+	if (finder.error)
+		splitter->file->error = finder.error;
+}
+
 void for_each_run(struct arena *arena, struct contents *file,
 		  void (*each)(void *context, const struct run *run), void *context)
 {
-	struct finder finder = finder_start(arena, file->text, file->size);
-	struct run pending = { 0 }, next;
-	size_t other_documents = 0;
-	bool signalled = false;
+	struct splitter splitter = { arena, file, each, .context = context };
 
-	while (!file->error && (next = (struct run){ .document = finder_next(&finder) }).document) {
-		signalled |= finder.signalled;
-		if (!is_fio_document(next.document)) {
-			other_documents++;
-			json_object_put(next.document);
-			continue;
-		}
-		next.hash = finder.hash;
-		file->error = run_normalize(arena, &next);
-		if (!file->error && pending.document && !run_continues(&pending, &next))
-			each(context, &pending);
-		json_object_put(pending.document);
-		pending = next;
-		if (signalled)
-			mark_interrupted(&pending);
-		signalled = false;
-	}
-	if (finder.signalled)
-		mark_interrupted(&pending);
-	if (finder.error)
-		file->error = finder.error;
-	else if (!pending.document)
-		explain_no_runs(file, other_documents);
+	split_text(&splitter, file->text, file->size, "");
+	if (!file->error && splitter.pending.document)
+		each(context, &splitter.pending);
 	else if (!file->error)
-		each(context, &pending);
-	json_object_put(pending.document);
+		explain_no_runs(file, splitter.documents);
+	json_object_put(splitter.pending.document);
 }
 
 struct json_object *load_object(struct arena *arena, const char *path, const char **error)

@@ -8,10 +8,11 @@ struct contents {
 	const char *text; /* a NUL follows it */
 	size_t size;
 	const char *error;
-	bool foreign; /* the error is only that this is some other kind of file */
+	bool foreign;	 /* the error is only that this is some other kind of file */
+	bool other_json; /* and that it is whole JSON */
 };
 
-/* "-" is standard input. */
+/* "-" is standard input. It may be compressed with gzip. */
 struct contents load_file(struct arena *arena, const char *path);
 
 /* Calls `each` for every finished run, in order. Sets file->error if it cannot go on. */

@@ -48,11 +48,11 @@ struct finder finder_start(struct arena *arena, const char *text, size_t size)
 }
 
 /* Job names and notes have braces too, so not every brace opens a document. */
-static bool opens_document(const struct finder *finder, const char *brace)
+static bool opens_document(const struct finder *finder, const char *brace, const char *expected)
 {
 	const char *key = brace + 1 + strspn(brace + 1, SPACE);
 
-	if (brace == finder->text || brace[-1] == '\n' || brace == finder->at)
+	if (brace == expected || brace[-1] == '\n')
 		return *key == '"' || key == finder->end;
 	return starts_with_any(key, opening_keys, COUNT_OF(opening_keys));
 }
@@ -187,9 +187,11 @@ struct json_object *finder_next(struct finder *finder)
 	static const char signal_note[] = "terminating on signal";
 	struct json_object *document = NULL;
 	const char *start = finder->at, *problem;
+	/* Documents may also be the items of an array. */
+	const char *expected = start + strspn(start, SPACE "[,");
 	struct scan scan = { .out = finder->compact };
 
-	while (start < finder->end && (*start != '{' || !opens_document(finder, start)))
+	while (start < finder->end && (*start != '{' || !opens_document(finder, start, expected)))
 		start++;
 	finder->signalled =
 		memmem(finder->at, start - finder->at, signal_note, sizeof(signal_note) - 1);

@@ -5,11 +5,13 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
+#include "base/secrets.h"
 #include "results/read/file.h"
+#include "results/read/formats.h"
 
 enum {
-	NEWEST_FORMAT = 1,
 	MAX_PLANNED = 100000,
 	CELLS_IN_A_WARNING = 4
 };
@@ -32,25 +34,13 @@ struct folder {
 	size_t warning_count;
 };
 
-struct json_object *load_versioned(struct reader *reader, struct arena *scratch, const char *path)
+/* Early releases stored them. */
+static void hide_secrets(struct json_object *object)
 {
-	const char *error;
-	struct json_object *object = load_object(scratch, path, &error);
-	double format = number_at(object, "format");
+	void *mark = pool_mark();
 
-	if (object && format == NEWEST_FORMAT)
-		return object;
-	if (!object)
-		read_error(reader, path, "%s", error);
-	else if (format > NEWEST_FORMAT)
-		read_error(reader, path,
-			   "format %g is newer than format %d, the last that "
-			   "fiotree " FIOTREE_VERSION " reads; use a later release",
-			   format, NEWEST_FORMAT);
-	else
-		read_error(reader, path, "not fiotree's: \"format\" is not %d", NEWEST_FORMAT);
-	json_object_put(object);
-	return NULL;
+	secrets_hide_in_json(object);
+	pool_release(mark);
 }
 
 static struct series *series_of(struct folder *folder, struct point cell, size_t phase)
@@ -94,6 +84,13 @@ static const char *place_cell(struct dataset *data, struct json_object *axes, st
 	return NULL;
 }
 
+static void note_guest(struct arena *arena, struct series *series, struct json_object *guest)
+{
+	if (!series->guest_kernel)
+		series->guest_kernel = text_at(arena, guest, "kernel", NULL);
+	series->emulated |= json_object_get_boolean(member(guest, "emulated"));
+}
+
 static const char *add_cell(struct folder *folder, struct json_object *cell, size_t repeats,
 			    struct index *points)
 {
@@ -113,6 +110,9 @@ static const char *add_cell(struct folder *folder, struct json_object *cell, siz
 
 		series->planned += repeats;
 		series->control = json_object_get_boolean(member(cell, "control"));
+		series->drive = text_at(&data->arena, cell, "drive.name",
+					text_at(&data->arena, cell, "drive", NULL));
+		note_guest(&data->arena, series, member(cell, "guest"));
 		series->skipped = text_at(&data->arena, cell, "skipped", series->skipped);
 	}
 	return NULL;
@@ -144,6 +144,15 @@ static const char *read_plan(struct folder *folder, struct json_object *manifest
 	return problem;
 }
 
+static void add_crash_counts(struct crash_counts *sum, struct json_object *counts)
+{
+	sum->finished += number_at(counts, "finished");
+	sum->whole += number_at(counts, "whole");
+	sum->empty += number_at(counts, "empty");
+	sum->partial += number_at(counts, "partial");
+	sum->missing += number_at(counts, "missing");
+}
+
 static void add_crash(struct arena *arena, struct crash *sum, struct json_object *crash)
 {
 	struct json_object *consistent = member(crash, "consistent");
@@ -160,6 +169,12 @@ static void add_crash(struct arena *arena, struct crash *sum, struct json_object
 	sum->partial += number_at(crash, "partial");
 	sum->missing += number_at(crash, "missing");
 	sum->fsynced_lost += number_at(crash, "fsynced_lost");
+	add_crash_counts(&sum->files, member(crash, "files"));
+	add_crash_counts(&sum->folders, member(crash, "folders"));
+	sum->fsynced += number_at(crash, "fsynced");
+	sum->cuts += number_at(crash, "cuts");
+	sum->inconsistent_cuts += number_at(crash, "inconsistent_cuts");
+	sum->half_replaced += number_at(crash, "half_replaced");
 }
 
 static struct json_object *phase_named(struct json_object *phases, struct json_object *name)
@@ -178,13 +193,21 @@ static const char *failure_of(struct arena *arena, struct json_object *entry)
 					       : text_at(arena, entry, "reason", "no reason given");
 }
 
+const char *cell_words(struct arena *arena, const struct dataset *data, const struct point *cell)
+{
+	const char *name = "";
+
+	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
+		name = join(arena, name, " ", point_word(arena, data, cell, axis));
+	return name;
+}
+
 static void collect_warning(struct folder *folder, const struct point *cell, const char *text)
 {
 	const struct dataset *data = folder->reader->data;
 	struct arena *arena = &folder->arena;
 	size_t place = index_add(arena, &folder->warning_texts, text, strlen(text));
 	struct warning *warning;
-	const char *name = "";
 
 	if (place == folder->warning_count)
 		ARENA_PUSH(arena, folder->warnings, folder->warning_count,
@@ -193,10 +216,8 @@ static void collect_warning(struct folder *folder, const struct point *cell, con
 	warning->samples++;
 	if (!index_is_new(arena, &warning->cells, cell, sizeof(*cell)))
 		return;
-	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
-		name = join(arena, name, " ", point_word(arena, data, cell, axis));
 	if (warning->cells.count <= CELLS_IN_A_WARNING)
-		warning->names = join(arena, warning->names, "; ", name);
+		warning->names = join(arena, warning->names, "; ", cell_words(arena, data, cell));
 }
 
 static void pass_on_warnings(struct folder *folder)
@@ -237,6 +258,7 @@ static void add_sample(struct folder *folder, struct phase_source *source,
 		source->series = series_of(folder, *cell, i);
 		source->failure = failure;
 		add_crash(&data->arena, &source->series->crash, member(sample, "crash"));
+		note_guest(&data->arena, source->series, member(sample, "guest"));
 		if (source->phase || failure)
 			read_phase(source);
 	}
@@ -249,11 +271,17 @@ static void read_sample(struct folder *folder, const char *path)
 	struct json_object *sample = load_object(&scratch, file, &error);
 	const char *id = string_at(sample, "cell");
 	size_t cell = id ? index_find(&folder->cell_ids, id, strlen(id)) : INDEX_NONE;
-	struct phase_source source = { folder->reader, &scratch, path,
-				       .repeat = number_at(sample, "repeat"),
-				       .reference = member(sample, "reference") };
+	struct phase_source source = {
+		folder->reader,
+		&scratch,
+		path,
+		.cell = item_at(member(folder->reader->input->manifest, "cells"), cell),
+		.repeat = number_at(sample, "repeat"),
+		.reference = member(sample, "reference")
+	};
 	double key[] = { (double)cell, source.repeat };
 
+	hide_secrets(sample);
 	if (!sample)
 		read_error(folder->reader, file, "%s", error);
 	else if (cell == INDEX_NONE || isnan(source.repeat))
@@ -289,6 +317,41 @@ static void read_samples(struct folder *folder, const char *path)
 	pass_on_warnings(folder);
 }
 
+/* Under one label, folders are repeats. One that measured something else gets its own label. */
+static void choose_label(struct reader *reader, const char *path)
+{
+	struct dataset *data = reader->data;
+	struct input *input = reader->input;
+	const struct input *unlike = NULL;
+
+	for (size_t i = 0; input->given_label && i < reader->run; i++) {
+		const struct input *earlier = data->inputs[i];
+
+		if (!earlier->manifest || !earlier->given_label ||
+		    strcmp(earlier->given_label, input->given_label) != 0)
+			continue;
+		if (manifests_agree(earlier->manifest, input->manifest)) {
+			if (unlike)
+				reader->label = dataset_value(data, AXIS_LABEL, earlier->label);
+			return;
+		}
+		unlike = unlike ? unlike : earlier;
+	}
+	if (!unlike)
+		return;
+	input->label = arena_printf(&data->arena, "%s (%s)", input->given_label, path);
+	reader->label = dataset_value(data, AXIS_LABEL, input->label);
+	dataset_warn(data, "%s did not measure the same as %s, so it has a label of its own.", path,
+		     unlike->path);
+}
+
+static double seconds_of(const char *date)
+{
+	struct tm parts = { 0 };
+
+	return date && strptime(date, "%Y-%m-%dT%H:%M:%SZ", &parts) ? (double)timegm(&parts) : NAN;
+}
+
 void read_result_folder(struct reader *reader, const char *path)
 {
 	struct folder folder = { .reader = reader };
@@ -297,10 +360,15 @@ void read_result_folder(struct reader *reader, const char *path)
 
 	folder.manifest_path = arena_printf(&folder.arena, "%s/manifest.json", path);
 	if (first_visit(reader, path))
-		input->manifest = load_versioned(reader, &folder.arena, folder.manifest_path);
+		input->manifest = load_versioned(reader, &folder.arena, folder.manifest_path,
+						 NEWEST_MANIFEST_FORMAT);
 	if (input->manifest) {
-		const char *problem = read_plan(&folder, input->manifest);
+		const char *problem;
 
+		hide_secrets(input->manifest);
+		choose_label(reader, path);
+		problem = read_plan(&folder, input->manifest);
+		note_date(reader, seconds_of(string_at(input->manifest, "started")));
 		data->has_folders = true;
 		data->axes[AXIS_PHASE].name = "phase";
 		input->fio_version = text_at(&data->arena, input->manifest, "fio", NULL);

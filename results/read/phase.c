@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include "results/normalize/combine.h"
+#include "results/read/curve.h"
 #include "results/read/file.h"
 #include "results/read/folder.h"
-
-enum {
-	MAX_SEEK_POINTS = 2000
-};
+#include "results/read/formats.h"
+#include "results/read/side.h"
 
 struct host {
 	const char *name;
@@ -60,8 +59,9 @@ static bool load_sides(struct phase *phase)
 		return path_of(source, NULL);
 	for (size_t i = 0; i < json_length(names); i++) {
 		const char *path = path_of(source, as_string(item_at(names, i)));
-		struct json_object *side =
-			path ? load_versioned(source->reader, source->scratch, path) : NULL;
+		struct json_object *side = path ? load_versioned(source->reader, source->scratch,
+								 path, NEWEST_SIDE_FORMAT)
+						: NULL;
 
 		if (!side)
 			return false;
@@ -104,7 +104,7 @@ static int by_name(const void *left, const void *right)
 	return strcmp(((const struct host *)left)->name, ((const struct host *)right)->name);
 }
 
-static void add_hosts(struct phase *phase)
+static void add_hosts(struct phase *phase, double written)
 {
 	struct dataset *data = phase->source->reader->data;
 	struct observation *parts =
@@ -114,37 +114,92 @@ static void add_hosts(struct phase *phase)
 	qsort(phase->hosts, phase->host_count, sizeof(*phase->hosts), by_name);
 	for (size_t i = 0; i < phase->host_count; i++) {
 		parts[i] = observation_empty();
-		combine_sides(&parts[i], phase->hosts[i].sides, phase->hosts[i].count);
+		combine_sides(&parts[i], phase->hosts[i].sides, phase->hosts[i].count, written);
 		point.at[AXIS_HOST] = dataset_value(data, AXIS_HOST, phase->hosts[i].name);
-		series_add(data, dataset_series(data, &point), &parts[i]);
+		add_to_round(phase->source, dataset_series(data, &point), &parts[i]);
 	}
 	combine_hosts(&phase->whole, parts, phase->host_count);
+}
+
+void add_to_round(const struct phase_source *source, struct series *series,
+		  struct observation *repeat)
+{
+	static const char *const references[REFERENCE_COUNT] = { "cpu_ns", "memory_ns", "wake_ns",
+								 "disk_ns" };
+	const struct series *whole = source->series;
+	struct dataset *data = source->reader->data;
+
+	repeat->run = source->reader->run;
+	repeat->round = (uint32_t)fmin(fmax(0, source->repeat), UINT32_MAX);
+	for (size_t i = 0; i < REFERENCE_COUNT; i++)
+		repeat->reference[i] = number_at(source->reference, references[i]);
+	series_add(data, series, repeat);
+	if (!series->cache)
+		series->cache = text_at(&data->arena, source->phase, "cache", NULL);
+	series->control = whole->control;
+	series->drive = whole->drive;
+	series->guest_kernel = whole->guest_kernel;
+	series->emulated = whole->emulated;
+}
+
+/* fiotree-run names the logs of the phase 1-NAME as 1-NAME.LOG. */
+struct companions phase_companions(const struct phase_source *source, const struct run *run)
+{
+	const char *name = string_at(source->phase, "fio_output"), *dot = strrchr(name, '.');
+
+	return (struct companions){ source->reader, source->scratch, path_of(source, name),
+				    arena_copy(source->scratch, name, dot ? dot + 1 - name : 0),
+				    run };
+}
+
+static void keep_curves(const struct phase *phase, const struct run *run,
+			const struct record *const *records, size_t count)
+{
+	const struct phase_source *source = phase->source;
+	struct companions files = phase_companions(source, run);
+	const double *values = phase->whole.values;
+
+	keep_side_details(source->reader->data, source->series, phase->sides, phase->side_count);
+	if (source->series->timeline_count || !have_like_ios(records, count))
+		return;
+	read_logs(&files, source->series, records, count);
+	mark_settle_step(source->series, values[METRIC_WORK], values[METRIC_SETTLE]);
 }
 
 static void measure(struct phase *phase, const struct run *run)
 {
 	struct phase_source *source = phase->source;
 	struct dataset *data = source->reader->data;
-	const struct record **records = arena_alloc(source->scratch, run->count, sizeof(void *));
-	double *values = phase->whole.values, span_ms = run_span_ms(run);
+	size_t count;
+	const struct record **records = run_records(source->scratch, run, &count);
+	double *values = phase->whole.values;
+	/* The device also counts the writes of jobs that fio does not report. */
+	double written = run->hidden_jobs ? NAN : payload_written(records, count);
+	bool has_span;
 
-	for (size_t i = 0; i < run->count; i++)
-		records[i] = &run->records[i];
-	phase->whole = combine_records(records, run->count);
-	describe_series(source->series, records, run->count);
+	apply_job_file(source, run);
+	note_hidden_jobs(source->reader, run);
+	phase->whole = combine_records(records, count);
+	describe_series(&data->arena, source->series, records, count);
 	*(records[0]->tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
-	/* The rates of jobs that followed one another do not add. */
-	if (records[0]->group != records[run->count - 1]->group) {
-		values[METRIC_IOPS] = 0;
-		for (size_t i = 0; i < run->count; i++)
-			values[METRIC_IOPS] += records[i]->iops * records[i]->runtime_ms / span_ms;
-		values[METRIC_BANDWIDTH] = values[METRIC_BYTES] * 1000 / span_ms;
-	}
-	values[METRIC_WORK] = span_ms * 1e6;
+	values[METRIC_WORK] = span_ms(records, count) * 1e6;
 	if (phase->host_count > 1)
-		add_hosts(phase);
+		add_hosts(phase, written);
 	else
-		combine_sides(&phase->whole, phase->sides, phase->side_count);
+		combine_sides(&phase->whole, phase->sides, phase->side_count, written);
+	if (!have_like_ios(records, count))
+		forget_ios(&phase->whole);
+	values[METRIC_DRIVE_TIME] = number_at(source->phase, "drive.busy_ns");
+	has_span = !isnan(values[METRIC_WORK]);
+	if (!has_span)
+		warn_of_unknown_span(data, point_value(data, &source->series->point, AXIS_PHASE));
+	if (isnan(written) && !data->unmeasured[METRIC_AMPLIFICATION])
+		data->unmeasured[METRIC_AMPLIFICATION] =
+			"fio does not report all that was written, as with ramp_time or stats=0";
+	if (source->reader->keep_samples)
+		return;
+	add_phase_jobs(source, run, phase->sides[0], !has_span);
+	keep_curves(phase, run, records, count);
 }
 
 static void add_run(void *context, const struct run *run)
@@ -186,69 +241,6 @@ static bool read_output(struct phase *phase)
 	return !file.error;
 }
 
-static void keep_seek_points(struct arena *arena, struct series *series, struct json_object *points)
-{
-	size_t count =
-		json_length(points) < MAX_SEEK_POINTS ? json_length(points) : MAX_SEEK_POINTS;
-
-	if (series->seek_point_count || !count)
-		return;
-	series->seek_points = arena_alloc(arena, count, sizeof(*series->seek_points));
-	for (size_t i = 0; i < count; i++) {
-		struct json_object *item = item_at(points, i);
-		struct seek_point point = { as_number(item_at(item, 0)),
-					    as_number(item_at(item, 1)),
-					    as_number(item_at(item, 2)) == 1 };
-
-		if (point.microseconds >= 0 && point.sector >= 0)
-			series->seek_points[series->seek_point_count++] = point;
-	}
-}
-
-static void keep_notes(struct dataset *data, struct json_object *side)
-{
-	static const struct {
-		const char *key;
-		enum metric_id first, last;
-	} notes[] = {
-		{ "device_note", METRIC_WRITES, METRIC_AMPLIFICATION },
-		{ "requests_note", METRIC_SYNC_WRITES, METRIC_METADATA_WRITES },
-		{ "seeks_note", METRIC_SEEKS, METRIC_MEAN_SEEK_DISTANCE },
-		{ "space.reclaim_note", METRIC_RECLAIM, METRIC_RECLAIM },
-		{ "space_note", METRIC_RECLAIM, METRIC_SPACE_PER_BYTE },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(notes); i++)
-		for (enum metric_id id = notes[i].first; id <= notes[i].last; id++)
-			if (!data->unmeasured[id])
-				data->unmeasured[id] =
-					text_at(&data->arena, side, notes[i].key, NULL);
-	if (number_at(side, "requests.lost") > 0 || number_at(side, "seeks.lost") > 0)
-		dataset_warn(data, "The block trace lost events, so some of the counts of sync, "
-				   "async and metadata writes and of seeks are too low.");
-}
-
-static void add_repeat(struct phase *phase)
-{
-	static const char *const references[REFERENCE_COUNT] = { "cpu_ns", "memory_ns", "wake_ns",
-								 "disk_ns" };
-	struct phase_source *source = phase->source;
-	struct dataset *data = source->reader->data;
-	struct series *series = source->series;
-
-	phase->whole.run = source->reader->run;
-	phase->whole.round = (uint32_t)fmin(fmax(0, source->repeat), UINT32_MAX);
-	for (size_t i = 0; i < REFERENCE_COUNT; i++)
-		phase->whole.reference[i] = number_at(source->reference, references[i]);
-	series_add(data, series, &phase->whole);
-	if (!series->cache)
-		series->cache = text_at(&data->arena, source->phase, "cache", NULL);
-	for (size_t i = 0; i < phase->side_count; i++) {
-		keep_notes(data, phase->sides[i]);
-		keep_seek_points(&data->arena, series, member_at(phase->sides[i], "seeks.points"));
-	}
-}
-
 void read_phase(struct phase_source *source)
 {
 	struct reader *reader = source->reader;
@@ -258,7 +250,7 @@ void read_phase(struct phase_source *source)
 	if (known_failure && reader->keep_samples)
 		read_output(&phase);
 	else if (!known_failure && load_sides(&phase) && read_output(&phase) && !source->failure)
-		add_repeat(&phase);
+		add_to_round(source, source->series, &phase.whole);
 	if (source->failure)
 		series_fail(reader->data, source->series, source->failure);
 	if (source->failure && !known_failure)

@@ -4,183 +4,112 @@
 
 #include "results/normalize/combine.h"
 #include "results/read/file.h"
-#include "results/read/read.h"
-
-/* Runs that differ in one of these did different work. */
-static const char *const load_options[] = {
-	"ioengine",	  "rw",		 "readwrite",  "bs",	     "blocksize",   "bssplit",
-	"bsrange",	  "iodepth",	 "numjobs",    "direct",     "buffered",    "size",
-	"io_size",	  "number_ios",	 "nrfiles",    "filesize",   "runtime",	    "rate",
-	"rate_iops",	  "rwmixread",	 "rwmixwrite", "sync",	     "fsync",	    "fdatasync",
-	"end_fsync",	  "tree_source", "tree_data",  "tree_fsync", "tree_settle", "tree_files",
-	"tree_file_size",
-};
-
-/* Its directions are known only from its other repeats, so it waits until all are read. */
-struct idle_job {
-	struct point point;
-	const char *reason;
-};
+#include "results/read/logs.h"
+#include "results/read/side.h"
+#include "results/read/sweep.h"
 
 struct source {
 	struct reader *reader;
 	struct arena *scratch;
-	const char *path;
+	const char *path, *subfolder;
+	const struct run *run;
 };
 
-/* The records of one run that fall on one point. */
+/* The records of a job that make one repeat: those of one direction, on one host or all. */
 struct batch {
-	struct point point;
+	uint32_t direction, host;
 	const struct record **records;
 	size_t count;
-	size_t job;
 };
 
-/* The jobs of one name in one group: the clones of numjobs, on every host. */
-struct job {
-	const char *name, *failure, *host;
-	bool many_hosts, did_io;
+struct batches {
+	struct index index;
+	struct batch *items;
+	size_t count;
 };
 
-struct sorting {
-	struct index job_index, names, batch_index;
-	struct job *jobs;
-	struct batch *batches;
-	size_t job_count, batch_count;
-};
-
-/* A name that comes again after a stonewall is another job, and no clone or repeat. */
-static size_t job_of(struct arena *arena, struct sorting *sorting, const struct record *record)
-{
-	const char *key = arena_printf(arena, "%.0f %s", record->group, record->job);
-	size_t place = index_add(arena, &sorting->job_index, key, strlen(key));
-	struct job job = { .name = *record->job ? record->job : "(unnamed)", .host = record->host };
-
-	if (place < sorting->job_count)
-		return place;
-	while (!index_is_new(arena, &sorting->names, job.name, strlen(job.name)))
-		job.name = arena_printf(arena, "%s (group %.0f)", job.name, record->group);
-	ARENA_PUSH(arena, sorting->jobs, sorting->job_count, job);
-	return place;
-}
-
-static struct point point_of(struct reader *reader, const struct record *record, const char *name)
-{
-	struct dataset *data = reader->data;
-	struct point point = { .at[AXIS_LABEL] = reader->label };
-
-	point.at[AXIS_PHASE] = dataset_value(data, AXIS_PHASE, name);
-	if (record->direction)
-		point.at[AXIS_DIRECTION] = dataset_value(data, AXIS_DIRECTION, record->direction);
-	for (size_t i = 0; i < reader->option_axes.count; i++) {
-		const char *option = reader->option_axes.items[i];
-		const char *value = record_option(record, option);
-		int axis = value ? dataset_add_axis(data, option) : -1;
-
-		if (axis >= 0)
-			point.at[axis] = dataset_value(data, axis, *value ? value : "1");
-	}
-	return point;
-}
-
-static void add_to_batch(struct arena *arena, struct sorting *sorting, struct batch batch,
+static void add_to_batch(struct arena *arena, struct batches *batches, struct batch batch,
 			 const struct record *record)
 {
-	size_t place = index_add(arena, &sorting->batch_index, &batch.point, sizeof(batch.point));
-	struct batch *into;
+	uint32_t key[] = { batch.direction, batch.host };
+	size_t place = index_add(arena, &batches->index, key, sizeof(key));
 
-	if (place == sorting->batch_count)
-		ARENA_PUSH(arena, sorting->batches, sorting->batch_count, batch);
-	into = &sorting->batches[place];
-	ARENA_PUSH(arena, into->records, into->count, record);
+	if (place == batches->count)
+		ARENA_PUSH(arena, batches->items, batches->count, batch);
+	ARENA_PUSH(arena, batches->items[place].records, batches->items[place].count, record);
 }
 
-static struct sorting sort_records(const struct source *source, const struct run *run)
+static bool has_many_hosts(const struct fio_job *job)
 {
-	size_t *jobs = arena_alloc(source->scratch, run->count, sizeof(*jobs));
-	struct sorting sorting = { 0 };
-
-	for (size_t i = 0; i < run->count; i++) {
-		const struct record *record = &run->records[i];
-		struct job *job;
-
-		jobs[i] = job_of(source->scratch, &sorting, record);
-		job = &sorting.jobs[jobs[i]];
-		job->failure = job->failure ? job->failure : record->failure;
-		job->many_hosts |=
-			job->host && record->host && strcmp(job->host, record->host) != 0;
-		job->did_io |= record->direction != NULL;
-	}
-	for (size_t i = 0; i < run->count; i++) {
-		const struct record *record = &run->records[i];
-		const struct job *job = &sorting.jobs[jobs[i]];
-		struct batch batch = { point_of(source->reader, record, job->name),
-				       .job = jobs[i] };
-
-		if (!record->direction && job->did_io)
-			continue;
-		add_to_batch(source->scratch, &sorting, batch, record);
-		if (!job->many_hosts || !record->direction || !record->host)
-			continue;
-		batch.point.at[AXIS_HOST] =
-			dataset_value(source->reader->data, AXIS_HOST, record->host);
-		add_to_batch(source->scratch, &sorting, batch, record);
-	}
-	return sorting;
+	for (size_t i = 1; i < job->count; i++)
+		if (job->records[0]->host && job->records[i]->host &&
+		    strcmp(job->records[0]->host, job->records[i]->host) != 0)
+			return true;
+	return false;
 }
 
-static void check_options(const struct source *source, struct series *series,
-			  const struct record *record)
+static struct batches sort_records(const struct source *source, const struct fio_job *job)
 {
 	struct dataset *data = source->reader->data;
-	const char *options = "", *difference;
+	bool many_hosts = has_many_hosts(job);
+	struct batches batches = { 0 };
 
-	for (size_t i = 0; i < COUNT_OF(load_options); i++) {
-		const char *value = record_option(record, load_options[i]);
+	for (size_t i = 0; i < job->count; i++) {
+		const struct record *record = job->records[i];
+		struct batch batch = { .direction = dataset_value(data, AXIS_DIRECTION,
+								  record->direction) };
 
-		if (value)
-			options = arena_printf(source->scratch, "%s%s%s=%s", options,
-					       *options ? " " : "", load_options[i], value);
+		add_to_batch(source->scratch, &batches, batch, record);
+		if (!many_hosts || !record->host)
+			continue;
+		batch.host = dataset_value(data, AXIS_HOST, record->host);
+		add_to_batch(source->scratch, &batches, batch, record);
 	}
-	/* Old releases list no options. */
-	if (!*options)
-		return;
-	options = clean_text(source->scratch, options);
-	if (!series->options)
-		series->options = arena_copy(&data->arena, options, strlen(options));
-	difference = options_difference(source->scratch, series->options, options);
-	if (difference)
-		dataset_warn(data,
-			     "The repeats of %s in %s differ in their options (%s). To keep them "
-			     "apart, name the option in --rows.",
-			     point_value(data, &series->point, AXIS_PHASE),
-			     point_value(data, &series->point, AXIS_LABEL), difference);
+	return batches;
 }
 
-static void add_batch(const struct source *source, const struct batch *batch, const struct job *job)
+static void add_repeat(const struct source *source, struct series *series,
+		       const struct batch *batch)
+{
+	struct reader *reader = source->reader;
+	struct observation repeat = combine_records(batch->records, batch->count);
+	struct companions files = { reader, source->scratch, source->path, "", source->run };
+
+	repeat.run = reader->run;
+	series_add(reader->data, series, &repeat);
+	describe_series(&reader->data->arena, series, batch->records, batch->count);
+	if (isnan(span_ms(batch->records, batch->count)))
+		warn_of_unknown_span(reader->data, batch->records[0]->job);
+	if (reader->keep_samples || !strcmp(source->path, "-"))
+		return;
+	read_side_shapes(&files, series, batch->records[0]);
+	read_logs(&files, series, batch->records, batch->count);
+}
+
+static void add_job(const struct source *source, struct setup_job *into, const struct fio_job *job)
 {
 	struct reader *reader = source->reader;
 	struct dataset *data = reader->data;
+	struct batches batches = sort_records(source, job);
 	const char *failure = NULL;
-	struct series *series;
 
-	if (job->failure)
-		failure = arena_printf(&data->arena, "%s in %s", job->failure, source->path);
-	if (!job->did_io) {
-		ARENA_PUSH(&data->arena, reader->idle_jobs, reader->idle_job_count,
-			   ((struct idle_job){ batch->point, failure }));
-		return;
+	if (job->failure) {
+		failure = arena_printf(source->scratch, "%s in %s", job->failure, source->path);
+		say(&data->arena, &reader->failures, "%s: job %s: %s",
+		    clean_text(source->scratch, source->path),
+		    clean_text(source->scratch, job->name), job->failure);
 	}
-	series = dataset_series(data, &batch->point);
-	*(batch->records[0]->tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
-	if (failure) {
-		series_fail(data, series, failure);
-	} else {
-		struct observation observation = combine_records(batch->records, batch->count);
+	if (failure && !batches.count)
+		series_fail(data, setup_series(data, into, 0, 0), failure);
+	for (const struct batch *batch = batches.items; batch < batches.items + batches.count;
+	     batch++) {
+		struct series *series = setup_series(data, into, batch->direction, batch->host);
 
-		series_add(data, series, &observation);
-		describe_series(series, batch->records, batch->count);
-		check_options(source, series, batch->records[0]);
+		*(batch->records[0]->tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
+		if (failure)
+			series_fail(data, series, failure);
+		else
+			add_repeat(source, series, batch);
 	}
 }
 
@@ -197,24 +126,25 @@ static void check_version(struct reader *reader, const char *version)
 
 static void add_run(void *context, const struct run *run)
 {
-	const struct source *source = context;
+	struct source *source = context;
 	struct reader *reader = source->reader;
 	struct arena *arena = &reader->data->arena;
-	struct sorting sorting = sort_records(source, run);
+	struct fio_jobs jobs = group_jobs(source->scratch, run, &reader->option_axes);
+	struct setup *setup = find_setup(
+		reader, &jobs,
+		join(source->scratch, source->subfolder ? source->subfolder : "", "/", run->path));
 
+	source->run = run;
 	check_version(reader, run->version);
 	note_if_copy(reader, source->path, run->hash);
+	note_date(reader, run->timestamp_ms / 1000 - fmax(0, run->elapsed_s - 1));
+	note_hidden_jobs(reader, run);
 	if (!run_did_io(run) && !reader->idle_file)
 		reader->idle_file = arena_printf(arena, "%s: no job did any I/O (error %.0f)",
 						 clean_text(arena, source->path),
 						 run->count ? fmax(0, run->records[0].error) : 0);
-	for (size_t i = 0; i < sorting.batch_count; i++)
-		add_batch(source, &sorting.batches[i], &sorting.jobs[sorting.batches[i].job]);
-	for (size_t i = 0; i < sorting.job_count; i++)
-		if (sorting.jobs[i].failure)
-			say(arena, &reader->failures, "%s: job %s: %s",
-			    clean_text(arena, source->path),
-			    clean_text(arena, sorting.jobs[i].name), sorting.jobs[i].failure);
+	for (size_t i = 0; i < jobs.count; i++)
+		add_job(source, &setup->jobs[i], &jobs.items[i]);
 	for (size_t i = 0; i < run->count; i++) {
 		const struct record *record = &run->records[i];
 		struct sample *sample = keep_sample(reader, source->path, record);
@@ -226,17 +156,10 @@ static void add_run(void *context, const struct run *run)
 	}
 }
 
-/* A side file beside the results may have any name. */
-static bool is_side_file(const struct contents *file)
+bool read_fio_file(struct reader *reader, const char *path, const char *subfolder)
 {
-	return file->foreign && strstr(file->text, "\"work_ns\"");
-}
-
-bool read_fio_file(struct reader *reader, const char *path, bool optional)
-{
-	bool in_folder = strcmp(path, reader->input->path) != 0;
 	struct arena scratch = { 0 };
-	struct source source = { reader, &scratch, path };
+	struct source source = { reader, &scratch, path, .subfolder = subfolder };
 	struct contents file;
 	bool passed_over;
 
@@ -245,31 +168,11 @@ bool read_fio_file(struct reader *reader, const char *path, bool optional)
 	file = load_file(&scratch, path);
 	if (!file.error)
 		for_each_run(&scratch, &file, add_run, &source);
-	passed_over = (optional && file.foreign) || (in_folder && is_side_file(&file));
+	/* A *.json that is empty, or holds only fio's complaint, is a run that went wrong. */
+	passed_over = subfolder && file.foreign && (!is_json_name(path) || file.other_json);
 	if (file.error && !passed_over)
 		read_error(reader, path, "%s", file.error);
 	reader->input->file_count += !passed_over;
 	arena_free(&scratch);
 	return !passed_over;
-}
-
-void fail_idle_jobs(struct reader *reader)
-{
-	struct dataset *data = reader->data;
-
-	for (size_t i = 0; i < reader->idle_job_count; i++) {
-		const struct idle_job *job = &reader->idle_jobs[i];
-		struct point point = job->point;
-		bool found = false;
-
-		while (++point.at[AXIS_DIRECTION] < data->axes[AXIS_DIRECTION].value_count) {
-			struct series *series = dataset_find_series(data, &point);
-
-			if (series)
-				series_fail(data, series, job->reason);
-			found |= series != NULL;
-		}
-		if (!found)
-			series_fail(data, dataset_series(data, &job->point), job->reason);
-	}
 }

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 
 #include "results/read/file.h"
+#include "results/read/logs.h"
+#include "results/read/sweep.h"
 
 void read_error(struct reader *reader, const char *path, const char *format, ...)
 {
@@ -53,7 +55,7 @@ struct sample *keep_sample(struct reader *reader, const char *path, const struct
 	struct arena *arena = &reader->data->arena;
 	struct sample *sample;
 
-	if (!reader->keep_samples || !record->direction)
+	if (!reader->keep_samples || !record->direction || record->is_sum)
 		return NULL;
 	sample = arena_alloc(arena, 1, sizeof(*sample));
 	*sample = (struct sample){ .record = *record, .file = kept(arena, path) };
@@ -63,68 +65,84 @@ struct sample *keep_sample(struct reader *reader, const char *path, const struct
 	sample->record.host = kept(arena, record->host);
 	sample->record.failure = kept(arena, record->failure);
 	sample->record.options = sample->record.global_options = NULL;
-	sample->record.percentiles = sample->record.bins = NULL;
+	sample->record.latency = sample->record.sync = (struct latency){ 0 };
 	ARENA_PUSH(arena, reader->samples, reader->sample_count, sample);
 	return sample;
 }
 
-static bool has_type(const char *path, mode_t type)
+void note_date(struct reader *reader, double seconds)
+{
+	if (seconds > 0 && seconds < 1e11)
+		reader->input->date = fmin(reader->input->date, floor(seconds));
+}
+
+void note_hidden_jobs(struct reader *reader, const struct run *run)
+{
+	if (run->hidden_jobs && run->count)
+		dataset_warn(reader->data,
+			     "Beside the job %s, %s has %zu with stats=0, for which fio prints no "
+			     "figures.",
+			     run->records[0].job, reader->input->label, run->hidden_jobs);
+}
+
+void warn_of_unknown_span(struct dataset *data, const char *name)
+{
+	dataset_warn(data,
+		     "%s has no total time or rate: its jobs started at different times, and fio "
+		     "did not say when. Newer releases do (job_start), unless group_reporting "
+		     "merges the jobs.",
+		     name);
+}
+
+bool has_type(const char *path, mode_t type)
 {
 	struct stat status;
 
 	return !stat(path, &status) && (status.st_mode & S_IFMT) == type;
 }
 
-static bool is_json_name(const char *name)
+/* Of ".json" or ".json.gz"; 0 if the name has neither. */
+static size_t json_suffix_length(const char *name)
 {
-	const char *dot = strrchr(name, '.');
+	static const char *const suffixes[] = { ".json", ".json.gz" };
 
-	return dot && !strcasecmp(dot, ".json");
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (strlen(name) > strlen(suffixes[i]) &&
+		    !strcasecmp(name + strlen(name) - strlen(suffixes[i]), suffixes[i]))
+			return strlen(suffixes[i]);
+	return 0;
 }
 
-/* Subfolders are not entered: they usually hold other configurations, which are no repeats. */
-static void read_plain_folder(struct reader *reader, struct arena *scratch, const char *path)
+bool is_json_name(const char *name)
 {
-	struct sentences names = { 0 };
-	const char *error = list_folder(scratch, path, &names);
-	size_t files = 0, folders = 0;
+	return json_suffix_length(name);
+}
 
-	for (size_t i = 0; i < names.count; i++) {
-		const char *file = arena_printf(scratch, "%s/%s", path, names.items[i]);
+bool is_result_folder(struct arena *scratch, const char *path)
+{
+	struct stat status;
 
-		if (has_type(file, S_IFREG))
-			files += read_fio_file(reader, file, !is_json_name(file));
-		else if (has_type(file, S_IFDIR))
-			folders++;
-		else if (is_json_name(file))
-			read_error(reader, file, "not a regular file");
-	}
-	if (error)
-		read_error(reader, path, "%s", error);
-	else if (!files && folders)
-		read_error(reader, path,
-			   "no manifest.json and no fio output here; "
-			   "to compare the folders in it, name them: %s/*",
-			   path);
-	else if (!files)
-		read_error(reader, path, "no manifest.json and no fio output here");
-	else if (folders)
-		dataset_warn(reader->data, "The folders inside %s were not read.", path);
+	return !lstat(arena_printf(scratch, "%s/manifest.json", path), &status);
 }
 
 static void read_input(struct reader *reader, struct input *input)
 {
 	struct arena scratch = { 0 };
-	struct stat status;
 
 	reader->input = input;
+	if (has_type(input->path, S_IFREG) && is_fio_log(input->path)) {
+		note_other_file(reader, input->path, true);
+		input->label = clean_text(&reader->data->arena, input->label);
+		input->path = clean_text(&reader->data->arena, input->path);
+		return;
+	}
 	reader->label = dataset_value(reader->data, AXIS_LABEL, input->label);
 	if (!strcmp(input->path, "-") || !has_type(input->path, S_IFDIR))
-		read_fio_file(reader, input->path, false);
-	else if (!lstat(arena_printf(&scratch, "%s/manifest.json", input->path), &status))
+		read_fio_file(reader, input->path, NULL);
+	else if (is_result_folder(&scratch, input->path))
 		read_result_folder(reader, input->path);
 	else
-		read_plain_folder(reader, &scratch, input->path);
+		read_plain_folder(reader, input->path);
 	input->label = reader->data->axes[AXIS_LABEL].values[reader->label];
 	input->path = clean_text(&reader->data->arena, input->path);
 	arena_free(&scratch);
@@ -152,7 +170,7 @@ static struct input *split_argument(struct arena *arena, const char *argument)
 
 	input->date = NAN;
 	if (equals && equals > argument && equals[1]) {
-		input->label = arena_copy(arena, argument, equals - argument);
+		input->label = input->given_label = arena_copy(arena, argument, equals - argument);
 		argument = equals + 1;
 	}
 	for (length = strlen(argument); length > 1 && argument[length - 1] == '/';)
@@ -164,9 +182,8 @@ static struct input *split_argument(struct arena *arena, const char *argument)
 static const char *short_name(struct arena *arena, const char *path)
 {
 	const char *slash = strrchr(path, '/'), *name = slash && slash[1] ? slash + 1 : path;
-	size_t length = strlen(name);
 
-	return arena_copy(arena, name, is_json_name(name) && length > 5 ? length - 5 : length);
+	return arena_copy(arena, name, strlen(name) - json_suffix_length(name));
 }
 
 /* Short names serve as labels unless two would be the same, which would make them repeats. */
@@ -195,11 +212,48 @@ static void label_inputs(struct dataset *data)
 	arena_free(&scratch);
 }
 
+/* A folder that holds result folders, and no results of its own, stands for its subfolders. */
+static bool add_subfolders(struct dataset *data, const struct input *input)
+{
+	struct arena scratch = { 0 };
+	struct sentences names = { 0 }, folders = { 0 }, others = { 0 };
+	bool has_results, has_json = false;
+
+	if (strcmp(input->path, "-") != 0)
+		list_folder(&scratch, input->path, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *path = arena_printf(&scratch, "%s/%s", input->path, names.items[i]);
+
+		has_json |= is_json_name(path);
+		if (has_json)
+			break;
+		if (has_type(path, S_IFDIR) && is_result_folder(&scratch, path))
+			say(&scratch, &folders, "%s", path);
+		else
+			say(&scratch, &others, "%s", path);
+	}
+	has_results = folders.count && !has_json;
+	for (size_t i = 0; has_results && i < folders.count; i++) {
+		struct input *inner = arena_alloc(&data->arena, 1, sizeof(*inner));
+
+		*inner = *input;
+		inner->path = arena_printf(&data->arena, "%s", folders.items[i]);
+		ARENA_PUSH(&data->arena, data->inputs, data->input_count, inner);
+	}
+	if (has_results)
+		warn_of_passed_over(data, &others);
+	arena_free(&scratch);
+	return has_results;
+}
+
 void name_inputs(struct dataset *data, char *const *arguments, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		ARENA_PUSH(&data->arena, data->inputs, data->input_count,
-			   split_argument(&data->arena, arguments[i]));
+	for (size_t i = 0; i < count; i++) {
+		struct input *input = split_argument(&data->arena, arguments[i]);
+
+		if (!add_subfolders(data, input))
+			ARENA_PUSH(&data->arena, data->inputs, data->input_count, input);
+	}
 	label_inputs(data);
 }
 
@@ -209,11 +263,16 @@ bool read_inputs(struct reader *reader)
 
 	for (reader->run = 0; reader->run < data->input_count; reader->run++)
 		read_input(reader, data->inputs[reader->run]);
-	if (reader->idle_file && !data->series_count)
+	if (reader->errors.count)
+		return false;
+	place_setups(reader);
+	read_other_files(reader);
+	if (reader->idle_file && !data->has_folders && !data->has_tree_jobs &&
+	    !data->has_other_jobs)
 		say(&data->arena, &reader->errors, "%s", reader->idle_file);
 	if (reader->errors.count)
 		return false;
-	fail_idle_jobs(reader);
+	order_phase_parts(reader);
 	warn_of_differences(data);
 	if (reader->copies)
 		dataset_warn(data,

@@ -2,6 +2,8 @@
 #ifndef RESULTS_READ_READ_H
 #define RESULTS_READ_READ_H
 
+#include <sys/types.h>
+
 #include "results/model/dataset.h"
 #include "results/normalize/run.h"
 
@@ -19,6 +21,7 @@ struct reader {
 	/* Set by the caller. */
 	bool keep_samples;
 	struct sentences option_axes; /* names that become axes where they are fio options */
+	bool labels_in_use; /* the command line relies on them, so bare files make no sweep */
 
 	struct sample **samples;
 	size_t sample_count;
@@ -29,8 +32,15 @@ struct reader {
 	struct input *input;
 	uint32_t run, label;
 	struct index seen;
-	struct idle_job *idle_jobs;
-	size_t idle_job_count;
+	struct setup **setups; /* of plain fio output, which has no place until all is read */
+	size_t setup_count;
+	struct index setup_index;
+	struct phase_part *parts;
+	size_t part_count;
+	struct log_owner *log_owners;
+	struct index log_index;
+	struct other_file *other_files;
+	size_t other_file_count;
 	const char *idle_file; /* the error to give if no file has any I/O */
 	size_t copies;
 	const char *first_copy;
@@ -51,10 +61,31 @@ void note_if_copy(struct reader *reader, const char *path, uint64_t hash);
 /* NULL unless samples are kept and the record has figures. */
 struct sample *keep_sample(struct reader *reader, const char *path, const struct record *record);
 
-/* With `optional`, a file of another kind is passed over. Returns whether it was fio's. */
-bool read_fio_file(struct reader *reader, const char *path, bool optional);
-void fail_idle_jobs(struct reader *reader);
+/* Keeps the earliest, in seconds since 1970, as the input's date. */
+void note_date(struct reader *reader, double seconds);
+void note_hidden_jobs(struct reader *reader, const struct run *run);
+/* For a job or phase whose span_ms() is NAN. */
+void warn_of_unknown_span(struct dataset *data, const char *name);
+bool has_type(const char *path, mode_t type);
+bool is_json_name(const char *name);
+bool is_result_folder(struct arena *scratch, const char *path);
+
+/*
+ * Returns whether it was fio's JSON. `subfolder` is where it lies below the input, which is then a
+ * folder, and files of other kinds are no error; or NULL.
+ */
+bool read_fio_file(struct reader *reader, const char *path, const char *subfolder);
+void read_plain_folder(struct reader *reader, const char *path);
+/* Remembers a file or folder that holds no JSON of fio's, though it may be one of its logs. */
+void note_other_file(struct reader *reader, const char *path, bool logs_stand_alone);
+/* Reads the logs that no run has claimed, and names what is left. */
+void read_other_files(struct reader *reader);
+void warn_of_passed_over(struct dataset *data, const struct sentences *paths);
 void read_result_folder(struct reader *reader, const char *path);
+/* Puts each "PHASE: JOB" right behind its phase. */
+void order_phase_parts(struct reader *reader);
 void warn_of_differences(struct dataset *data);
+/* Are the samples of two result folders repeats of each other, as far as they have like cells? */
+bool manifests_agree(struct json_object *one, struct json_object *other);
 
 #endif

@@ -209,3 +209,88 @@ Test(documents, mean_latency_is_weighted_and_a_percentile_is_the_worst)
 	cr_expect_eq(found.sum.values[METRIC_P99], 51);
 	cr_expect_eq(found.sum.values[METRIC_IOPS], 100);
 }
+
+#define AT(timestamp_ms, more, figures)                                                            \
+	"{\"fio version\":\"fio-3.33\",\"timestamp_ms\":" #timestamp_ms ",\"jobs\":[{\"jobname\":" \
+	"\"j\",\"elapsed\":11," more "\"read\":{" FIGURES figures "}}]}\n"
+#define SLOWEST(ns) ",\"clat_ns\":{\"N\":1,\"mean\":5,\"min\":1,\"max\":" #ns "}"
+
+Test(documents, appended_runs_are_kept_though_they_overlapped_or_took_no_time)
+{
+	static const struct {
+		const char *text;
+		size_t runs;
+	} cases[] = {
+		{ AT(100, "", ",\"runtime\":0") AT(10500, "", ",\"runtime\":0"), 2 },
+		{ AT(10000, "", ",\"runtime\":10000")
+			  AT(10050, "", ",\"runtime\":10001,\"io_bytes\":5000"),
+		  2 },
+		{ AT(10000, "", ",\"runtime\":9000" SLOWEST(9))
+			  AT(10500, "", ",\"runtime\":9500" SLOWEST(8)),
+		  2 },
+		{ AT(10000, "", ",\"runtime\":9000" SLOWEST(9))
+			  AT(10500, "", ",\"runtime\":9500" SLOWEST(9)),
+		  1 },
+		{ AT(900, "\"job_start\":1,", ",\"runtime\":800")
+			  AT(990, "\"job_start\":90,", ",\"runtime\":890"),
+		  2 },
+		{ AT(900, "\"job_start\":1,", ",\"runtime\":800")
+			  AT(990, "\"job_start\":1,", ",\"runtime\":890"),
+		  1 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		cr_expect_eq(find(cases[i].text).runs, cases[i].runs, "case %zu", i);
+}
+
+static const char *timed_job(char name, int group, int runtime_ms, const char *options,
+			     int start_ms)
+{
+	return arena_printf(
+		&arena,
+		"{\"jobname\":\"%c\",\"groupid\":%d,\"job_start\":%d,\"job options\":{%s},"
+		"\"read\":{" FIGURES ",\"runtime\":%d}}",
+		name, group, start_ms, options, runtime_ms);
+}
+
+Test(documents, the_span_of_several_jobs_is_exact_or_unknown)
+{
+	/* Beside the job a of 500 ms, and b, there is a job c. */
+	static const struct {
+		const char *options;
+		int group, start_ms, c_ms;
+		double span_ms;
+	} cases[] = {
+		{ "", 0, 0, 1, 500 },
+		{ "\"new_group\":\"\"", 1, 0, 1, 500 },
+		{ "\"stonewall\":\"\"", 1, 0, 700, 1200 },
+		{ "\"wait_for_previous\":\"1\"", 1, 0, 1, 1000 },
+		{ "\"wait_for\":\"a\"", 0, 0, 1, 1000 },
+		{ "\"wait_for\":\"a\"", 0, 0, 2000, 2000 },
+		{ "\"wait_for\":\"a\"", 0, 0, 800, NAN },
+		{ "\"wait_for\":\"a\"", 0, 650, 800, 1150 },
+		{ "\"wait_for\":\"hidden\"", 0, 0, 1, NAN },
+		{ "\"wait_for\":\"b\",\"group_reporting\":\"\"", 0, 650, 1, NAN },
+		{ "\"startdelay\":\"10s\"", 0, 0, 1, 10550 },
+		{ "\"startdelay\":\"300ms\"", 0, 0, 1, NAN },
+		{ "\"startdelay\":\"10-20\"", 0, 0, 1, NAN },
+		{ "\"startdelay\":\"1\"", 0, 1020, 1, 1520 },
+		{ "\"ramp_time\":\"200ms\"", 0, 0, 1, 700 },
+		{ "", 1, 0, 1, NAN },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		int first = cases[i].start_ms ? 1000 : 0;
+		double span_ms =
+			find(arena_printf(&arena, DOCUMENT("%s,%s,%s"),
+					  timed_job('a', 0, 500, "", first),
+					  timed_job('c', 0, cases[i].c_ms, "", first),
+					  timed_job('b', cases[i].group, 500, cases[i].options,
+						    first + cases[i].start_ms)))
+				.sum.values[METRIC_TOTAL] /
+			1e6;
+
+		cr_expect(isnan(cases[i].span_ms) ? isnan(span_ms) : span_ms == cases[i].span_ms,
+			  "case %zu: %g", i, span_ms);
+	}
+}

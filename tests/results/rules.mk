@@ -1,3 +1,5 @@
+$(BUILD)/tests/results-e2e: $(LIBBASE)
+
 # make fuzz: libFuzzer on the finder and the normalizer. It needs clang and its runtime.
 
 FUZZ_SECONDS ?= 60
@@ -7,7 +9,7 @@ FUZZ_SOURCES := tests/results/fuzz/documents.c results/read/file.c results/read/
 $(BUILD)/fuzz/documents: $(FUZZ_SOURCES) $(wildcard results/*/*.h)
 	@mkdir -p $(@D)/corpus
 	clang -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		$(OUR_CPPFLAGS) -o $@ $(FUZZ_SOURCES) $(call libs,json-c)
+		$(OUR_CPPFLAGS) -o $@ $(FUZZ_SOURCES) $(call libs,$(REPORT_PACKAGES))
 
 .PHONY: fuzz
 fuzz: $(BUILD)/fuzz/documents

@@ -1,4 +1,6 @@
 /* Result folders. The fixture is format 1 as fiotree-run wrote it, and is never to be changed. */
+#include <string.h>
+
 #include "tests/results/e2e/inputs.h"
 
 #define SIDE "r/samples/c001-r01/1-extract.stats.json"
@@ -64,7 +66,7 @@ Test(folders, the_crash_outcome_stands_beside_the_speed)
 	edit_json("r/samples/c001-*/sample.json",
 		  ".crash += {finished: 500, whole: 100, empty: 399, partial: 0, missing: 1}"
 		  " | .crash.consistent = (.repeat == 1)");
-	sh_ok("COLUMNS=160 fiotree-report r | grep -E '^ext4 +defaults .*base.* 1/2 +20%% +80%% +0%% +<1%%$'");
+	sh_ok("COLUMNS=160 fiotree-report r | grep -E '^ext4 +defaults .*base.* 1/2 +1000 +20%% +80%% +0%% +<1%% +0$'");
 	assert_contains(report(0, "r").out, "ext4 defaults was inconsistent after 1 of 2 crashes");
 }
 
@@ -163,4 +165,84 @@ Test(folders, the_table_fits_each_width_and_120_columns_of_a_pipe)
 	      "test $(COLUMNS=$width fiotree-report " FORMAT_1
 	      " | wc -L) -le $width || exit; done; "
 	      "test $(env -u COLUMNS fiotree-report " FORMAT_1 " | grep ' base' | wc -L) -le 120");
+}
+
+Test(folders, differences_between_labels_are_named_in_words)
+{
+	static const char *const words[] = {
+		"in tree: 200 against 1,500 entries.",
+		"in sysctl: the default against vm.swappiness=1.",
+		"in sysfs: the default against queue/read_ahead_kb=64.",
+		"in precondition: the default against yes.",
+		"in mkfs options: the default against -b 4096.",
+		"in mkfs version: mke2fs 1.46 against mke2fs 1.47.",
+		"in geometry: block_size 1024 against 4096.",
+		"in mount options: relatime against noatime.",
+		"in fio options: the default against tree_data=none.",
+		"in setup: the default against login password=***",
+	};
+	const char *text;
+
+	edit_json("r/manifest.json", ".cells[] += {mkfs_version: \"mke2fs 1.46\","
+				     " guest: {kernel: \"6.1\", memory_bytes: 1000e6}}");
+	sh_ok("cp -r r new");
+	edit_json(
+		"new/manifest.json",
+		".matrix.text += \"sysctl = vm.swappiness=1 ; why\\r\\n[fs  ext4]\\nMKFS=-b 4096\\n"
+		"sysfs = queue/read_ahead_kb=64\\nsetup = login password=hunter2\\n\""
+		" | .matrix.overrides = [\"precondition=yes\"]"
+		" | .cells[] |= (.tree += {entries: 1500, fingerprint: \"1\"}"
+		" | .mkfs_version = \"mke2fs 1.47\" | .geometry.block_size = 4096"
+		" | .guest.memory_bytes = 996e6 | .mount_effective |= sub(\"rel\"; \"no\"))");
+	edit_json("new/samples/*/1-extract.json", ".jobs[0].\"job options\".tree_data = \"none\"");
+	text = query(0, "r new", ".warnings[]");
+	for (size_t i = 0; i < sizeof(words) / sizeof(words[0]); i++)
+		assert_contains(text, words[i]);
+	cr_expect(!strstr(text, "memory") && !strstr(text, "hunter2"), "%s", text);
+}
+
+Test(folders, folders_of_one_label_are_repeats_only_if_they_measured_the_same)
+{
+	sh_ok("cp -r r again && cp -r r other");
+	edit_json("again/manifest.json",
+		  ".matrix.overrides = [\"seed=4\"] | .matrix.jobs[] += \"#\"");
+	edit_json("other/manifest.json", ".matrix.overrides = [\"fio=tree_fsync=file\"]");
+	cr_expect_str_eq(query(0, "a=r a=other a=again", "[.cells[] | [.axes.label, .n]] | unique"),
+			 "[[\"a\",4],[\"a (other)\",2]]");
+}
+
+Test(folders, a_folder_of_result_folders_stands_for_them)
+{
+	sh_ok("mkdir all && cp -r r all/one && cp -r r all/two && touch all/notes.txt");
+	cr_expect_str_eq(query(0, "all", "[.cells[].axes.label] | unique"), "[\"one\",\"two\"]");
+	assert_contains(query(0, "all", ".warnings[]"), "all/notes.txt");
+}
+
+Test(folders, the_time_on_the_cpu_and_waiting_make_the_total)
+{
+	sh_ok("rm -r r/samples/*-r02");
+	edit_json(SIDE, ". + {work_ns: 70, settle_ns: 30, cpu: {user_ns: 5, system_ns: 20},"
+			" filesystem: {journal_commits: 7}, fsync: {bins: [[10, 98], [900, 2]]}}");
+	edit_json("r/samples/c001-r01/sample.json", ".phases[0].drive.busy_ns = 60");
+	cr_expect_str_eq(query(0, "--metric on-cpu r", ".cells[0].median"), "25");
+	cr_expect_str_eq(query(0, "--metric waiting r", ".cells[0].median"), "75");
+	cr_expect_str_eq(query(0, "--metric journal-commits r", "[.cells[0,1].median]"),
+			 "[7,null]");
+	cr_expect_str_eq(query(0, "--metric drive-time r", "[.cells[0,1].median]"), "[60,null]");
+	cr_expect_str_eq(query(0, "--metric sync-p99 r", "[.cells[0,1].median]"), "[900,null]");
+}
+
+Test(folders, amplification_is_over_the_bytes_written)
+{
+	static const char *const output = "r/samples/c001-r01/1-extract.json";
+	static const char *const arguments = "--metric amplification r";
+
+	sh_ok("rm -r r/samples/*-r02");
+	edit_json(SIDE,
+		  ". + {engine: null, work_ns: null, bytes: null} | .device.write_bytes = 5e6");
+	edit_json(output, ".jobs[0] |= (.\"job options\" = {rw: \"rw\"} | .write.io_bytes = 5e6"
+			  " | .read = .write | .read.io_bytes = 45e6)");
+	cr_expect_str_eq(query(0, arguments, ".cells[0].median"), "1");
+	edit_json(output, ".jobs[0].\"job options\".ramp_time = \"2\"");
+	cr_expect_str_eq(query(0, arguments, ".cells[0].median"), "null");
 }

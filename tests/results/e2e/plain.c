@@ -40,8 +40,8 @@ Test(plain, a_file_as_windows_saves_it_reads_the_same_or_names_the_cause)
 Test(plain, jobs_that_ran_together_are_one_repeat)
 {
 	cr_expect_str_eq(query(0, FIO_FILES "/numjobs3-ungrouped.json",
-			       ".metric, (.cells[] | [.n, .median])"),
-			 "iops\n[1,5984.496124]");
+			       ".metric, (.cells[] | [.n, (.median | round)])"),
+			 "iops\n[1,5953]");
 	cr_expect_str_eq(
 		query(0, FIO_FILES "/client-2servers.json", "[.cells[] | .axes.host, .median]"),
 		"[\"all\",4000,\"node1:18333\",2000,\"node2:19333\",2000]");
@@ -104,21 +104,14 @@ Test(plain, files_with_no_job_in_common_make_a_list)
 			 "[null,3,1]");
 }
 
-Test(plain, job_options_serve_as_axes)
-{
-	make_runs("runs", 4, 100);
-	edit_json("runs/10[23].json", ".jobs[0].\"job options\".bs = \"64k\"");
-	assert_contains(report(0, "runs").out, "differ in their options (bs=4k against bs=64k)");
-	cr_expect_str_eq(query(0, "--columns bs runs", "[.baseline, (.cells[0,1] | .median)]"),
-			 "[\"bs=4k\",100.5,102.5]");
-}
-
 Test(plain, other_files_in_a_folder_are_passed_over_but_not_damaged_results)
 {
 	make_runs("runs", 2, 100);
 	sh_ok("echo '[job]' >runs/job.fio && head -c 99999 /dev/zero >runs/data.0.0"
 	      " && cp " FORMAT_1 "/samples/*1-r01/1-extract.stats.json runs");
 	cr_expect_str_eq(query(0, "runs", ".cells[0].n"), "2");
+	assert_contains(query(0, "runs", ".warnings[]"),
+			"runs/1-extract.stats.json, runs/data.0.0, runs/job.fio.");
 	sh_ok("head -c 900 runs/100.json >runs/third.log");
 	assert_refused("runs", "runs/third.log: the JSON that starts on line 1 is cut off");
 }
@@ -151,7 +144,7 @@ Test(plain, bad_input_and_usage_name_the_cause)
 		{ "absent.json", "absent.json: No such file" },
 		{ "a.json huge.json", "huge.json: larger than the limit" },
 		{ "- </dev/null", "standard input: the file is empty" },
-		{ "outer", "name them: outer/*" },
+		{ "outer", "outer: no manifest.json and no fio output here" },
 		{ FIO_FILES "/error-no-io.json", "error-no-io.json: no job did any I/O" },
 		{ FIO_FILES "/client-2servers-status-interval.json", "--status-interval" },
 		{ "--colour a.json", "unknown option '--colour'" },
@@ -227,4 +220,81 @@ Test(plain, the_settle_step_counts_whichever_job_ends_last)
 		query(0, "x.json", ".cells[0] | [.median, .work_ns, .settle_ns] | map(. / 1e6)"),
 		"[89,41,48]");
 	cr_expect_str_eq(query(0, "--samples x.json", "map(.work_ns / 1e6)"), "[39,41]");
+}
+
+Test(plain, gzip_reads_as_the_plain_file_and_its_damage_is_named)
+{
+	make_runs("runs", 3, 100);
+	sh_ok("gzip runs/10[12].json");
+	cr_expect_str_eq(query(0, "runs", ".cells[0] | [.n, .median]"), "[3,101]");
+	cr_expect_str_eq(query(0, "runs/101.json.gz", ".columns[0].title"), "101");
+	cr_expect_str_eq(query(0, "- <runs/101.json.gz", ".cells[0].median"), "101");
+	sh_ok("truncate -s -9 runs/102.json.gz && printf %%1048576s | gzip >part && for i in $(seq 257); do echo part; done | xargs cat >large.gz");
+	assert_refused("runs", "102.json.gz: its gzip data is cut off or damaged");
+	assert_refused("large.gz", "larger than the limit");
+}
+
+Test(plain, json_that_another_tool_rewrote_reads_the_same)
+{
+	static const char *const filters[] = {
+		"{host: \"a\", result: {fio: .}}",
+		"[{id: 1, output: .}]",
+		"{jobs: [{name: \"x\", data: .}]}",
+		"{rc: 0, stdout: (\"note: x\\n\" + tojson)}",
+		"[{stdout: tojson}]",
+		"walk(if type == \"object\" then with_entries(select(.value != 0)) else . end)",
+		"walk(if type == \"object\" then with_entries(select(.value | . != 0 and . != {}))"
+		" else . end)",
+	};
+	const char *clean = report(0, "--samples - <" FIO_FILES "/plain.json").out;
+
+	for (size_t i = 0; i < sizeof(filters) / sizeof(filters[0]); i++) {
+		sh_ok("jq '%s' " FIO_FILES "/plain.json >wide && jq -cS . wide >tight", filters[i]);
+		cr_expect_str_eq(report(0, "--samples - <wide").out, clean, "%s", filters[i]);
+		cr_expect_str_eq(report(0, "--samples - <tight").out, clean, "%s", filters[i]);
+	}
+	sh_ok("jq '{ext4: [., .timestamp_ms += 9000], xfs: [.]}' " FIO_FILES "/plain.json >both");
+	cr_expect_str_eq(query(0, "both", "[.cells[0,2] | .axes.path, .n]"),
+			 "[\"ext4\",2,\"xfs\",1]");
+}
+
+Test(plain, a_job_without_statistics_is_named_and_left_out)
+{
+	sh_ok("$FIO --output-format=json --ioengine=null --size=1m --name=noise --stats=0"
+	      " --name=measured --new_group >a.json");
+	cr_expect_str_eq(query(0, "--metric ios a.json", "[.cells[] | .axes.job, .median]"),
+			 "[\"measured\",256]");
+	assert_contains(report(0, "a.json").out, "1 with stats=0");
+}
+
+Test(plain, the_total_of_a_mixed_job_stands_beside_its_directions)
+{
+	cr_expect_str_eq(
+		query(0, FIO_FILES "/unified-both.json", "[.cells[] | .axes.direction, .median]"),
+		"[\"read\",2000,\"write\",2000,\"mixed\",4000]");
+}
+
+Test(plain, any_percentile_and_the_latency_of_fsync_are_metrics)
+{
+	static const char *const cases[][2] = {
+		{ "--metric p95 a.json", ".write.clat_ns.percentile.\"95.000000\"" },
+		{ "--metric sync-p99.95 a.json", ".sync.lat_ns.percentile.\"99.950000\"" },
+		{ "--metric sync-latency a.json", ".sync.lat_ns.mean" },
+		{ "--metric p100 a.json", ".write.clat_ns.bins | keys | map(tonumber) | max" },
+	};
+
+	sh_ok("$FIO --output-format=json+ --name=a --rw=write --size=128k --fdatasync=1 >a.json");
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
+		cr_expect_str_eq(query(0, cases[i][0], ".cells[0].median | round"),
+				 sh_ok("jq '.jobs[0] | %s | round' a.json", cases[i][1]));
+	assert_refused("--metric p97 " FIO_FILES "/plain.json", "was not measured");
+}
+
+Test(plain, percentiles_of_total_latency_are_not_called_completion_latency)
+{
+	sh_ok("$FIO --output-format=json --name=a --ioengine=null --size=1m --clat_percentiles=0"
+	      " --lat_percentiles=1 >a.json");
+	cr_expect_str_eq(query(0, "--samples a.json", ".[0].clat_p99_ns"), "null");
+	cr_expect_str_eq(query(0, "--metric p99 a.json", ".cells[0].median"),
+			 sh_ok("jq '.jobs[0].read.lat_ns.percentile.\"99.000000\"' a.json"));
 }

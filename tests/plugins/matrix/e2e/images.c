@@ -47,11 +47,12 @@ Test(images, skipped_and_failed_cells_do_not_stop_the_rest)
 Test(images, phases_can_be_untimed_or_warm)
 {
 	need_root();
-	run_matrix(SMALL
-		   "type = xfs\nphases = seed spool again\nfio = tree_files=40\ntrace = writes\n"
-		   "[phase seed]\njob = extract\ntimed = no\nfio = numjobs=2\n"
-		   "[phase again]\njob = spool\nremount = no\nfio = tree_fsync=file\n",
-		   "", 0);
+	run_matrix(
+		SMALL
+		"type = xfs\nimage = 320M\nphases = seed spool again\nfio = tree_files=40\ntrace = writes\n"
+		"[phase seed]\njob = extract\ntimed = no\nfio = numjobs=2\n"
+		"[phase again]\njob = spool\nremount = no\nfio = tree_fsync=file\n",
+		"", 0);
 	assert_jq(".phases[] | [.name, .cache, .verified]", FIRST "sample.json",
 		  "[\"spool\",\"cold\",true] [\"again\",\"warm\",true]");
 	assert_jq("[.settle, .calls.fsync.count]", FIRST "[23]-*.stats.json",
@@ -64,7 +65,7 @@ Test(images, an_archive_is_decoded_once_under_any_name)
 	need_root();
 	sh_ok("mkdir -p in/a && echo x >in/a/f && ln in/a/f in/g && tar cz -C in a g >'a;#:${x}.tgz'");
 	run_matrix(
-		"[matrix]\nrepeats = 1\ntype = ext4\nsource = \"a;#:${x}.tgz\"\nphases = extract\n"
+		"[matrix]\nrepeats = 1\ntype = ext4\nimage = 64M\nsource = \"a;#:${x}.tgz\"\nphases = extract\n"
 		"[decode before]\n[decode inline]\nfio = tree_decode=inline\n",
 		"", 0);
 	assert_jq(".entries.total", "out/samples/*/*.stats.json", "3 3");
@@ -102,7 +103,9 @@ Test(images, the_runner_settles_a_job_of_another_engine)
 {
 	need_root();
 	write_file("own.fio", "[w]\nfilename=${FIOTREE_DIR}/f\nrw=write\nsize=8m\n");
-	run_matrix(SMALL "type = ext4\nphases = own.fio\nfio = bs=64k tree_fsync=all\n", "", 0);
+	run_matrix(SMALL
+		   "type = ext4\nimage = 64M\nphases = own.fio\nfio = bs=64k tree_fsync=all\n",
+		   "", 0);
 	assert_jq(".jobs[0].write.total_ios", FIRST "1-own.json", "128");
 	assert_jq("[.engine, .work_ns, .settle, .settle_ns > 0, .device.write_bytes >= 8388608]",
 		  FIRST "1-own.stats.json", "[null,null,\"umount\",true,true]");
@@ -124,8 +127,9 @@ Test(images, age_fills_the_filesystem_first)
 Test(images, a_crash_pass_leaves_the_timed_figures_whole)
 {
 	need_root();
-	run_matrix(SMALL "type = ext4\nphases = extract\ncrash = yes\n[mode defaults]\n"
-			 "[mode careful]\nfio = tree_fsync=all\n",
+	run_matrix(SMALL
+		   "type = ext4\nimage = 512M\nphases = extract\ncrash = yes\n[mode defaults]\n"
+		   "[mode careful]\nfio = tree_fsync=all\n",
 		   "", 0);
 	assert_jq("[.entries.total, .settle]", "out/samples/*/1-extract.stats.json",
 		  "[120,\"umount\"] [120,\"umount\"]");
@@ -173,7 +177,7 @@ Test(images, tunables_hold_during_a_phase_and_come_back)
 			   ">$RUN_MARK/seen; exec \"$@\"\n");
 	sh_ok("chmod +x look");
 	run_matrix(SMALL
-		   "type = ext4\nphases = extract\nwrap = ./look\n"
+		   "type = ext4\nimage = 64M\nphases = extract\nwrap = ./look\n"
 		   "sysctl = vm.overcommit_kbytes = 999999999\nsysfs = queue/read_ahead_kb=65\n",
 		   "", 0);
 	cr_assert_str_eq(sh_ok("xargs <seen"), "999999999 64");

@@ -110,6 +110,23 @@ Test(phases, fuse_on_an_image_is_settled_and_verified_for_what_it_keeps)
 	assert_nothing_left();
 }
 
+Test(phases, a_changed_tree_is_verified_and_damage_to_it_is_found)
+{
+	write_file(
+		"damage",
+		"\"$@\" || exit\ncase \"$*\" in *-chmod.*) find $FIOTREE_DIR/fiotree -type f -size +1 |"
+		" head -1 | xargs truncate -s 3; esac\n");
+	sh_ok("chmod +x damage");
+	assert_contains(
+		run_matrix(
+			IN_FOLDER
+			"phases = rename copy chmod package delete\n[c whole]\n[c damaged]\nwrap = ./damage\n",
+			"", 1),
+		"has 3 bytes");
+	assert_jq("[.phases[].verified]", "out/samples/*/sample.json",
+		  "[true,true,true,true,true] [true,true,false]");
+}
+
 Test(phases, a_job_that_stopped_early_is_verified_as_far_as_it_came)
 {
 	run_matrix(IN_FOLDER

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "core/os/os.h"
 #include "core/verify/cursor.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10)
@@ -173,9 +173,9 @@ static int compare_entry(struct comparison *self)
 	if (entry->type == ENTRY_SYMLINK)
 		return compare_symlink(self, parent, name);
 	if ((S_ISCHR(entry->mode) || S_ISBLK(entry->mode)) && status->st_rdev != entry->device)
-		return differs(self, LIKE_PARTIAL, "is device %u:%u, not %u:%u",
-			       major(status->st_rdev), minor(status->st_rdev), major(entry->device),
-			       minor(entry->device));
+		return differs(self, LIKE_PARTIAL, "is device %s, not %s",
+			       os_device_text(status->st_rdev, (char[DEVICE_TEXT_SIZE]){ 0 }),
+			       os_device_text(entry->device, (char[DEVICE_TEXT_SIZE]){ 0 }));
 	return 0;
 }
 

@@ -5,12 +5,13 @@
 #include <unistd.h>
 
 #include "core/changes/expected.h"
+#include "core/os/os.h"
 #include "core/sources/backend.h"
 #include "core/tree/abilities.h"
 
 int open_unnoticed(int folder, const char *name, int flags)
 {
-	int fd = openat(folder, name, flags | O_RDONLY | O_NOATIME | O_CLOEXEC);
+	int fd = openat(folder, name, flags | O_RDONLY | os_no_atime | O_CLOEXEC);
 
 	/* Only a file's owner and root may ask for that. */
 	return fd < 0 && errno == EPERM ? openat(folder, name, flags | O_RDONLY | O_CLOEXEC) : fd;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/changes/marks.h"
+#include "core/os/os.h"
 #include "core/sources/first_names.h"
 #include "core/tree/attributes.h"
 #include "core/tree/walk.h"
@@ -135,7 +136,7 @@ static int descend_if_folder(struct walk *walk)
 	if (walk_descend(walk))
 		return -1;
 	/* Refused for a folder of another owner, whose access time then changes. */
-	fcntl(folders_fd(&walk->folders), F_SETFL, O_NOATIME);
+	fcntl(folders_fd(&walk->folders), F_SETFL, os_no_atime);
 	return 0;
 }
 

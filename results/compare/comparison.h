@@ -179,6 +179,8 @@ const char *cell_and_metric(const struct comparison *table, const struct cell *c
 const char *times_origin(const struct comparison *table);
 /* For each value of AXIS_LABEL, when its first run started, in seconds since 1970; or NAN. */
 const double *label_dates(const struct comparison *table);
+/* MANY_LOOKS if `until` chose the rounds by this very table. */
+enum looks looks_of(const struct comparison *table);
 /* Repeats a side with which a lone difference in this table can be significant. */
 size_t repeats_wanted(const struct comparison *table);
 /* "ok", "skipped"; "better", "too few repeats"; "pass" */

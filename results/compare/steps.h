@@ -64,7 +64,6 @@ static inline bool is_unfinished(const struct cell *cell)
 struct difference compare_series(const struct series *one, const struct series *other,
 				 enum metric_id metric, enum looks looks);
 bool share_a_run(const struct series *one, const struct series *other);
-enum looks looks_of(const struct comparison *table);
 /* The verdict that the cell would get against another baseline, as one of so many tests. */
 enum verdict verdict_against(const struct comparison *table, const struct cell *cell,
 			     const struct cell *baseline, size_t tests);

@@ -252,7 +252,7 @@ static struct json_object *new_until(const struct comparison *table)
 {
 	struct json_object *object;
 
-	if (!(table->request.until > 0))
+	if (looks_of(table) == ONE_LOOK)
 		return NULL;
 	object = json_new_object();
 	set_number(object, "percent", 100 * table->request.until);

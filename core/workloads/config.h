@@ -85,7 +85,7 @@ int config_check(const struct config *config, struct fault *fault);
 /* Like fault_set(), but keeps earlier reasons. */
 int config_refuse(struct fault *fault, const char *format, ...) FORMAT_AT(2);
 
-/* With this in fio's environment, an engine checks its job's options and ends fio with 0 or 1. */
+/* With this in fio's environment, the engines check their jobs' options and end fio with 0 or 1. */
 #define CHECK_ONLY_VARIABLE "FIOTREE_CHECK_ONLY"
 
 #define OPTION_REFUSED "the option '%s' does not work with this engine: "

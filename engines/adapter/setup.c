@@ -90,15 +90,24 @@ static struct team *make_team(struct thread_data *td)
 	return fault.code ? NULL : team;
 }
 
+/* No job starts. exit() would free what fio's helper thread is using. */
+static int check_only(struct thread_data *td, struct config *config)
+{
+	if (is_refused(td, config))
+		_exit(1);
+	if (td->thread_number == thread_number)
+		_exit(0);
+	return 1;
+}
+
 /* Runs in fio's first process, for every job in turn, before any of them starts. */
 int engine_setup(struct thread_data *td)
 {
 	static struct team *team;
 	static struct config config;
 
-	/* exit() would free what fio's helper thread is using. */
 	if (getenv(CHECK_ONLY_VARIABLE))
-		_exit(is_refused(td, &config));
+		return check_only(td, &config);
 	if (!td->subjob_number)
 		team = is_refused(td, &config) ? NULL : make_team(td);
 	if (!team) {

@@ -1,4 +1,4 @@
-/* Finds fio, and has it parse the run's jobs before any of them starts. */
+/* Finds fio, and has it check the run's jobs before any of them starts. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,14 +34,17 @@ struct candidate {
 	const char *text;
 };
 
-static int parse_only(const struct run *run, const struct candidate *jobs, size_t count,
+static int check_only(const struct run *run, const struct candidate *jobs, size_t count,
 		      struct command *command, struct fault *fault)
 {
 	int files[JOBS_PER_CHECK], status = 0;
 	size_t opened = 0;
 
 	*command = fio_command(run->fio, run->plan.places->engines, NULL);
-	words_add(&command->argv, "--parse-only");
+	if (jobs->step->config.workload)
+		words_add(&command->environment, CHECK_ONLY_VARIABLE "=1");
+	else
+		words_add(&command->argv, "--parse-only");
 	for (; opened < count && !status; opened++) {
 		files[opened] = memfd_create("job", MFD_CLOEXEC);
 		words_add(&command->argv, path_of_descriptor(files[opened]));
@@ -64,7 +67,7 @@ static int check_batch(const struct run *run, const struct candidate *jobs, size
 	struct fault cause = { 0 };
 	struct command command;
 
-	if (!parse_only(run, jobs, count, &command, &cause))
+	if (!check_only(run, jobs, count, &command, &cause))
 		return 0;
 	if (count > 1) {
 		for (size_t i = 0; i < count; i++)
@@ -76,7 +79,7 @@ static int check_batch(const struct run *run, const struct candidate *jobs, size
 			  pool_printf("phase %s: %s", jobs->step->phase->name, cause.text), fault);
 }
 
-int fio_check_jobs(const struct run *run, struct fault *fault)
+static int check_kind(const struct run *run, bool of_our_engines, struct fault *fault)
 {
 	const struct plan *plan = &run->plan;
 	struct candidate batch[JOBS_PER_CHECK];
@@ -89,7 +92,7 @@ int fio_check_jobs(const struct run *run, struct fault *fault)
 		/* Parsing can make folders, and nothing can be made below /proc. */
 		const char *text = job_compose(&step->phase->job, "/proc/sys", &step->options);
 
-		if (words_have(&seen, text))
+		if (!step->config.workload == of_our_engines || words_have(&seen, text))
 			continue;
 		words_add(&seen, text);
 		batch[count++] = (struct candidate){ cell, step, text };
@@ -98,4 +101,9 @@ int fio_check_jobs(const struct run *run, struct fault *fault)
 		count %= JOBS_PER_CHECK;
 	}
 	return count ? check_batch(run, batch, count, fault) : 0;
+}
+
+int fio_check_jobs(const struct run *run, struct fault *fault)
+{
+	return check_kind(run, true, fault) ? -1 : check_kind(run, false, fault);
 }

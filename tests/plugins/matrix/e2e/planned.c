@@ -23,6 +23,18 @@ Test(planned, a_size_with_fios_suffix_verifies)
 	assert_jq(".cells[0].tree.bytes", "out/manifest.json", "40000");
 }
 
+Test(planned, a_dry_run_refuses_an_option_of_fios_that_the_engine_would)
+{
+	const char *said = run_matrix(THIRTY "fio = fsync=1 direct=1\n", "--dry-run", 2);
+
+	assert_contains(said, "m.ini:5: phase extract: ");
+	assert_contains(said, "use tree_fsync");
+	assert_contains(said, "'direct'");
+	run_matrix(THIRTY "fio = direct=0 exec_prerun='touch ran' write_bw_log=x\n", "--dry-run",
+		   0);
+	cr_assert_str_eq(sh_ok("ls"), "m.ini");
+}
+
 Test(planned, the_manifest_says_what_each_cell_measured)
 {
 	run_matrix(THIRTY

@@ -44,7 +44,7 @@ check:
 	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/posix OS=posix FIO_HEADERS=$(FIO_HEADERS) \
 		engines $(POSIX_SUITES)
 	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%) $(UNIT_SUITES:%=$(BUILD)/asan/%) \
-		$(E2E_SUITES:%=$(BUILD)/%) $(POSIX_SUITES) \
+		$(E2E_SUITES:%=$(BUILD)/%) $(GUEST_SUITES:%=$(BUILD)/%) $(POSIX_SUITES) \
 		FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
 
 upstream:

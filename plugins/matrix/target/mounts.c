@@ -1,7 +1,6 @@
 #include "plugins/matrix/target/mounts.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <libmount.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -72,17 +71,6 @@ int unmount(const char *point, struct fault *fault)
 	return -1;
 }
 
-int sync_filesystem(const char *folder, struct fault *fault)
-{
-	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), status = 0;
-
-	if (fd < 0 || syncfs(fd))
-		status = fault_errno(fault, "cannot sync %s", folder);
-	if (fd >= 0)
-		close(fd);
-	return status;
-}
-
 /* ext4 has a list that includes its defaults, under the kernel's name of the device. */
 static const char *ext_options(dev_t device)
 {
@@ -125,47 +113,4 @@ bool mount_is_shared(const char *point)
 
 	mnt_unref_table(table);
 	return !is_alone;
-}
-
-/* The kernel lists no default, and writes numbers and levels in its own way. */
-static bool is_in_effect(const char *option, const struct words *effective)
-{
-	static const char *const unlisted[][2] = {
-		{ "async", "sync" },	       { "atime", "noatime" },
-		{ "diratime", "nodiratime" },  { "dev", "nodev" },
-		{ "exec", "noexec" },	       { "suid", "nosuid" },
-		{ "strictatime", "relatime" }, { "norelatime", "relatime" },
-		{ "nolazytime", "lazytime" },  { "barrier", "nobarrier" },
-		{ "datacow", "nodatacow" },    { "datasum", "nodatasum" },
-		{ "nodiscard", "discard" },    { "noautodefrag", "autodefrag" },
-	};
-	const char *value = strchr(option, '=');
-	const char *start = value && !strspn(value + 1, "0123456789")
-				    ? option
-				    : pool_printf("%.*s=", (int)strcspn(option, "="), option);
-
-	if (is_one_of(option, "defaults auto noauto nofail _netdev loop bind") ||
-	    starts_with(lower_case(option), "x-") || starts_with(option, "device=") ||
-	    starts_with(option, "journal_path=") || starts_with(option, "journal_dev="))
-		return true;
-	if (is_one_of(option, "barrier=0 barrier=1"))
-		return words_have(effective, "nobarrier") == (option[8] == '0');
-	for (size_t i = 0; i < COUNT_OF(unlisted); i++)
-		if (!strcmp(option, unlisted[i][0]))
-			return !options_find(effective, unlisted[i][1], NULL);
-	for (size_t i = 0; i < effective->count; i++)
-		if (!strcmp(effective->item[i], option) || starts_with(effective->item[i], start))
-			return true;
-	return false;
-}
-
-struct words options_not_in_effect(const char *requested, const char *effective)
-{
-	struct words asked = words_split(requested, ","), shown = words_split(effective, ",\n");
-	struct words missing = { 0 };
-
-	for (size_t i = 0; i < asked.count; i++)
-		if (!is_in_effect(asked.item[i], &shown))
-			words_add(&missing, asked.item[i]);
-	return missing;
 }

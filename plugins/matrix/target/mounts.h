@@ -20,7 +20,6 @@ int mount_bind(const char *folder, const char *point, struct fault *fault);
 int unmount(const char *point, struct fault *fault);
 /* Takes the mount out of sight without waiting for it. */
 void mount_detach(const char *point);
-int sync_filesystem(const char *folder, struct fault *fault);
 
 struct mount_facts {
 	const char *source;
@@ -33,6 +32,5 @@ struct mount_facts {
 int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault);
 /* Whether another mount keeps its filesystem, and so its cache, alive. */
 bool mount_is_shared(const char *point);
-struct words options_not_in_effect(const char *requested, const char *effective);
 
 #endif

@@ -129,15 +129,18 @@ static bool configure(int context, const struct crash_volume *volume)
 }
 
 /* The kernel replays the log as it loads a filesystem, which needs no mount point. */
-static void replay_log(const struct crash_volume *volume, struct fault *fault)
+static int replay_log(const struct crash_volume *volume, struct fault *fault)
 {
-	int context = (int)syscall(SYS_fsopen, volume->type, FSOPEN_CLOEXEC);
+	const int context = (int)syscall(SYS_fsopen, volume->type, FSOPEN_CLOEXEC);
+	int status = context < 0 || !configure(context, volume) ? -1 : 0;
 
-	if (context < 0 || !configure(context, volume) ||
-	    syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+	if (!status && syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		status = errno == EBUSY || errno == ENOMEM || errno == EPERM ? -1 : UNUSABLE;
+	if (status)
 		fault_errno(fault, "cannot replay the log of %s", volume->device);
 	if (context >= 0)
 		close(context);
+	return status;
 }
 
 static void check(const struct crash_kind *kind, const struct crash_volume *volume,
@@ -178,8 +181,8 @@ int crash_recover(const struct crash_volume *volume, struct crash_result *result
 
 	if (!kind || inspect(kind, volume->device, result, fault))
 		return -1;
-	if (!result->unordered)
-		replay_log(volume, &replay);
+	if (!result->unordered && replay_log(volume, &replay) < 0)
+		return fault_set(fault, replay.code, "%s", replay.text);
 	check(kind, volume, result);
 	/* The kernel's refusal is damage, even where the checker sees none. */
 	if (replay.code) {

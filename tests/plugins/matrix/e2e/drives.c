@@ -1,0 +1,156 @@
+/* Cells on modelled drives. No test has an upper limit on a time, so load cannot fail one. */
+#include "tests/plugins/matrix/e2e/running.h"
+
+#define SAMPLES "out/samples/*/sample.json"
+#define ON_A_DISK SMALL "type = ext4\nimage = 64M\ndrive = hdd\n"
+#define CUTS                                                                                  \
+	"[matrix]\nrepeats = 1\nseed = 1\nsource = gen:source,entries=40\nphases = extract\n" \
+	"image = 320M\ndrive = ssd\ncrash = extract\n"
+#define FSYNC "fio = tree_fsync=file\n"
+
+static void enter(void)
+{
+	scratch_enter();
+	need_root();
+}
+
+TestSuite(drives, .init = enter, .fini = scratch_leave);
+
+Test(drives, a_phase_takes_at_least_what_its_drive_needs)
+{
+	run_matrix(ON_A_DISK "phases = extract read\n[rate full]\n[rate low]\ndrive = rate=1MB/s\n",
+		   "", 0);
+	assert_jq("[.phases[] | .verified, .drive.busy_ns > 0]", SAMPLES,
+		  "[true,true,null,true] [true,true,null,true]");
+	sh_ok("cd out/samples/c002-r01 && jq -se '.[0].phases[0].drive.busy_ns as $busy | .[1] |"
+	      "$busy >= .bytes * 1000 and $busy <= .work_ns + .settle_ns + 5e7' "
+	      "sample.json 1-extract.stats.json");
+	cr_assert_eq(sh_number("fiotree-report --format json --metric drive-time out |"
+			       "jq '[.cells[].median | numbers] | length'"),
+		     4);
+	assert_contains(sh_ok("fiotree-report out"), "odelled");
+	assert_nothing_left();
+}
+
+Test(drives, what_a_job_prepares_is_not_in_its_drive_time)
+{
+	run_matrix(ON_A_DISK "drive = rate=1MB/s\nphases = idle\n[phase idle]\njob = build\n"
+			     "fio = tree_prepare=gen:source,entries=120 tree_command=true\n",
+		   "", 0);
+	assert_jq(".phases[0].drive.busy_ns < 5e8", SAMPLES, "true");
+}
+
+Test(drives, each_device_has_a_drive_that_rotates)
+{
+	run_matrix(SMALL "type = btrfs\nimage = 256M\ndevices = 2\ndrive = hdd\nphases = extract\n"
+			 "mkfs = -d raid1 -m raid1\n",
+		   "", 0);
+	assert_jq(
+		".phases[0].drive | (.each_busy_ns | map(. > 0)), .busy_ns == (.each_busy_ns | max)",
+		SAMPLES, "[true,true] true");
+	assert_jq(".volume.mount_effective | test(\"ssd\")", SAMPLES, "false");
+}
+
+Test(drives, a_drive_faster_than_its_round_trip_is_warned_of)
+{
+	write_file("random.fio", "[random]\ndirectory=${FIOTREE_DIR}\nrw=write\nsize=4k\n"
+				 "direct=1\nloops=20000\ninvalidate=0\n");
+	assert_contains(run_matrix(SMALL "type = ext4\nimage = 64M\nphases = random.fio\n"
+					 "drive = ssd,write_latency=0\n",
+				   "", 0),
+			"round trip to the modelled drive");
+}
+
+Test(drives, without_fuse_the_cell_is_skipped)
+{
+	sh_ok("mount -t tmpfs none /dev/shm && mknod /dev/shm/none c 10 3 &&"
+	      "mount --bind /dev/shm/none /dev/fuse");
+	assert_contains(run_matrix(SMALL "type = ext4\nimage = 64M\nphases = extract\n"
+					 "[drive none]\n[drive hdd]\ndrive = hdd\n",
+				   "", 0),
+			"skipped drive=hdd: a modelled drive needs FUSE");
+}
+
+Test(drives, nothing_is_left_after_ctrl_c_or_kill)
+{
+	write_file("stall", "touch $RUN_MARK/started; while echo >>f && sync f; do :; done");
+	write_file("m.ini", ON_A_DISK "phases = stall\n[phase stall]\njob = build\n"
+				      "fio = tree_prepare=gen:flat,entries=1\n"
+				      "fio = tree_command=\"sh ${RUN_MARK}/stall\"\n");
+	for (const char *const *signal = (const char *[]){ "INT", "KILL", NULL }; *signal;
+	     signal++) {
+		sh("rm -rf started out; set -m; " RUN
+		   " m.ini -o out & " AWAIT("[ -e started ]") " && kill -%s -- -$!; wait $!",
+		   *signal);
+		sh_ok("test -e started");
+		assert_nothing_left();
+	}
+}
+
+Test(drives, fsynced_files_survive_every_cut)
+{
+	run_matrix(CUTS FSYNC "cuts = 12\n[fs ext4]\ntype = ext4\n[fs xfs]\ntype = xfs\n"
+			      "[fs btrfs]\ntype = btrfs\n[fs raid1]\ntype = btrfs\ndevices = 2\n"
+			      "mkfs = -d raid1 -m raid1\n",
+		   "", 0);
+	assert_jq(".crash | [.cuts, .inconsistent_cuts, .fsynced_lost, .fsynced > 0 and "
+		  ".fsynced == .files.whole and .finished < 12 * 40]",
+		  SAMPLES, "[12,0,0,true] [12,0,0,true] [12,0,0,true] [12,0,0,true]");
+	sh_ok("! ls -d out/samples/*/cuts");
+	assert_nothing_left();
+}
+
+Test(drives, a_missing_flush_and_an_ignored_one_are_caught)
+{
+	assert_contains(run_matrix(CUTS FSYNC "type = ext4\ncuts = 12\n[fault host]\n"
+					      "mount = barrier=0\n[fault drive]\n"
+					      "drive = ignore_flushes=on\n",
+				   "", 1),
+			"--replay-cut samples/c002-r01 ");
+	assert_jq("[.status, .crash.fsynced_lost > 0]", SAMPLES,
+		  "[\"failed\",true] [\"failed\",true]");
+}
+
+Test(drives, an_upgraded_file_is_wholly_old_or_wholly_new)
+{
+	run_matrix(SMALL "phases = extract package\ntype = ext4\nimage = 64M\ncrash = package\n"
+			 "[by shutdown]\n[by cuts]\ndrive = ssd\ncuts = 12\n"
+			 "[by lying]\ndrive = ssd,ignore_flushes=on\ncuts = 12\n",
+		   "", 1);
+	assert_jq(".crash | [.fsynced / (.cuts // 1), .whole == .fsynced]",
+		  "out/samples/c00[12]*/sample.json", "[120,true] [120,true]");
+	assert_jq(".status", SAMPLES, "ok ok failed");
+}
+
+Test(drives, without_a_cache_no_flush_is_needed)
+{
+	run_matrix(CUTS FSYNC "type = ext4\ncuts = 12\nmount = barrier=0\ndrive = cache=off\n", "",
+		   0);
+	assert_jq(".crash | [.inconsistent_cuts, .fsynced > 0]", SAMPLES, "[0,true]");
+}
+
+Test(drives, ext2_needs_repair_and_promises_nothing)
+{
+	run_matrix(CUTS "type = ext2\ncuts = 40\n", "", 0);
+	assert_jq(".crash | [.consistent, .inconsistent_cuts > 0, .fsynced, .failed_cuts]", SAMPLES,
+		  "[false,true,0,[]]");
+}
+
+Test(drives, a_failed_cut_is_replayed_to_the_same_image)
+{
+	const char *replay = "fiotree-run --replay-cut ../moved/samples/c001-r01 "
+			     "$(jq .crash.failed_cuts[0] ../moved/samples/*/sample.json)";
+	struct outcome first, second;
+
+	run_matrix(CUTS FSYNC "type = ext4\ncuts = 12\nmount = barrier=0\n", "", 1);
+	sh_ok("mv out moved && mkdir a b");
+	first = sh("cd a && %s", replay);
+	second = sh("cd b && %s", replay);
+	cr_assert_eq(first.status, 1, "%s", first.err);
+	cr_assert_str_eq(first.out, second.out);
+	assert_contains(first.out, "checker:  e2fsck -fn");
+	sh_ok("cmp a/cut-*.img b/cut-*.img && blkid a/cut-*.img | grep ext4");
+	assert_contains(sh("cd a && %s", replay).err, "File exists");
+	sh_ok("truncate -s -1 moved/samples/*/cuts/drive-1.log");
+	assert_contains(sh("cd a && %s", replay).err, "damaged at byte");
+}

@@ -91,6 +91,8 @@ static const char *const not_identity[] = {
 	"tree_name",
 	"tree_host",
 	"tree_stats",
+	"tree_times",
+	"replay_redirect",
 	"*seed",
 	"*randrepeat",
 	"write_*log",
@@ -127,11 +129,17 @@ const char *option_name(const char *name)
 	return rule_of(name).name;
 }
 
+/* fio prints strings, but a tool that rewrote the JSON may have made numbers of them. */
+static const char *value_text(struct json_object *value)
+{
+	return as_string(value) || !isnan(as_number(value)) ? json_object_get_string(value) : NULL;
+}
+
 static const char *option_in(struct json_object *options, const struct rule *rule)
 {
-	const char *value = as_string(member(options, rule->name));
+	const char *value = value_text(member(options, rule->name));
 
-	return value || !rule->alias ? value : as_string(member(options, rule->alias));
+	return value || !rule->alias ? value : value_text(member(options, rule->alias));
 }
 
 const char *record_option(const struct record *record, const char *name)
@@ -298,9 +306,9 @@ static void add_options(struct arena *arena, struct identity *identity, struct j
 		bool asked = is_declared(name, declared);
 		struct setting setting;
 
-		if (!as_string(value) || (!asked && !is_identity(name)))
+		if (!value_text(value) || (!asked && !is_identity(name)))
 			continue;
-		setting = make_setting(arena, name, as_string(value));
+		setting = make_setting(arena, name, value_text(value));
 		if (asked && !setting.is_number)
 			setting.key = setting.value;
 		if (asked)

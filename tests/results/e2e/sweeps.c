@@ -22,7 +22,7 @@ Test(sweeps, options_that_vary_become_axes_in_numeric_order)
 {
 	make_run("s/a.json", 10, "{bs: \"128k\", filename: \"a\", randseed: \"1\"}", ".");
 	make_run("s/b.json", 20, "{blocksize: \"16K\", write_bw_log: \"b\"}", ".");
-	make_run("s/c.json", 30, "{bs: \"16384\", iodepth: \"1\", directory: \"/c\"}", ".");
+	make_run("s/c.json", 30, "{bs: 16384, iodepth: \"1\", directory: \"/c\"}", ".");
 	make_run("s/d.json", 50, "{}", ".");
 	make_run("s/e.json", 5, "{bs: \"1m\"}", ".");
 	cr_expect_str_eq(query(0, "s", ROWS), "4k; 16K; 128k; 1m");

@@ -14,6 +14,8 @@ fi
 BUILD=$(realpath "${BUILD:-$(dirname "$0")/../build}")
 PATH=$BUILD/bin:$BUILD/bench:$PATH:/usr/sbin:/sbin
 export LD_LIBRARY_PATH=$BUILD/lib FIO=${FIO:-fio}
+# A difference of 5% takes more rounds to tell.
+export CLOSE_PAIRS=${PAIRS:-21}
 PAIRS=${PAIRS:-7}
 # Warm memory cools within seconds, so fio warms it after its own start-up. See warm.h.
 export WARM='--exec_prerun=stage warm'
@@ -34,6 +36,18 @@ linux_tar() {
 		sync "$tar"
 	fi
 	echo "$tar"
+}
+
+# Usage: mount_fresh TYPE; puts a new filesystem, on an image in memory, on t.
+mount_fresh() {
+	local eager=()
+
+	[[ $1 != ext4 ]] || eager=(-E 'lazy_itable_init=0,lazy_journal_init=0')
+	! mountpoint -q t || umount t
+	rm -f image
+	truncate -s 1G image
+	"mkfs.$1" -q "${eager[@]}" image >/dev/null
+	mount -o loop image t
 }
 
 # Usage: engine NAME [OPTION]...; works in t, leaves fio.json, prints fio's runtime in seconds.
@@ -76,14 +90,28 @@ spread() {
 		END { printf format, (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[1], v[NR] }'
 }
 
+# The median of the numbers on standard input, and its 95% interval by the sign test. Fewer than six
+# numbers have no such interval.
+median_and_interval() {
+	sort -g | awk '{ v[NR] = $1 }
+		END {
+			for (chance = tail = 0.5 ^ NR; tail <= 0.025; tail += chance) {
+				k++
+				chance *= (NR + 1 - k) / k
+			}
+			printf "%8.3f", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2
+			printf k ? "  (%.3f to %.3f)\n" : "\n", v[k], v[NR + 1 - k]
+		}'
+}
+
 # Usage: compare TITLE OURS THEIRS; the files hold one figure for each round.
 compare() {
 	printf '%-44s' "$1"
 	spread '%10.6g' <"$2"
 	spread '%10.6g' <"$3"
-	paste "$2" "$3" | awk -F '\t' '{ print $2 + 0 ? $1 / $2 : "nan" }' | spread '%8.2f  (%.2f to %.2f)\n'
+	paste "$2" "$3" | awk -F '\t' '{ print $2 + 0 ? $1 / $2 : "nan" }' | median_and_interval
 }
 
 heading() {
-	printf '\n%-44s%10s%10s%8s\n' "$1" "${2:-fiotree}" "${3:-peer}" ratio
+	printf '\n%-44s%10s%10s%8s  %s\n' "$1" "${2:-fiotree}" "${3:-peer}" ratio '(95% interval)'
 }

@@ -46,6 +46,6 @@ rounds beside_mdtest ours mdtest
 heading 'files per second' fiotree mdtest
 for op in creation stat removal; do
 	awk -v files=$files '{ print files / $1 }' $op.seconds >$op.rate
-	sed -n "s/^ *File $op[ :]*\([0-9.]*\) .*/\1/p" mdtest.log >$op.mdtest
+	sed -n "s/^ *File ${op}[ :]*\([0-9.]*\) .*/\1/p" mdtest.log >$op.mdtest
 	compare "file $op" $op.rate $op.mdtest
 done

@@ -13,7 +13,8 @@
 #include "core/sources/scan.h"
 
 #define MAGIC "fiotree pack " FIOTREE_VERSION
-#define WINDOW_SIZE (4 << 20)
+#define WINDOW_SIZE (8 << 20)
+/* With both ends of a window aligned, each huge page maps as one. */
 #define WINDOW_ALIGN (2 << 20)
 
 struct trailer {
@@ -140,7 +141,8 @@ const char *pack_data(struct pack *pack, uint64_t offset, size_t size)
 {
 	if (offset < pack->window_start || offset + size > pack->window_start + pack->window_size) {
 		uint64_t start = offset / WINDOW_ALIGN * WINDOW_ALIGN;
-		uint64_t end = MIN(MAX(offset + size, offset + WINDOW_SIZE), pack->data_size);
+		uint64_t end = MIN(MAX(roundup(offset + size, WINDOW_ALIGN), start + WINDOW_SIZE),
+				   pack->data_size);
 		char *window;
 
 		unmap_window(pack);

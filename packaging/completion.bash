@@ -31,8 +31,8 @@ _fiotree() {
 	_init_completion -s -n : || return
 	help=$("$program" --help 2>/dev/null)
 	case $prev in
-	--format) _fiotree_offer "$(sed -n 's/^ *--format F//p' <<<"$help" | tr -d ,)" ;;
-	--metric) _fiotree_offer "$(sed -n '/^Metrics:/,/^$/s/^ //p' <<<"$help")" ;;
+	--format) _fiotree_offer "$(sed -n 's/^Formats://p' <<<"$help" | tr -d ,.)" ;;
+	--metric) _fiotree_offer "$(sed -n '/^Metrics/,/^$/s/^ //p' <<<"$help")" ;;
 	--fs) _fiotree_offer 'ext2 ext4 xfs btrfs' "${cur%"${cur##*,}"}" ;;
 	--mode) _fiotree_offer 'defaults sync dirsync noatime lazytime' "${cur%"${cur##*,}"}" ;;
 	*)

@@ -1,6 +1,7 @@
 #include "core/probe/findings.h"
 
 #include <json.h>
+#include <math.h>
 
 #include "base/json.h"
 
@@ -51,8 +52,9 @@ static struct json_object *points_json(const struct seeks *seeks)
 	for (size_t i = 0; i < seeks_point_count(seeks); i++) {
 		struct json_object *point = json_new_array();
 
-		json_append(point, json_from_number(seeks->points[i].time_ns / 1000));
-		json_append(point, json_from_number(seeks->points[i].sector));
+		json_append(point,
+			    json_from_number(floor((double)seeks->points[i].time_ns / 1000)));
+		json_append(point, json_from_number((double)seeks->points[i].sector));
 		json_append(point, json_from_number(seeks->points[i].write));
 		json_append(points, point);
 	}

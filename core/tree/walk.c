@@ -118,7 +118,7 @@ static int put_folders_last(struct listing *listing)
 	sorted = (struct named_item *)last.bytes;
 	if (sorted)
 		qsort(sorted, last.size / sizeof(*sorted), sizeof(*sorted), by_name);
-	for (size_t i = 0; i < last.size / sizeof(*sorted); i++)
+	for (size_t i = 0; sorted && i < last.size / sizeof(*sorted); i++)
 		items[kept++] = sorted[i].item;
 	buffer_free(&last);
 	return 0;

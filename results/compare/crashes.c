@@ -56,7 +56,7 @@ void name_crashes(struct comparison *table)
 		if (share_kept(cell) < (least ? share_kept(least) : 2))
 			least = cell;
 	}
-	if (most)
+	if (most && least)
 		say(table->arena, &table->findings,
 		    "Of the files finished before a crash, these came back whole: %s.",
 		    most != least ? arena_printf(table->arena, "from %s to %s",

@@ -24,8 +24,12 @@ const char *setting_name(const struct comparison *table, const struct cell *cell
 
 const char *configuration_name(const struct comparison *table, const struct cell *cell)
 {
-	return add_value(table, add_value(table, setting_name(table, cell), cell, AXIS_LABEL), cell,
-			 AXIS_HOST);
+	const char *name = setting_name(table, cell);
+	bool has_one_label = table->data->axes[AXIS_LABEL].value_count == 2;
+
+	if (!*name || !has_one_label)
+		name = add_value(table, name, cell, AXIS_LABEL);
+	return add_value(table, name, cell, AXIS_HOST);
 }
 
 const char *workload_name(const struct comparison *table, const struct cell *cell)

@@ -249,8 +249,8 @@ static void note_repeats(struct comparison *table)
 		    table->test_count, plural(table->test_count), table->test_count == 1 ? "s" : "",
 		    repeats_wanted(table));
 	if (without_interval)
-		say(table->arena, &table->notes, "A 95%% interval needs at least %d repeats.",
-		    REPEATS_FOR_INTERVAL);
+		say(table->arena, &table->notes,
+		    "A median's 95%% interval needs at least %d repeats.", REPEATS_FOR_INTERVAL);
 }
 
 static const char *trouble_of(const struct comparison *table, const struct cell *cell)

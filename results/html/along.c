@@ -46,7 +46,7 @@ static struct line *lines_of(struct page *page, const struct course *course,
 			     const struct workload *workload, size_t *count)
 {
 	struct index index = { 0 };
-	struct line *lines = NULL;
+	struct line *lines = arena_alloc(page->arena, workload->count, sizeof(*lines));
 
 	for (size_t i = 0; i < workload->count; i++) {
 		struct cell unplaced = *workload->cells[i];
@@ -59,11 +59,11 @@ static struct line *lines_of(struct page *page, const struct course *course,
 			continue;
 		unplaced.point.at[course->axis] = 0;
 		place = index_add(page->arena, &index, &unplaced.point, sizeof(unplaced.point));
-		if (place == *count)
-			ARENA_PUSH(page->arena, lines, *count,
-				   ((struct line){ configuration_name(page->table, &unplaced),
-						   arena_alloc(page->arena, course->count,
-							       sizeof(struct cell *)) }));
+		if (place >= *count)
+			lines[(*count)++] =
+				(struct line){ configuration_name(page->table, &unplaced),
+					       arena_alloc(page->arena, course->count,
+							   sizeof(struct cell *)) };
 		lines[place].cells[stop] = workload->cells[i];
 	}
 	return lines;

@@ -8,13 +8,13 @@ struct column {
 	const char *title;
 	/* Its medians fill the column, which is left out where the panel has none. */
 	enum metric_id metric;
+	bool meter; /* a bar beside each figure, as long as its share of the largest */
 	/* "main", "wide" and "kept" stay beside the name on a narrow screen; NULL goes below the
 	 * plot. */
 	const char *class;
 	/* For a column that is no metric: what it sorts by, and what it shows if not that count. */
 	double (*value)(const struct page *page, const struct cell *cell);
 	void (*show)(struct page *page, const struct cell *cell);
-	bool meter; /* a bar beside each figure, as long as its share of the largest */
 };
 
 struct span {

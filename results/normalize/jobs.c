@@ -41,7 +41,7 @@ struct fio_jobs group_jobs(struct arena *arena, const struct run *run,
 {
 	struct index keys = { 0 }, names = { 0 }, names_in_groups = { 0 };
 	struct identity *identity = NULL;
-	struct fio_jobs jobs = { 0 };
+	struct fio_jobs jobs = { .items = arena_alloc(arena, run->count, sizeof(*jobs.items)) };
 
 	for (size_t i = 0; i < run->count; i++) {
 		const struct record *record = &run->records[i];
@@ -61,7 +61,7 @@ struct fio_jobs group_jobs(struct arena *arena, const struct run *run,
 			struct fio_job new_job = { unique_name(arena, &names, record, again),
 						   .identity = identity, .group = record->group };
 
-			ARENA_PUSH(arena, jobs.items, jobs.count, new_job);
+			jobs.items[jobs.count++] = new_job;
 		}
 		job = &jobs.items[place];
 		job->failure = job->failure ? job->failure : record->failure;

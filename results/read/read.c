@@ -79,10 +79,10 @@ void note_date(struct reader *reader, double seconds)
 void note_hidden_jobs(struct reader *reader, const struct run *run)
 {
 	if (run->hidden_jobs && run->count)
-		dataset_warn(reader->data,
-			     "Beside the job %s, %s has %zu with stats=0, for which fio prints no "
-			     "figures.",
-			     run->records[0].job, reader->input->label, run->hidden_jobs);
+		dataset_warn(
+			reader->data,
+			"%s: %zu job%s with stats=0 left out, since fio prints no figures there.",
+			reader->input->label, run->hidden_jobs, plural(run->hidden_jobs));
 }
 
 void warn_of_unknown_span(struct dataset *data, const char *name)

@@ -55,7 +55,7 @@ Test(text, every_metric_is_found_by_its_name)
 	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
 		cr_expect_eq(metric_find(metrics[id].name), id);
 	cr_expect_eq(metric_find("Device_Writes"), METRIC_WRITES);
-	cr_expect_eq(metric_find("p9"), METRIC_COUNT);
+	cr_expect_eq(metric_find("p101"), METRIC_COUNT);
 	cr_expect_eq(metric_find(""), METRIC_COUNT);
 }
 

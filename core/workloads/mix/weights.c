@@ -290,18 +290,20 @@ static struct outlook look_ahead(const struct config *config, const struct deck 
 {
 	const uint64_t adds = deck->cards[KIND_create] + deck->cards[KIND_link];
 	const uint64_t removes = deck->cards[KIND_unlink];
-	const uint64_t pass = roundup(config->tree.files * STEPS_PER_FILE, deck->total);
+	const uint64_t decks_in_pass = howmany(config->tree.files * STEPS_PER_FILE, deck->total);
+	const uint64_t decks_in_limit = howmany(config->entry_limit, deck->total);
 	const double decks = config->entry_limit
-				     ? (double)howmany(config->entry_limit, deck->total)
-				     : (double)(pass / deck->total) * (double)MAX(config->loops, 1);
+				     ? (double)decks_in_limit
+				     : (double)decks_in_pass * (double)MAX(config->loops, 1);
 	const uint64_t change = (uint64_t)MIN(
 		decks * (double)(MAX(adds, removes) - MIN(adds, removes)), MOST_FILES + 1.0);
 	/* Within a deck, all of one kind may come before any of the other. */
 	const uint64_t swing = MIN(adds, removes);
 	const uint64_t first = MAX(config->tree.files, (removes > adds ? change : 0) + swing + 1);
 
-	return (struct outlook){ config->entry_limit ? config->entry_limit : pass, first,
-				 first + swing + (adds > removes ? change : 0) };
+	return (struct outlook){ config->entry_limit ? config->entry_limit
+						     : decks_in_pass * deck->total,
+				 first, first + swing + (adds > removes ? change : 0) };
 }
 
 static void check_weights(const struct config *config, struct fault *fault)

@@ -195,7 +195,7 @@ static int fit_seeks(struct drive_parameters *drive, const struct drive_paramete
 {
 	const char *given = lower_case(words_join(pairs, ","));
 
-	if (drive->is_flash)
+	if (!preset->seek)
 		return 0;
 	if (!strstr(given, "seek_min"))
 		drive->seek_min = preset->seek_min * drive->seek / preset->seek;

@@ -59,7 +59,7 @@ static void rebuild(const char *text, uint64_t at_ns, uint64_t seed, char state[
 		  "%s", fault.text);
 	for (int i = 0; i < SECTORS; i++) {
 		cr_assert_eq(read(image, sector, SECTOR), SECTOR);
-		state[i] = *sector ? *sector : '0';
+		state[i] = (char)(*sector ? *sector : '0');
 		if (memcmp(sector, sector + 1, SECTOR - 1) != 0)
 			state[i] = '?';
 	}

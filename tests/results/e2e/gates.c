@@ -5,7 +5,8 @@
 static void make_rounds(void)
 {
 	scratch_enter();
-	sh_ok("mkdir -p r/samples && jq '.repeats = 6' " FORMAT_1 "/manifest.json >r/manifest.json");
+	sh_ok("mkdir -p r/samples && jq '.repeats = 6' " FORMAT_1
+	      "/manifest.json >r/manifest.json");
 	sh_ok("for cell in c001 c002; do for n in 1 2 3 4 5 6; do"
 	      " from=" FORMAT_1 "/samples/$cell-r01 to=r/samples/$cell-r0$n; cp -r \"$from\" $to &&"
 	      " sed -i -E 's/\"repeat\": 1/\"repeat\": '$n/ $to/sample.json &&"

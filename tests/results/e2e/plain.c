@@ -243,8 +243,7 @@ Test(plain, json_that_another_tool_rewrote_reads_the_same)
 		"{rc: 0, stdout: (\"note: x\\n\" + tojson)}",
 		"[{stdout: tojson}]",
 		"walk(if type == \"object\" then with_entries(select(.value != 0)) else . end)",
-		"walk(if type == \"object\" then with_entries(select(.value | . != 0 and . != {}))"
-		" else . end)",
+		"walk((objects | with_entries(select(.value | . != 0 and . != {}))) // .)",
 	};
 	const char *clean = report(0, "--samples - <" FIO_FILES "/plain.json").out;
 
@@ -264,7 +263,7 @@ Test(plain, a_job_without_statistics_is_named_and_left_out)
 	      " --name=measured --new_group >a.json");
 	cr_expect_str_eq(query(0, "--metric ios a.json", "[.cells[] | .axes.job, .median]"),
 			 "[\"measured\",256]");
-	assert_contains(report(0, "a.json").out, "1 with stats=0");
+	assert_contains(report(0, "a.json").out, "1 job with stats=0 left out");
 }
 
 Test(plain, the_total_of_a_mixed_job_stands_beside_its_directions)

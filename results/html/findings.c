@@ -87,14 +87,18 @@ void put_findings(struct page *page)
 	if (table->gate_reasons.count)
 		put_gate(page);
 	for (const struct comparison *each = table; each; each = each->next) {
+		bool leads;
+
 		if (!each->findings.count)
 			continue;
 		if (table->next)
 			put_text(page, "<h3 class='input'>",
 				 metric_heading(page->arena, each->metric), "</h3>");
 		put(page, "<dl class='findings'>\n");
-		put_sentences(page, each, true);
-		put_sentences(page, each, false);
+		/* The first finding is the answer, so its group leads. */
+		leads = !*subject_of(each, each->findings.items[0]);
+		put_sentences(page, each, leads);
+		put_sentences(page, each, !leads);
 		put(page, "</dl>\n");
 	}
 	if (table->warnings.count)

@@ -14,12 +14,14 @@ cost() {
 	FIO=with_peak_memory engine "${@:3}" >/dev/null
 	jq --argjson entries "$2" '.jobs[0] | .usr_cpu * .job_runtime * 1e4 / $entries' fio.json \
 		>>"$1.$2.ns"
+	jq --argjson entries "$2" '.jobs[0].job_runtime * 1e6 / $entries' fio.json >>"$1.$2.all"
 	echo $(($(<memory) - idle_kib)) >>"$1.$2.kib"
 }
 
 cycle() {
 	cost extract "$1" extract --tree_source="gen:source,entries=$1" --tree_data=none
 	cost read "$1" read
+	cost meta "$1" meta --tree_op=stat --tree_order=random
 	cost delete "$1" delete
 }
 
@@ -28,11 +30,13 @@ idle_kib=$(<memory)
 
 rounds cycle 100000 1000000
 cycle 5000000
-printf '%-10s %10s %16s %22s\n' engine entries 'user ns/entry' 'MB above an idle fio'
-for work in extract read delete; do
+printf '%-10s %10s %16s %16s %22s\n' engine entries 'user ns/entry' 'all ns/entry' \
+	'MB above an idle fio'
+for work in extract read meta delete; do
 	for entries in 100000 1000000 5000000; do
 		printf '%-10s %10d' $work $entries
 		spread ' %16.0f' <$work.$entries.ns
+		spread ' %16.0f' <$work.$entries.all
 		awk '{ print $1 * 1024 / 1e6 }' $work.$entries.kib | spread ' %22.1f\n'
 	done
 done

@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/mount.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,7 @@ const char *drive_obstacle(void)
 	return NULL;
 }
 
+/* glibc wraps these calls only from 2.36 on. */
 static int mount_nowhere(int fuse, struct fault *fault)
 {
 	const char *const options[][2] = {
@@ -47,14 +49,15 @@ static int mount_nowhere(int fuse, struct fault *fault)
 		{ "user_id", pool_printf("%u", geteuid()) },
 		{ "group_id", pool_printf("%u", getegid()) },
 	};
-	const int context = fsopen("fuse", FSOPEN_CLOEXEC);
+	const int context = (int)syscall(SYS_fsopen, "fuse", FSOPEN_CLOEXEC);
 	int status = context < 0 ? -1 : 0, root = -1;
 
 	for (size_t i = 0; i < COUNT_OF(options) && !status; i++)
-		status = fsconfig(context, FSCONFIG_SET_STRING, options[i][0], options[i][1], 0);
-	if (!status && !fsconfig(context, FSCONFIG_SET_FLAG, "allow_other", NULL, 0) &&
-	    !fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		root = fsmount(context, FSMOUNT_CLOEXEC, 0);
+		status = (int)syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, options[i][0],
+				      options[i][1], 0);
+	if (!status && !syscall(SYS_fsconfig, context, FSCONFIG_SET_FLAG, "allow_other", NULL, 0) &&
+	    !syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		root = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
 	if (root < 0)
 		fault_errno(fault, "a modelled drive needs FUSE: cannot mount it");
 	if (context >= 0)

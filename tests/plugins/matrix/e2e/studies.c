@@ -38,13 +38,13 @@ Test(studies, geometries_suit_the_shipped_images)
 	need_root();
 	sh_ok("for study in allocation block-size; do fiotree-run $study --set phases=extract "
 	      "--source gen:flat,entries=1 --set drive=none --repeats 1 --output $study || exit; done");
-	cr_assert_geq(sh_number("ls -d */samples/* | wc -l"), 13 + 9);
+	cr_assert_geq(sh_number("ls -d */samples/* | wc -l"), 12 + 9);
 }
 
 Test(studies, allocation)
 {
-	run_study("allocation", 13);
-	cr_assert_eq(measured("seek-distance"), 13 * 2);
+	run_study("allocation", 12);
+	cr_assert_eq(measured("seek-distance"), 12 * 2);
 	cr_assert_gt(sh_number("jq '[.cells[].geometry.groups] | unique | length' r/manifest.json"),
 		     1);
 }

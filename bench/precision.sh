@@ -74,10 +74,11 @@ part_replay() {
 	replay "$pace" "$recording"/{quiet,cpu-load,disk-load}
 }
 
-# Usage: slowed PERCENT; a key that makes fio spin after each entry, for that share of "results".
+# Usage: slowed PERCENT; a key that makes fio pause ten times, in all for that share of "results".
+# Not thinktime_spin: fio 3.33 sleeps for ever when a spin takes longer than thinktime.
 slowed() {
-	fiotree-report --format json results | jq -r ".cells[0].median * $1 / 100 / $entries / 1000 |
-		round | \"fio = thinktime=\(.)us thinktime_spin=\(.)us\""
+	fiotree-report --format json results | jq -r ".cells[0].median * $1 / 100 / 10 / 1000 |
+		round | \"fio = thinktime=\(.)us thinktime_blocks=$((entries / 10 - 1))\""
 }
 
 # Usage: judge TITLE ARGUMENT...

@@ -54,9 +54,9 @@ suites: man
 man-tools:
 	@packaging/setup --check install
 $(MAN)/fiotree-run.1: SUMMARY = run tree workloads across filesystems, mkfs options and mount modes
-$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/lab.md docs/kernels.md
+$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/lab.md docs/kernels.md docs/drive.md
 $(MAN)/fiotree-report.1: SUMMARY = compare results of fio and fiotree-run
-$(MAN)/fiotree-report.1: $(BUILD)/bin/fiotree-report docs/report.md docs/statistics.md
+$(MAN)/fiotree-report.1: $(BUILD)/bin/fiotree-report docs/report.md docs/inputs.md docs/statistics.md
 $(MAN)/fiotree-matrix.5: SUMMARY = the matrix files of fiotree-run
 $(MAN)/fiotree-matrix.5: docs/matrix.md
 $(MAN)/fiotree-engines.7: SUMMARY = fio engines that work on whole trees of files

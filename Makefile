@@ -22,7 +22,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 ENGINE_PACKAGES := libarchive json-c zlib
 RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid fuse3
 REPORT_PACKAGES := json-c zlib
-libs = $(shell pkg-config --libs $(1)) -lm -pthread
+libs = $(shell pkg-config --libs $(1)) -lm -pthread $(LDLIBS)
 
 OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(RUNNER_PACKAGES) 2>/dev/null))
@@ -74,7 +74,7 @@ $(FIO_HEADERS)/stamp: FORCE | packages
 # Objects follow their flags. Those built with -Werror also serve a build without it.
 FLAGS_STAMP := $(BUILD)/obj/flags
 $(FLAGS_STAMP): export FLAGS = $(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(SANITIZE) $(CFLAGS) \
-	$(LDFLAGS) $(TEST_FLAGS)
+	$(LDFLAGS) $(LDLIBS) $(TEST_FLAGS)
 $(FLAGS_STAMP): FORCE | packages
 	@mkdir -p $(@D) && echo "$$FLAGS" | cmp -s - $@ $(if $(WERROR),&& test ! -e $@.lax) || \
 		{ echo "$$FLAGS" >$@ && rm -f $@.lax; }

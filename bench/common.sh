@@ -38,14 +38,14 @@ linux_tar() {
 	echo "$tar"
 }
 
-# Usage: mount_fresh TYPE; puts a new filesystem, on an image in memory, on t.
+# Usage: mount_fresh TYPE [SIZE]; puts a new filesystem, on an image in memory, on t.
 mount_fresh() {
 	local eager=()
 
 	[[ $1 != ext4 ]] || eager=(-E 'lazy_itable_init=0,lazy_journal_init=0')
 	! mountpoint -q t || umount t
 	rm -f image
-	truncate -s 1G image
+	truncate -s "${2:-1G}" image
 	"mkfs.$1" -q "${eager[@]}" image >/dev/null
 	mount -o loop image t
 }

@@ -9,18 +9,19 @@ mkdir t/fiotree/DEBIAN
 printf '%s\n' 'Package: tree' 'Version: 1' 'Architecture: all' 'Maintainer: none' \
 	'Description: the files to upgrade' >t/fiotree/DEBIAN/control
 dpkg-deb -Znone --build t/fiotree tree.deb >/dev/null
+one_package=(--tree_mix=package --tree_files=1000000)
 # Containers often turn dpkg's fsyncs off in its configuration.
 install="dpkg --root=\"\$PWD\" --log=/dev/null --refuse-unsafe-io --install $PWD/tree.deb"
 
-# The second upgrade is measured. In the first, btrfs allocates room, and the commit for that
-# makes most of the fsyncs needless, or few, by chance.
+# A btrfs commit makes the fsyncs after it needless. One comes when it allocates room, and sooner on a
+# small filesystem; so the second upgrade is measured, on a large one.
 upgrade() {
-	mount_fresh "$fs"
+	mount_fresh "$fs" 16G
 	case $1 in
 	ours)
 		engine extract --tree_source="$source"
-		engine mix --tree_mix=package
-		engine mix --tree_mix=package --tree_stats=side.json
+		engine mix "${one_package[@]}"
+		engine mix "${one_package[@]}" --tree_stats=side.json
 		;;
 	dpkg)
 		engine command --tree_command="mkdir -p var/lib/dpkg && $install && $install"

@@ -29,7 +29,9 @@ OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(V
 OUR_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) $(WERROR) $(SANITIZE)
 ADAPTER_FLAGS = -std=gnu11 -isystem $(FIO_HEADERS) -isystem $(FIO_HEADERS)/include \
 	-include config-host.h -DBUILT_FOR_FIO='"$(shell cat $(FIO_HEADERS)/version)"'
-TEST_FLAGS = -DTEST_OS_$(OS) -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(BUILD))"'
+# Whose programs and engines the tests run. fio cannot load engines that were built with ASan.
+TESTED_BUILD ?= $(BUILD)
+TEST_FLAGS = -DTEST_OS_$(OS) -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $(TESTED_BUILD))"'
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(not_for_$(OS)),$(1)))

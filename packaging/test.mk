@@ -38,7 +38,7 @@ suites: all $(addprefix $(BUILD)/,$(UNIT_SUITES) $(E2E_SUITES))
 check:
 	@$(MAKE) $(PARALLEL) WERROR=-Werror suites $(SECOND_FIO_SRC)/fio
 	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/asan SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' \
-		$(UNIT_SUITES:%=$(BUILD)/asan/%)
+		TESTED_BUILD=$(BUILD) $(UNIT_SUITES:%=$(BUILD)/asan/%)
 	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/second FIO_SRC='$(SECOND_FIO_SRC)' \
 		FIO='$(SECOND_FIO)' engines $(BUILD)/second/tests/engines-e2e
 	@$(MAKE) $(PARALLEL) WERROR=-Werror BUILD=$(BUILD)/posix OS=posix FIO_HEADERS=$(FIO_HEADERS) \

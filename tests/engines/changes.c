@@ -16,11 +16,13 @@ SCRATCH_SUITE(changes);
 static const char *const all_jobs[] = {
 	"meta tree_op=stat",
 	"meta tree_op=lookup",
-	"meta tree_op=open",
 	"meta tree_op=chmod",
 	"meta tree_op=utime",
+#ifdef TEST_OS_linux
+	"meta tree_op=open",
 	"meta tree_op=setxattr",
 	"meta tree_op=getxattr",
+#endif
 	"meta tree_op=rename",
 	"meta tree_op=move",
 	"meta tree_op=link",
@@ -140,7 +142,9 @@ Test(changes, damage_and_lost_changes_are_found)
 		{ "meta tree_op=chmod", "chmod g-x $file", "but the job left 4" },
 		{ "meta tree_op=chmod", "chmod o+x $file", "has mode" },
 		{ "meta tree_op=utime", "touch $file", "but the job left 5" },
+#ifdef TEST_OS_linux
 		{ "meta tree_op=setxattr", "setfattr -x user.fiotree $file", "but the job left 5" },
+#endif
 		{ "meta tree_op=link", "rm ${file%.fiotree-link}.fiotree-link",
 		  "but the job left 4" },
 		{ "meta tree_op=link", "ln $file outside", "outside the tree" },
@@ -160,7 +164,7 @@ Test(changes, damage_and_lost_changes_are_found)
 		make_tree(source);
 		job = run_job(cases[i].job, WHOLE_PASS);
 		cr_assert_str_empty(objection(source, &job));
-		sh_ok("file=$(find tree -type f | head -1); %s", cases[i].damage);
+		sh_ok("file=$(find tree -type f " NO_TOKEN " | head -1); %s", cases[i].damage);
 		assert_contains(objection(source, &job), cases[i].said);
 		sh_ok("rm -rf tree outside");
 	}

@@ -8,6 +8,9 @@
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
+/* For find: passes over the file that marks a root where nothing else can. */
+#define NO_TOKEN "! -name '.fiotree-*'"
+
 /*
  * A suite whose tests each start in an empty folder of their own. Commands find the built
  * programs and engines by name, the checkout as $TOP, the build folder as $BUILD and fio as $FIO.

@@ -31,7 +31,8 @@ Test(bursts, every_figure_agrees_with_the_bins_and_the_side_file)
 	cr_assert_eq(number(".read.clat_ns.N"), ENTRIES);
 	cr_assert_eq(number(".read.lat_ns.N"), ENTRIES);
 	cr_assert_eq(number(".read.clat_ns.bins | add"), ENTRIES);
-	cr_assert_eq(number(".read.io_bytes"), 100 * sh_number("find t/fiotree -type f | wc -l"));
+	cr_assert_eq(number(".read.io_bytes"),
+		     100 * sh_number("find t/fiotree -type f " NO_TOKEN " | wc -l"));
 	cr_assert_geq(number(".iodepth_level[\"1\"]"), 100);
 	cr_assert_eq(number(".iodepth_submit[\"4\"]"), 100);
 	cr_assert_eq(number(".iodepth_complete[\"4\"]"), 100);

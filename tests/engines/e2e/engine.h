@@ -14,9 +14,6 @@
 #define LinuxTest Test
 #endif
 
-/* For find: passes over the file that marks a root where nothing else can. */
-#define NO_TOKEN "! -name '.fiotree-*'"
-
 /* Asserts success and returns the first job of fio's JSON. */
 struct json_object *run_engine(const char *engine, const char *options);
 /* Asserts a non-zero exit with one message of ours that has `cause`. */

@@ -21,7 +21,7 @@ static int64_t run_op(const char *op, const char *more)
 
 static int64_t found(const char *tests)
 {
-	return sh_number("find t/fiotree -mindepth 1 %s -printf . | wc -c", tests);
+	return sh_number("find t/fiotree -mindepth 1 " NO_TOKEN " %s -printf . | wc -c", tests);
 }
 
 Test(meta, each_operation_reaches_every_entry_without_root)
@@ -32,9 +32,6 @@ Test(meta, each_operation_reaches_every_entry_without_root)
 	cr_assert_eq(found("'(' -perm 654 -o -perm 745 ')'"), ENTRIES);
 	cr_assert_eq(run_op("utime", ""), ENTRIES);
 	cr_assert_eq(found("! -newermt 2002-01-01"), ENTRIES);
-	cr_assert_eq(run_op("setxattr", ""), ENTRIES);
-	cr_assert_eq(sh_number("getfattr -R t/fiotree | grep -c ^user.fiotree"), ENTRIES);
-	cr_assert_eq(run_op("getxattr", "--readonly"), ENTRIES);
 	cr_assert_eq(run_op("rename", "--tree_order=random"), ENTRIES);
 	cr_assert_eq(found("-name '*.fiotree-renamed'"), ENTRIES);
 	cr_assert_eq(run_op("move", ""), ENTRIES);
@@ -46,12 +43,22 @@ Test(meta, each_operation_reaches_every_entry_without_root)
 	sh_ok("rmdir t");
 }
 
+LinuxTest(meta, attributes_reach_every_entry_without_root)
+{
+	drop_root();
+	run_engine("extract", TREE);
+	assert_engine_fails("meta", "--tree_op=getxattr --readonly", "tree_op=setxattr first");
+	cr_assert_eq(run_op("setxattr", ""), ENTRIES);
+	cr_assert_eq(sh_number("getfattr -R t/fiotree | grep -c ^user.fiotree"), ENTRIES);
+	cr_assert_eq(run_op("getxattr", "--readonly"), ENTRIES);
+}
+
 static int64_t traced(const char *pattern)
 {
 	return sh_number("grep -cE '%s' trace || true", pattern);
 }
 
-Test(meta, reading_operations_make_one_call_for_each_entry_and_count_as_reads)
+LinuxTest(meta, reading_operations_make_one_call_for_each_entry_and_count_as_reads)
 {
 	run_engine("extract", TREE);
 	prefix_runs(
@@ -86,7 +93,8 @@ Test(meta, the_order_is_the_listing_or_follows_the_seed)
 	run_engine("extract", TREE);
 	prefix_runs(
 		"strace -f -y --seccomp-bpf -e %file,%desc --status=successful,failed -s 99 -o trace");
-	cr_assert_str_eq(order_of(""), sh_ok("find t/fiotree -mindepth 1 -printf '/%%P\\n'"));
+	cr_assert_str_eq(order_of(""),
+			 sh_ok("find t/fiotree -mindepth 1 " NO_TOKEN " -printf '/%%P\\n'"));
 	first = order_of("--tree_order=random");
 	cr_assert_eq(sh_number("echo '%s' | sort -u | wc -l", first), ENTRIES);
 	cr_assert_str_eq(order_of("--tree_order=random"), first);
@@ -129,28 +137,35 @@ Test(meta, it_changes_nothing_that_is_not_its_own)
 	assert_engine_fails("meta", "--tree_op=stat", "cannot open the tree");
 	run_engine("extract", "--tree_source=s.tar");
 	assert_engine_fails("meta", "--tree_op=chmod --readonly", "--readonly");
-	assert_engine_fails("meta", "--tree_op=getxattr --readonly", "tree_op=setxattr first");
 	cr_assert_eq(run_op("chmod", ""), 1);
 	cr_assert_eq(run_op("utime", ""), 2);
+#ifdef TEST_OS_linux
 	cr_assert_eq(run_op("setxattr", ""), 1);
+#endif
 	sh_ok("ln outside t/fiotree/planted");
 	assert_engine_fails("meta", "--tree_op=chmod", "planted: it has a hard link outside");
 	cr_assert_str_eq(sh_ok("stat -c '%%a %%.10y' outside; getfattr outside; ls t/mine"),
 			 "644 2020-02-02\nfile");
 }
 
-Test(meta, it_refuses_a_mount_inside_the_tree)
+LinuxTest(meta, it_refuses_a_file_that_is_mounted_inside_the_tree)
 {
 	need_root();
 	run_engine("extract", TREE);
 	sh_ok("echo 1 >outside; mount --bind outside $(find t/fiotree -type f | head -1)");
 	assert_engine_fails("meta", "--tree_op=chmod", "is a mount point");
+}
+
+Test(meta, it_refuses_a_mount_inside_the_tree)
+{
+	need_root();
+	run_engine("extract", TREE);
 	sh_ok("mount -t tmpfs none $(ls -d t/fiotree/* | head -1)");
 	assert_engine_fails("meta", "--tree_op=rename", "is a mount point");
 	cr_assert_eq(found("-name '*.fiotree-renamed'"), 0);
 }
 
-Test(meta, its_job_files_run_by_themselves)
+LinuxTest(meta, its_job_files_run_by_themselves)
 {
 	sh_ok("mkdir t; for job in stat rename chmod xattr package; do "
 	      "sed 's/=gen:source$/&,entries=30/' $TOP/jobs/$job.fio >job.fio;"

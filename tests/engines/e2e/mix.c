@@ -15,7 +15,7 @@ static const char *counts(void)
 
 static int64_t files(void)
 {
-	return sh_number("find t/fiotree -type f | wc -l");
+	return sh_number("find t/fiotree -type f " NO_TOKEN " | wc -l");
 }
 
 /* The calls of the file "trace" that match, by name, with the *at() forms as the plain ones. */
@@ -57,7 +57,7 @@ Test(mix, maildir_delivers_with_the_calls_of_mdeliver)
 	cr_assert_str_eq(calls_on("maildir/tmp(/|>, \"[0-9])"), theirs);
 }
 
-Test(mix, package_makes_the_calls_of_dpkg)
+LinuxTest(mix, package_makes_the_calls_of_dpkg)
 {
 	const char *theirs;
 
@@ -82,13 +82,13 @@ Test(mix, package_makes_the_calls_of_dpkg)
 Test(mix, package_replaces_every_file_and_keeps_names_modes_and_sizes)
 {
 	const char *list = "find t/fiotree -printf '%p %m %U %G\\n' -type f -printf '%s\\n' | sort";
-	const char *sums = "find t/fiotree -type f -exec md5sum {} + | sort";
+	const char *sums = "find t/fiotree -type f " NO_TOKEN " -exec md5sum {} + | sort";
 	const char *before;
 	struct json_object *job;
 
 	drop_root();
 	run_engine("extract", "--tree_source=gen:spool,entries=30,per_folder=7,size=50k");
-	sh_ok("chmod 444 $(find t/fiotree -type f | head -1); %s >old", sums);
+	sh_ok("chmod 444 $(find t/fiotree -type f " NO_TOKEN " | head -1); %s >old", sums);
 	before = sh_ok("%s", list);
 	job = run_engine("mix", "--tree_mix=package --tree_files=20" SIDE);
 	cr_assert_str_eq(counts(), "fsync=30 record=26 rename=30 unlink=30 write=30 writeback=30");
@@ -115,7 +115,7 @@ Test(mix, weights_are_exact_and_are_the_calls_made)
 	run_engine("mix", "'--tree_mix=create:3, stat:10,rename:1,unlink:3' --tree_files=17" SIDE);
 	cr_assert_str_eq(counts(), "create=30 rename=10 stat=100 unlink=30");
 	cr_assert_eq(sh_number("grep -c 'fstatat.*fiotree-mix.0>, \"[0-9]' trace"), 100);
-	cr_assert_eq(sh_number("grep -c 'renameat.*fiotree-mix' trace"), 10);
+	cr_assert_eq(sh_number("grep -c 'renameat.*fiotree-mix.0>, \"[0-9]' trace"), 10);
 	cr_assert_eq(files(), 17);
 }
 
@@ -125,6 +125,10 @@ Test(mix, weights_may_grow_or_shrink_the_tree_but_never_run_out)
 	cr_assert_eq(files(), 5 + 50);
 	run_engine("mix", "--tree_mix=unlink:3,create:1 --tree_files=5 --number_ios=400" SIDE);
 	cr_assert_str_eq(counts(), "create=100 unlink=300");
+}
+
+LinuxTest(mix, weights_take_every_kind_of_step)
+{
 	run_engine("mix",
 		   "--tree_files=16 --numjobs=2 --tree_shared=1 --tree_mix=create:1,unlink:2,"
 		   "stat:1,lookup:1,open:1,read:1,write:1,fsync:1,list:1,chmod:1,utime:1,"

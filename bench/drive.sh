@@ -106,7 +106,7 @@ show_rates() {
 
 ranges() {
 	fiotree-report --format json --metric "$1" results | jq -r '.cells[] |
-		["\(.axes.drive) \(.phase)", 100 * ((.values | max) - (.values | min)) / .median] | @tsv'
+		["\(.axes.drive) \(.axes.phase)", 100 * ((.values | max) - (.values | min)) / .median] | @tsv'
 }
 
 # With the UUID and hash seed fixed, every sample has one layout.

@@ -4,11 +4,8 @@
 SCRATCH_SUITE(kernels);
 
 #define DEBIAN TEST_BUILD "/debian"
-#define GUEST                                                                       \
-	"[matrix]\nrepeats = 1\nsource = gen:source,entries=40\nphases = extract\n" \
-	"type = ext4\nimage = 64M\n"
+#define GUEST ONE_PHASE "type = ext4\nimage = 64M\n"
 #define EMULATED GUEST "kernel = " DEBIAN "/kernel\naccel = emulate\n"
-#define ALL_SAMPLES "out/samples/*/sample.json"
 
 /* What `make` leaves of a kernel with few modules. */
 static void make_build_tree(void)

@@ -3,13 +3,11 @@
 
 SCRATCH_SUITE(filesystems);
 
-#define WHOLE_CYCLE "[matrix]\nrepeats = 1\nsource = gen:source,entries=40\n"
-
 Test(filesystems, f2fs_runs_the_whole_cycle)
 {
 	const char *said = run_matrix(
-		WHOLE_CYCLE "type = f2fs\nimage = 256M\nmount = fsync_mode=strict nodiscard\n", "",
-		0);
+		FORTY_ENTRIES "type = f2fs\nimage = 256M\nmount = fsync_mode=strict nodiscard\n",
+		"", 0);
 
 	cr_assert(!strstr(said, "not in effect"), "%s", said);
 	assert_jq("[.phases[].verified]", ALL_SAMPLES, "[true,true,null,true]");

@@ -4,8 +4,6 @@
 
 #include "tests/plugins/matrix/e2e/running.h"
 
-#define ONE_PHASE "[matrix]\nrepeats = 1\nsource = gen:source,entries=40\nphases = extract\n"
-#define ALL_SAMPLES "out/samples/*/sample.json"
 #define ALL_SIDES "out/samples/*/1-extract.stats.json"
 /* jq: the device wrote at least the tree's bytes, in a credible number of requests. */
 #define COUNTS_WRITES ".device.writes > 2 and .device.write_bytes >= .bytes"

@@ -1,11 +1,8 @@
 /* Cells on modelled drives. No test has an upper limit on a time, so load cannot fail one. */
 #include "tests/plugins/matrix/e2e/running.h"
 
-#define SAMPLES "out/samples/*/sample.json"
 #define ON_A_DISK SMALL "type = ext4\nimage = 64M\ndrive = hdd\n"
-#define CUTS                                                                                  \
-	"[matrix]\nrepeats = 1\nseed = 1\nsource = gen:source,entries=40\nphases = extract\n" \
-	"image = 320M\ndrive = ssd\ncrash = extract\n"
+#define CUTS ONE_PHASE "seed = 1\nimage = 320M\ndrive = ssd\ncrash = extract\n"
 #define FSYNC "fio = tree_fsync=file\n"
 
 static void enter(void)
@@ -20,7 +17,7 @@ Test(drives, a_phase_takes_at_least_what_its_drive_needs)
 {
 	run_matrix(ON_A_DISK "phases = extract read\n[rate full]\n[rate low]\ndrive = rate=1MB/s\n",
 		   "", 0);
-	assert_jq("[.phases[] | .verified, .drive.busy_ns > 0]", SAMPLES,
+	assert_jq("[.phases[] | .verified, .drive.busy_ns > 0]", ALL_SAMPLES,
 		  "[true,true,null,true] [true,true,null,true]");
 	sh_ok("cd out/samples/c002-r01 && jq -se '.[0].phases[0].drive.busy_ns as $busy | .[1] |"
 	      "$busy >= .bytes * 1000 and $busy <= .work_ns + .settle_ns + 5e7' "
@@ -37,7 +34,7 @@ Test(drives, what_a_job_prepares_is_not_in_its_drive_time)
 	run_matrix(ON_A_DISK "drive = rate=1MB/s\nphases = idle\n[phase idle]\njob = build\n"
 			     "fio = tree_prepare=gen:source,entries=120 tree_command=true\n",
 		   "", 0);
-	assert_jq(".phases[0].drive.busy_ns < 5e8", SAMPLES, "true");
+	assert_jq(".phases[0].drive.busy_ns < 5e8", ALL_SAMPLES, "true");
 }
 
 Test(drives, each_device_has_a_drive_that_rotates)
@@ -47,8 +44,8 @@ Test(drives, each_device_has_a_drive_that_rotates)
 		   "", 0);
 	assert_jq(
 		".phases[0].drive | (.each_busy_ns | map(. > 0)), .busy_ns == (.each_busy_ns | max)",
-		SAMPLES, "[true,true] true");
-	assert_jq(".volume.mount_effective | test(\"ssd\")", SAMPLES, "false");
+		ALL_SAMPLES, "[true,true] true");
+	assert_jq(".volume.mount_effective | test(\"ssd\")", ALL_SAMPLES, "false");
 }
 
 Test(drives, a_drive_faster_than_its_round_trip_is_warned_of)
@@ -95,7 +92,7 @@ Test(drives, fsynced_files_survive_every_cut)
 		   "", 0);
 	assert_jq(".crash | [.cuts, .inconsistent_cuts, .fsynced_lost, .fsynced > 0 and "
 		  ".fsynced == .files.whole and .finished < 12 * 40]",
-		  SAMPLES, "[12,0,0,true] [12,0,0,true] [12,0,0,true] [12,0,0,true]");
+		  ALL_SAMPLES, "[12,0,0,true] [12,0,0,true] [12,0,0,true] [12,0,0,true]");
 	sh_ok("! ls -d out/samples/*/cuts");
 	assert_nothing_left();
 }
@@ -107,7 +104,7 @@ Test(drives, a_missing_flush_and_an_ignored_one_are_caught)
 					      "drive = ignore_flushes=on\n",
 				   "", 1),
 			"--replay-cut samples/c002-r01 ");
-	assert_jq("[.status, .crash.fsynced_lost > 0]", SAMPLES,
+	assert_jq("[.status, .crash.fsynced_lost > 0]", ALL_SAMPLES,
 		  "[\"failed\",true] [\"failed\",true]");
 }
 
@@ -119,21 +116,21 @@ Test(drives, an_upgraded_file_is_wholly_old_or_wholly_new)
 		   "", 1);
 	assert_jq(".crash | [.fsynced / (.cuts // 1), .whole == .fsynced]",
 		  "out/samples/c00[12]*/sample.json", "[120,true] [120,true]");
-	assert_jq(".status", SAMPLES, "ok ok failed");
+	assert_jq(".status", ALL_SAMPLES, "ok ok failed");
 }
 
 Test(drives, without_a_cache_no_flush_is_needed)
 {
 	run_matrix(CUTS FSYNC "type = ext4\ncuts = 12\nmount = barrier=0\ndrive = cache=off\n", "",
 		   0);
-	assert_jq(".crash | [.inconsistent_cuts, .fsynced > 0]", SAMPLES, "[0,true]");
+	assert_jq(".crash | [.inconsistent_cuts, .fsynced > 0]", ALL_SAMPLES, "[0,true]");
 }
 
 Test(drives, ext2_needs_repair_and_promises_nothing)
 {
 	run_matrix(CUTS "type = ext2\ncuts = 40\n", "", 0);
-	assert_jq(".crash | [.consistent, .inconsistent_cuts > 0, .fsynced, .failed_cuts]", SAMPLES,
-		  "[false,true,0,[]]");
+	assert_jq(".crash | [.consistent, .inconsistent_cuts > 0, .fsynced, .failed_cuts]",
+		  ALL_SAMPLES, "[false,true,0,[]]");
 }
 
 Test(drives, a_failed_cut_is_replayed_to_the_same_image)

@@ -7,7 +7,10 @@
 /* The mark lets assert_nothing_left() tell this test's processes from others. */
 #define RUN "env RUN_MARK=$PWD TMPDIR=$PWD fiotree-run"
 #define SMALL "[matrix]\nrepeats = 1\nsource = gen:source,entries=120\n"
+#define FORTY_ENTRIES "[matrix]\nrepeats = 1\nsource = gen:source,entries=40\n"
+#define ONE_PHASE FORTY_ENTRIES "phases = extract\n"
 #define FIRST "out/samples/c001-r01/"
+#define ALL_SAMPLES "out/samples/*/sample.json"
 /* Shell: waits until a command succeeds, for a minute at most. */
 #define AWAIT(command) "for _ in $(seq 6000); do " command " && break; sleep 0.01; done; " command
 

@@ -125,3 +125,11 @@ Test(setup, the_totals_hide_no_failure)
 	assert_totals("", skip, 0, "1 passed, 0 failed, 1 skipped\n");
 	assert_totals("true", skip, 1, "1 passed, 1 failed\n");
 }
+
+Test(setup, the_last_lines_name_each_failed_test)
+{
+	write_file("suite",
+		   "#!/bin/sh\nprintf 'not ok - a\\n  why\\nok - b\\n' >\"${1#--tap=}\"\n");
+	cr_assert_str_eq(sh("chmod +x suite; \"$TOP/packaging/run-tests\" ./suite | tail -n 4").out,
+			 "Failed: ./suite\n  not ok - a\n    why\n1 passed, 1 failed\n");
+}

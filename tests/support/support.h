@@ -10,6 +10,8 @@
 
 /* For find: passes over the file that marks a root where nothing else can. */
 #define NO_TOKEN "! -name '.fiotree-*'"
+/* Shell text that waits until the command passes, and fails after a minute or more. */
+#define AWAIT(command) "for _ in $(seq 6000); do " command " && break; sleep 0.01; done; " command
 
 /*
  * A suite whose tests each start in an empty folder of their own. Commands find the built

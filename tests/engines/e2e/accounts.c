@@ -239,8 +239,9 @@ Test(accounts, side_figures_reach_a_client)
 {
 	sh_ok("mkdir t; $FIO --server=sock:$PWD/s >server.log 2>&1 & server=$!;"
 	      "trap 'kill $server' EXIT; sed 's/gen:source/&,entries=50/' $TOP/jobs/extract.fio >x.fio;"
-	      "echo directory=$PWD/t >>x.fio; until test -S s; do sleep 0.1; done;"
-	      "$FIO --output-format=json --client=sock:$PWD/s x.fio >client.log");
+	      "echo directory=$PWD/t >>x.fio; %s;"
+	      "$FIO --output-format=json --client=sock:$PWD/s x.fio >client.log",
+	      AWAIT("test -S s"));
 	cr_assert_eq(sh_number("sed -n 's/.*fiotree-stats: //p' client.log | jq .entries.total"),
 		     50);
 	cr_assert_eq(count_entries("t/fiotree.$(uname -n).0"), 50);

@@ -136,10 +136,10 @@ Test(failures, a_failed_job_stops_the_rest_of_a_job_file)
 
 Test(failures, an_interrupted_job_is_an_error)
 {
+	const char *begun = AWAIT("compgen -G 't/fiotree/*' >/dev/null");
 	struct outcome run = sh("mkdir t; " FIO_JOB " --rate_iops=50 --tree_stats=side.json & "
-				"until compgen -G 't/fiotree/*' >/dev/null; do sleep 0.05; done;"
-				"kill -TERM $!; wait $!",
-				"extract");
+				"%s; kill -TERM $!; wait $!",
+				"extract", begun);
 
 	cr_assert_neq(run.status, 0);
 	assert_contains(run.err, "stopped early");
@@ -150,10 +150,10 @@ Test(failures, an_interrupted_job_is_an_error)
 Test(failures, nothing_outlives_a_killed_fio)
 {
 	sh_ok("mkdir t; " FIO_JOB " --tree_command='sleep 300 & echo $! $PPID >../../p && wait' & "
-	      "until test -s p; do sleep 0.05; done; kill -9 $!;"
+	      "%s || exit; kill -9 $!;"
 	      "for try in {1..200}; do ps -o stat= -p \"$(<p)\" | grep -qv Z || exit 0; sleep 0.05;"
 	      "done; kill $(<p); exit 1",
-	      "command");
+	      "command", AWAIT("test -s p"));
 }
 
 Test(failures, a_killed_job_does_not_leave_the_others_waiting)

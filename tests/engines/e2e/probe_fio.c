@@ -6,6 +6,11 @@ SCRATCH_SUITE(probe_fio);
 
 #define JOB "$FIO --name=x --ioengine=libfiotree-extract.so --directory=m --tree_trace=seeks "
 #define WRITES "awk '{ print $5 }' /sys/block/${A#/dev/}/stat"
+/*
+ * Before the clock, a job makes its root and marker and tries what the target can keep. That is
+ * 12 changes to a folder. Each is a commit of about two requests, so this leaves room for five.
+ */
+#define SETUP_WRITES 60
 
 static void mount_dirsync(void)
 {
@@ -26,9 +31,8 @@ static void assert_two_jobs_are_traced(const char *options)
 	writes = sh_number(WRITES) - writes;
 	side = read_json("side.h.0");
 	traced = json_int(side, "/requests/sync_writes") + json_int(side, "/requests/async_writes");
-	/* sysfs also has the roots and markers, which are made before the clock. */
 	cr_assert_leq(json_int(side, "/device/writes"), writes);
-	cr_assert_geq(json_int(side, "/device/writes"), writes - 50);
+	cr_assert_geq(json_int(side, "/device/writes"), writes - 2 * SETUP_WRITES);
 	cr_assert_leq(traced, json_int(side, "/device/writes"));
 	cr_assert_geq(json_int(side, "/requests/sync_writes"), 600);
 	cr_assert_geq(json_int(side, "/seeks/requests") + json_int(side, "/seeks/lost"), traced);

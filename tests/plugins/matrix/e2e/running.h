@@ -11,8 +11,6 @@
 #define ONE_PHASE FORTY_ENTRIES "phases = extract\n"
 #define FIRST "out/samples/c001-r01/"
 #define ALL_SAMPLES "out/samples/*/sample.json"
-/* Shell: waits until a command succeeds, for a minute at most. */
-#define AWAIT(command) "for _ in $(seq 6000); do " command " && break; sleep 0.01; done; " command
 
 /* Writes m.ini, runs it into out/, asserts the exit status and returns stderr. */
 const char *run_matrix(const char *text, const char *flags, int status);

@@ -109,7 +109,8 @@ ranges() {
 		["\(.axes.drive) \(.axes.phase)", 100 * ((.values | max) - (.values | min)) / .median] | @tsv'
 }
 
-# With the UUID and hash seed fixed, every sample has one layout.
+# One layout takes one UUID and hash seed, and one CPU that allocates: ext4 keeps a pool of blocks
+# for each. It would also read its bitmaps at a random moment after each mount.
 show_steadiness() {
 	local id=11111111-2222-4333-8444-555555555555
 
@@ -122,6 +123,8 @@ show_steadiness() {
 		image = 1G
 		image_dir = $PWD
 		mkfs = -U $id -E hash_seed=$id
+		mount = nodelalloc,no_prefetch_block_bitmaps
+		fio = cpus_allowed=0
 		[drive hdd]
 		drive = hdd
 		[drive hdd-2001]

@@ -15,7 +15,7 @@ BUILD=$(realpath "${BUILD:-$(dirname "$0")/../build}")
 PATH=$BUILD/bin:$BUILD/bench:$PATH:/usr/sbin:/sbin
 export LD_LIBRARY_PATH=$BUILD/lib FIO=${FIO:-fio}
 # A difference of 5% takes more rounds to tell.
-export CLOSE_PAIRS=${PAIRS:-21}
+export CLOSE_PAIRS=${PAIRS:-101}
 PAIRS=${PAIRS:-7}
 # Warm memory cools within seconds, so fio warms it after its own start-up. See warm.h.
 export WARM='--exec_prerun=stage warm'
@@ -36,6 +36,13 @@ linux_tar() {
 		sync "$tar"
 	fi
 	echo "$tar"
+}
+
+# Usage: decode ARCHIVE; decodes it once, as fiotree-run does, and sets $decoded to a source.
+decode() {
+	coproc stage hold "$1"
+	read -r decoded <&"${COPROC[0]}"
+	export decoded
 }
 
 # Usage: mount_fresh TYPE [SIZE]; puts a new filesystem, on an image in memory, on t.

@@ -1,6 +1,5 @@
 /*
- * The floor: bare loops of the system calls that each engine must make. They print their seconds,
- * and then the user CPU seconds among them.
+ * The floor: bare loops of the system calls that each engine must make. They print their seconds.
  *
  *	floor extract SOURCE TREE | copy FROM TREE | read TREE | delete TREE
  *
@@ -18,9 +17,8 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "bench/warm.h"
-#include "core/os/calls.h"
-#include "core/os/os.h"
 #include "core/sources/source.h"
 
 #define BLOCK (1 << 20)
@@ -197,7 +195,7 @@ int main(int argc, char **argv)
 	const char *work = argc > 2 ? argv[1] : "";
 	bool extracts = !strcmp(work, "extract"), writes = extracts || !strcmp(work, "copy");
 	size_t count;
-	uint64_t start, user[2], system;
+	uint64_t start;
 	int to = -1;
 
 	if (argc != 3 + writes ||
@@ -211,7 +209,6 @@ int main(int argc, char **argv)
 		warm_memory();
 	if (writes && !MUST(mkdir(argv[3], 0755)))
 		to = open_folder(AT_FDCWD, argv[3]);
-	MUST(os_thread_cpu(&user[0], &system));
 	start = now_ns();
 	if (extracts)
 		extract(to, "", 0, (struct step *)steps.bytes, (struct step *)steps.bytes + count,
@@ -220,7 +217,5 @@ int main(int argc, char **argv)
 		delete_entry(AT_FDCWD, argv[2], DT_DIR, -1);
 	else
 		each_name(open_folder(AT_FDCWD, argv[2]), copy, to);
-	MUST(os_thread_cpu(&user[1], &system));
-	return printf("%.4f %.4f\n", (double)(now_ns() - start) / 1e9,
-		      (double)(user[1] - user[0]) / 1e9) < 0;
+	return printf("%.4f\n", (double)(now_ns() - start) / 1e9) < 0;
 }

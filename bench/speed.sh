@@ -1,5 +1,5 @@
 #!/bin/bash
-# The engines beside the real tools and the floor, on tmpfs.
+# The engines beside the real tools, on tmpfs.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -10,9 +10,8 @@ if [[ ! -s $tar.gz ]]; then
 	sync "$tar.gz"
 fi
 
-# Decoded once, as fiotree-run does it; both archives decode to this.
-coproc stage hold "$tar.gz"
-read -r decoded <&"${COPROC[0]}"
+# Both archives decode to the same.
+decode "$tar.gz"
 
 extract_and_delete() {
 	case $1 in
@@ -24,10 +23,6 @@ extract_and_delete() {
 		engine extract "$WARM" --tree_source="$decoded" --tree_data=synthetic >/dev/null
 		jq '.jobs[0].usr_cpu' fio.json >>user.ours
 		rm -rf t/fiotree
-		;;
-	floor)
-		floor extract "$decoded" t/x >>extract.floor
-		floor delete t/x >>delete.floor
 		;;
 	tool)
 		mkdir t/x
@@ -47,7 +42,6 @@ extract_and_delete() {
 copy() {
 	case $1 in
 	ours) engine copy "$WARM" --tree_from=fiotree --tree_name=x ;;
-	floor) floor copy t/fiotree t/x ;;
 	tool)
 		stage warm
 		seconds cp -a t/fiotree t/x
@@ -59,7 +53,6 @@ copy() {
 read_all() {
 	case $1 in
 	ours) engine read ;;
-	floor) floor read t/fiotree ;;
 	tool) seconds sh -c 'tar cf - t/fiotree | cat' ;;
 	esac >>"read.$1"
 }
@@ -87,10 +80,10 @@ create_empty() {
 	rm -rf t/x
 }
 
-rounds extract_and_delete ours floor tool synthetic gzip
+rounds extract_and_delete ours tool synthetic gzip
 engine extract --tree_source="$decoded" >/dev/null
-rounds copy ours floor tool
-rounds read_all ours floor tool
+rounds copy ours tool
+rounds read_all ours tool
 engine delete >/dev/null
 rounds create_empty ours fs_mark filecreate
 
@@ -100,15 +93,9 @@ compare 'extract against tar xzpf' extract.ours extract.gzip
 compare 'copy against cp -a' copy.ours copy.tool
 compare 'read against tar cf - | cat' read.ours read.tool
 compare 'delete against rm -rf' delete.ours delete.tool
-for work in extract copy read delete; do
-	compare "$work against the floor" $work.ours $work.floor
-done
 heading 'empty files per second'
 compare 'spool against fs_mark' empty.ours empty.fs_mark
 compare "spool against fio's filecreate" empty.ours empty.filecreate
 heading 'user CPU, % of the time'
-for peer in tool floor; do
-	awk '{ print 100 * $2 / $1 }' extract.$peer >user.$peer
-done
+awk '{ print 100 * $2 / $1 }' extract.tool >user.tool
 compare 'synthetic extract against tar xpf' user.ours user.tool
-compare 'synthetic extract against the floor' user.ours user.floor

@@ -101,13 +101,18 @@ Test(setup, a_wrong_source_tree_or_fio_is_named)
 }
 
 /* Runs one stand-in suite, whose standard output is its TAP report. */
-static void assert_totals(const char *ci, const char *suite, int status, const char *totals)
+static struct outcome run_stand_in(const char *ci, const char *suite, int last_lines)
 {
-	struct outcome outcome;
-
 	write_file("body", suite);
 	write_file("suite", "#!/bin/sh\nexec sh body >\"${1#--tap=}\"\n");
-	outcome = sh("chmod +x suite; CI=%s \"$TOP/packaging/run-tests\" ./suite | tail -n 1", ci);
+	return sh("chmod +x suite; CI=%s \"$TOP/packaging/run-tests\" ./suite | tail -n %d", ci,
+		  last_lines);
+}
+
+static void assert_totals(const char *ci, const char *suite, int status, const char *totals)
+{
+	struct outcome outcome = run_stand_in(ci, suite, 1);
+
 	cr_assert_eq(outcome.status, status, "%s", suite);
 	cr_assert_str_eq(outcome.out, totals);
 }
@@ -128,8 +133,6 @@ Test(setup, the_totals_hide_no_failure)
 
 Test(setup, the_last_lines_name_each_failed_test)
 {
-	write_file("suite",
-		   "#!/bin/sh\nprintf 'not ok - a\\n  why\\nok - b\\n' >\"${1#--tap=}\"\n");
-	cr_assert_str_eq(sh("chmod +x suite; \"$TOP/packaging/run-tests\" ./suite | tail -n 4").out,
+	cr_assert_str_eq(run_stand_in("", "echo not ok - a; echo '  why'; echo ok - b", 4).out,
 			 "Failed: ./suite\n  not ok - a\n    why\n1 passed, 1 failed\n");
 }

@@ -38,13 +38,6 @@ linux_tar() {
 	echo "$tar"
 }
 
-# Usage: decode ARCHIVE; decodes it once, as fiotree-run does, and sets $decoded to a source.
-decode() {
-	coproc stage hold "$1"
-	read -r decoded <&"${COPROC[0]}"
-	export decoded
-}
-
 # Usage: mount_fresh TYPE [SIZE]; puts a new filesystem, on an image in memory, on t.
 mount_fresh() {
 	local eager=()

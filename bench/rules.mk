@@ -1,6 +1,6 @@
 # make bench [BENCH="speed scale ..."] [PAIRS=N]: fiotree beside its peers. See docs/performance.md.
 
-BENCH ?= $(filter-out common,$(basename $(notdir $(wildcard bench/*.sh))))
+BENCH ?= $(filter-out common trees,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/floor-meta $(BUILD)/bench/stage
 REPLAY := $(BUILD)/bench/replay
 

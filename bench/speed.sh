@@ -1,9 +1,8 @@
 #!/bin/bash
 # The engines beside the real tools, on tmpfs.
-# shellcheck source=bench/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=bench/trees.sh
+source "$(dirname "$0")/trees.sh"
 
-tar=$(linux_tar)
 if [[ ! -s $tar.gz ]]; then
 	gzip -c "$tar" >"$tar.part"
 	mv "$tar.part" "$tar.gz"
@@ -12,50 +11,6 @@ fi
 
 # Both archives decode to the same.
 decode "$tar.gz"
-
-extract_and_delete() {
-	case $1 in
-	ours)
-		engine extract "$WARM" --tree_source="$decoded" >>extract.ours
-		engine delete >>delete.ours
-		;;
-	synthetic)
-		engine extract "$WARM" --tree_source="$decoded" --tree_data=synthetic >/dev/null
-		jq '.jobs[0].usr_cpu' fio.json >>user.ours
-		rm -rf t/fiotree
-		;;
-	tool)
-		mkdir t/x
-		stage warm
-		command time -f '%e %U' -a -o extract.tool tar xpf "$tar" -C t/x
-		seconds rm -rf t/x >>delete.tool
-		;;
-	gzip)
-		mkdir t/x
-		stage warm
-		seconds tar xzpf "$tar.gz" -C t/x >>extract.gzip
-		rm -rf t/x
-		;;
-	esac
-}
-
-copy() {
-	case $1 in
-	ours) engine copy "$WARM" --tree_from=fiotree --tree_name=x ;;
-	tool)
-		stage warm
-		seconds cp -a t/fiotree t/x
-		;;
-	esac >>"copy.$1"
-	rm -rf t/x
-}
-
-read_all() {
-	case $1 in
-	ours) engine read ;;
-	tool) seconds sh -c 'tar cf - t/fiotree | cat' ;;
-	esac >>"read.$1"
-}
 
 # filecreate slows down as the files grow in number, so a small count favours it.
 create_empty() {

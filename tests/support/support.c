@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -15,6 +16,7 @@
 
 static char *scratch;
 static bool may_mount;
+static int suite_lock;
 
 /* Keeps what tests are handed reachable, so that the leak checker sees only the product's. */
 static void *keep(void *pointer)
@@ -43,6 +45,8 @@ void scratch_enter(void)
 {
 	const char *base = getenv("TMPDIR");
 
+	suite_lock = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+	cr_assert(suite_lock >= 0 && flock(suite_lock, LOCK_SH) == 0);
 	cr_assert(asprintf(&scratch, "%s/fiotree-test-XXXXXX", base ? base : "/var/tmp") > 0);
 	cr_assert(mkdtemp(scratch) && chmod(scratch, 0755) == 0 && chdir(scratch) == 0);
 	prepend_to_variable("PATH", TEST_BUILD "/bin:/usr/sbin:/sbin");
@@ -164,6 +168,11 @@ void skip_unless(bool condition, const char *reason)
 void need_root(void)
 {
 	skip_unless(may_mount, "needs root, to mount");
+}
+
+void run_alone(void)
+{
+	cr_assert(flock(suite_lock, LOCK_EX) == 0);
 }
 
 void mount_image(const char *folder, const char *mkfs, const char *size, const char *options)

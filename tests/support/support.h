@@ -39,6 +39,11 @@ void assert_contains(const char *text, const char *part);
 /* Skips the test with the reason; with CI=true it fails instead. */
 void skip_unless(bool condition, const char *reason);
 void need_root(void);
+/*
+ * Waits until no other test of the suite runs, and keeps it so. For a test that syncs all of the
+ * machine's filesystems, as settling on FUSE does: others count on data that is not yet written.
+ */
+void run_alone(void);
 /* Makes a filesystem in a new image and mounts it on a new folder; skips without root. */
 void mount_image(const char *folder, const char *mkfs, const char *size, const char *options);
 

@@ -188,6 +188,8 @@ Test(accounts, reclaim_sees_space_that_comes_back_late)
 {
 	const char *tiny_files = "--tree_source=gen:flat,entries=1000,size=1500";
 
+	/* In the POSIX build, any other test's settle step would make btrfs commit. */
+	run_alone();
 	mount_image("t", "mkfs.btrfs -q", "256M", "commit=300");
 	run_engine("extract", tiny_files);
 	run_engine("delete", "--tree_stats=side.json");

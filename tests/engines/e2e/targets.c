@@ -9,11 +9,13 @@ SCRATCH_SUITE(targets);
 static void mount_bindfs(const char *options)
 {
 	need_root();
+	run_alone();
 	sh_ok("mkdir -p under/sub t; bindfs %s under/sub t", options);
 }
 
 static void mount_exfat(void)
 {
+	run_alone();
 	attach_loop("disk", "64M");
 	sh_ok("mkdir t; mkfs.exfat $disk && mount.exfat-fuse $disk t");
 }

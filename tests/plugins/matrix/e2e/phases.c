@@ -94,6 +94,7 @@ Test(phases, one_is_not_called_cold_when_another_mount_kept_the_cache)
 Test(phases, fuse_on_an_image_is_settled_and_verified_for_what_it_keeps)
 {
 	need_root();
+	run_alone();
 	write_file("w.fio",
 		   "[w]\ndirectory=${FIOTREE_DIR}\nrw=write\nsize=8m\nbs=1m\nfallocate=none\n");
 	sh_ok("mkdir -p bin in/a && ln -s $(PATH=$PATH:/sbin command -v mkfs.exfat) bin/mkfs.exfat-fuse &&"
@@ -140,6 +141,7 @@ Test(phases, a_job_that_stopped_early_is_verified_as_far_as_it_came)
 Test(phases, a_killed_run_leaves_no_fuse_daemon)
 {
 	need_root();
+	run_alone();
 	write_file("hang", "touch $RUN_MARK/started; exec sleep 600\n");
 	write_file("m.ini", SMALL "type = fuse.bindfs\nphases = extract\nwrap = ./hang\n");
 	sh_ok("chmod +x hang; mkdir below; " RUN
@@ -151,6 +153,7 @@ Test(phases, a_killed_run_leaves_no_fuse_daemon)
 Test(phases, on_fuse_over_another_filesystem_none_is_called_cold)
 {
 	need_root();
+	run_alone();
 	sh_ok("mkdir below");
 	run_matrix(SMALL "type = fuse.bindfs\nphases = extract read\n", "--set export=$PWD/below",
 		   0);

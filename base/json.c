@@ -50,6 +50,18 @@ const char *string_at(struct json_object *object, const char *path)
 	return as_string(member_at(object, path));
 }
 
+const char *string_copy_at(struct json_object *object, const char *path)
+{
+	const char *text = string_at(object, path);
+
+	return pool_printf("%s", text ? text : "");
+}
+
+int64_t integer_at(struct json_object *object, const char *path)
+{
+	return json_object_get_int64(member_at(object, path));
+}
+
 size_t json_length(struct json_object *array)
 {
 	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;

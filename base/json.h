@@ -15,6 +15,10 @@ double number_at(struct json_object *object, const char *path);
 /* NULL unless it is a string. It has not been cleaned. */
 const char *as_string(struct json_object *value);
 const char *string_at(struct json_object *object, const char *path);
+/* A pool copy that outlives the object; "" unless it is a string. */
+const char *string_copy_at(struct json_object *object, const char *path);
+/* Exact above 2^53 too; 0 where there is none. */
+int64_t integer_at(struct json_object *object, const char *path);
 size_t json_length(struct json_object *array);
 struct json_object *item_at(struct json_object *array, size_t index);
 /* The value at a JSON pointer; NULL, "" or 0 where there is none. The text is a pool copy. */

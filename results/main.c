@@ -63,7 +63,8 @@ static void find_option_axes(struct reader *reader, const struct request *reques
 	}
 }
 
-static enum status print_comparison(const struct options *options, const struct reader *reader)
+static enum status print_comparison(const struct report_options *options,
+				    const struct reader *reader)
 {
 	enum status status = reader->failures.count ? STATUS_FAILED : STATUS_FINE;
 	char *error;
@@ -89,7 +90,7 @@ static enum status print_comparison(const struct options *options, const struct 
 	return status;
 }
 
-static enum status report(struct options *options, struct dataset *data)
+static enum status report(struct report_options *options, struct dataset *data)
 {
 	struct reader reader = { .data = data, .keep_samples = options->samples };
 
@@ -112,7 +113,7 @@ static enum status report(struct options *options, struct dataset *data)
 int main(int argc, char **argv)
 {
 	struct dataset *data = dataset_new();
-	struct options options = { 0 };
+	struct report_options options = { 0 };
 	const char *error = parse_options(&data->arena, &options, argc, argv);
 	enum status status = STATUS_FINE;
 

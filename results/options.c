@@ -77,7 +77,8 @@ static void print_help(struct arena *arena)
 	     "3 the gate cannot tell: too few repeats, other work, or a machine that drifted.");
 }
 
-static const char *choose_format(struct arena *arena, struct options *options, const char *name)
+static const char *choose_format(struct arena *arena, struct report_options *options,
+				 const char *name)
 {
 	for (options->format = formats; options->format->name; options->format++)
 		if (!strcmp(options->format->name, name))
@@ -108,7 +109,7 @@ static const char *add_requirement(struct arena *arena, struct request *request,
 	return parse_requirement(arena, text, &requirement);
 }
 
-static const char *take_option(struct arena *arena, struct options *options, int option,
+static const char *take_option(struct arena *arena, struct report_options *options, int option,
 			       const char *word)
 {
 	struct request *request = &options->request;
@@ -152,7 +153,7 @@ static const char *take_option(struct arena *arena, struct options *options, int
 	}
 }
 
-static const char *check_samples(const struct options *options)
+static const char *check_samples(const struct report_options *options)
 {
 	const struct request *request = &options->request;
 
@@ -164,7 +165,8 @@ static const char *check_samples(const struct options *options)
 	return NULL;
 }
 
-const char *parse_options(struct arena *arena, struct options *options, int argc, char **argv)
+const char *parse_options(struct arena *arena, struct report_options *options, int argc,
+			  char **argv)
 {
 	const char *error = NULL;
 	int option;

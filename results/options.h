@@ -11,7 +11,7 @@ enum status {
 	STATUS_UNDECIDED
 };
 
-struct options {
+struct report_options {
 	struct request request;
 	const struct format *format;
 	bool samples;
@@ -22,6 +22,7 @@ struct options {
 };
 
 /* Returns NULL, or what is wrong. */
-const char *parse_options(struct arena *arena, struct options *options, int argc, char **argv);
+const char *parse_options(struct arena *arena, struct report_options *options, int argc,
+			  char **argv);
 
 #endif

@@ -9,7 +9,7 @@
 #include "core/changes/content.h"
 
 /* Where one folder of a path ends, as the source has it and as the tree has it. */
-struct level {
+struct path_lengths {
 	size_t in_source, in_tree;
 };
 
@@ -64,14 +64,14 @@ static void follow(struct tracker *self, const char *component, size_t length)
 	append_name(&self->path, component, length);
 }
 
-static struct level last_level(const struct tracker *self)
+static struct path_lengths last_level(const struct tracker *self)
 {
-	return ((const struct level *)(self->levels.bytes + self->levels.size))[-1];
+	return ((const struct path_lengths *)(self->levels.bytes + self->levels.size))[-1];
 }
 
 static void add_level(struct tracker *self)
 {
-	const struct level level = { self->parent.size, self->path.size };
+	const struct path_lengths level = { self->parent.size, self->path.size };
 
 	append(&self->levels, &level, sizeof(level));
 }
@@ -85,7 +85,7 @@ static const char *track(struct tracker *self, const char *path)
 		same++;
 	while (last_level(self).in_source > same ||
 	       (last_level(self).in_source && path[last_level(self).in_source] != '/'))
-		self->levels.size -= sizeof(struct level);
+		self->levels.size -= sizeof(struct path_lengths);
 	buffer_cut(&self->parent, last_level(self).in_source);
 	buffer_cut(&self->path, last_level(self).in_tree);
 	name = path + self->parent.size + (self->parent.size > 0);

@@ -12,9 +12,9 @@
 /* Opening a folder again recurses through its closed parents. */
 #define MOST_DEPTH 10000
 
-struct search {
+struct name_search {
 	struct names *names;
-	const struct choice *choice;
+	const struct entry_filter *choice;
 	bool inspects;
 	uint64_t chosen;
 	uint32_t place; /* the last that was entered */
@@ -36,7 +36,7 @@ static int keep(struct names *names, struct name name, const struct walk *walk)
 	return 0;
 }
 
-static int inspect(struct search *search, const struct walk *walk, struct stat *status)
+static int inspect(struct name_search *search, const struct walk *walk, struct stat *status)
 {
 	const struct folders *folders = &walk->folders;
 
@@ -56,8 +56,8 @@ static int inspect(struct search *search, const struct walk *walk, struct stat *
 
 static int consider(void *context, const struct walk *walk, enum entry_type type)
 {
-	struct search *search = context;
-	const struct choice *choice = search->choice;
+	struct name_search *search = context;
+	const struct entry_filter *choice = search->choice;
 	struct places *places = &search->names->places;
 	struct name name = { .type = (uint8_t)type };
 	struct stat status = { 0 };
@@ -81,21 +81,22 @@ static int consider(void *context, const struct walk *walk, enum entry_type type
 	return keep(search->names, name, walk);
 }
 
-static int find(struct search *search, const struct root *root)
+static int find(struct name_search *search, const struct root *root)
 {
 	if (places_init(&search->names->places, root, search->choice->sharers))
 		return -1;
 	return visit_tree(root, consider, search);
 }
 
-int names_find(struct names *names, const struct root *root, const struct choice *choice)
+int names_find(struct names *names, const struct root *root, const struct entry_filter *choice)
 {
-	return find(&(struct search){ .names = names, .choice = choice }, root);
+	return find(&(struct name_search){ .names = names, .choice = choice }, root);
 }
 
-int names_find_to_change(struct names *names, const struct root *root, const struct choice *choice)
+int names_find_to_change(struct names *names, const struct root *root,
+			 const struct entry_filter *choice)
 {
-	struct search search = { .names = names, .choice = choice, .inspects = true };
+	struct name_search search = { .names = names, .choice = choice, .inspects = true };
 	struct stat status;
 	int result;
 

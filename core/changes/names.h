@@ -25,7 +25,7 @@ struct names {
 typedef bool choose_fn(void *context, const struct walk *walk, const struct stat *status,
 		       struct name *name);
 
-struct choice {
+struct entry_filter {
 	choose_fn *choose;
 	void *context;
 	/* Jobs that share the tree take the chosen entries in turn, so they meet in each folder. */
@@ -34,12 +34,13 @@ struct choice {
 };
 
 /* Reads only the folders. Call names_free() whatever the result. */
-int names_find(struct names *names, const struct root *root, const struct choice *choice);
+int names_find(struct names *names, const struct root *root, const struct entry_filter *choice);
 /*
  * The same for a job that changes inodes. It also stats each entry, and refuses a tree where a
  * change would show outside: through a hard link, or a file that is mounted there.
  */
-int names_find_to_change(struct names *names, const struct root *root, const struct choice *choice);
+int names_find_to_change(struct names *names, const struct root *root,
+			 const struct entry_filter *choice);
 /* Where not all folders can be open at once, shuffles within runs of folders that can. */
 void names_shuffle(struct names *names, uint64_t seed);
 void names_free(struct names *names);

@@ -27,7 +27,7 @@
 
 const int os_no_atime = O_NOATIME, os_name_only = O_PATH;
 
-int os_identity(int fd, struct identity *identity)
+int os_identity(int fd, struct inode_identity *identity)
 {
 	struct statx status;
 	struct statfs volume;
@@ -35,7 +35,7 @@ int os_identity(int fd, struct identity *identity)
 
 	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) || fstatfs(fd, &volume))
 		return -1;
-	*identity = (struct identity){ .inode = status.stx_ino };
+	*identity = (struct inode_identity){ .inode = status.stx_ino };
 	if (volume.f_type == MSDOS_SUPER_MAGIC || volume.f_type == EXFAT_TYPE)
 		identity->inodes = INODES_CHANGE;
 	else if (volume.f_type == FUSE_TYPE)

@@ -19,7 +19,7 @@ extern char **environ; /* NOLINT(readability-redundant-declaration) */
 extern const int os_no_atime, os_name_only;
 
 /* What tells a folder from a later one with the same name and inode number. 0 is unknown. */
-struct identity {
+struct inode_identity {
 	uint64_t inode;
 	int64_t birth_seconds;
 	uint32_t birth_ns;
@@ -31,7 +31,7 @@ struct identity {
 	} inodes;
 };
 
-int os_identity(int fd, struct identity *identity);
+int os_identity(int fd, struct inode_identity *identity);
 /* Opens one folder for reading; a symlink is ELOOP or ENOTDIR, a mount point EXDEV. */
 int os_open_folder(int parent, const char *name);
 

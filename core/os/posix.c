@@ -30,13 +30,13 @@ static int close_and_fail(int fd, int error)
 	return fail_with(error);
 }
 
-int os_identity(int fd, struct identity *identity)
+int os_identity(int fd, struct inode_identity *identity)
 {
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return -1;
-	*identity = (struct identity){ .inode = status.st_ino };
+	*identity = (struct inode_identity){ .inode = status.st_ino };
 	return 0;
 }
 

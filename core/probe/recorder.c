@@ -19,7 +19,7 @@
 /* A request this young may yet be preceded by one that another CPU is still writing down. */
 #define SETTLED_AFTER_NS 5000000
 
-struct sample {
+struct perf_sample {
 	struct perf_event_header header;
 	uint64_t time_ns;
 	uint32_t size;
@@ -29,7 +29,7 @@ struct sample {
 struct ring {
 	struct perf_event_mmap_page *control;
 	bool has_next;
-	struct sample next;
+	struct perf_sample next;
 };
 
 struct recorder {
@@ -77,11 +77,11 @@ static bool fetch_next(struct ring *ring)
 	return ring->has_next;
 }
 
-static void deliver(const struct recorder *recorder, const struct sample *sample)
+static void deliver(const struct recorder *recorder, const struct perf_sample *sample)
 {
 	const struct tracepoint *layout = recorder->tracepoint;
 	const char *flags = sample->record + layout->flags_offset;
-	struct request request = { .time_ns = sample->time_ns - recorder->start_ns };
+	struct traced_request request = { .time_ns = sample->time_ns - recorder->start_ns };
 	uint64_t sector;
 	uint32_t disk;
 

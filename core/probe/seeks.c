@@ -22,7 +22,7 @@ static uint64_t bucket_floor(size_t bucket)
 }
 
 /* A random choice: every Nth request could be the same step of a repeating pattern. */
-static void offer_point(struct seeks *seeks, const struct request *request)
+static void offer_point(struct seeks *seeks, const struct traced_request *request)
 {
 	uint64_t slot = seeks->requests;
 
@@ -32,7 +32,7 @@ static void offer_point(struct seeks *seeks, const struct request *request)
 		seeks->points[slot] = *request;
 }
 
-void seeks_add(struct seeks *seeks, const struct request *request)
+void seeks_add(struct seeks *seeks, const struct traced_request *request)
 {
 	uint64_t end = seeks->ends[request->device];
 
@@ -52,7 +52,7 @@ void seeks_add(struct seeks *seeks, const struct request *request)
 
 static int by_time(const void *one, const void *other)
 {
-	const struct request *a = one, *b = other;
+	const struct traced_request *a = one, *b = other;
 
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }

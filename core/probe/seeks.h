@@ -8,7 +8,7 @@
 #define SEEK_DISTANCE_BITS 9 /* significant bits that the median keeps */
 #define SEEK_BUCKETS ((66 - SEEK_DISTANCE_BITS) << (SEEK_DISTANCE_BITS - 1))
 
-struct request {
+struct traced_request {
 	uint64_t time_ns; /* since the start */
 	uint64_t sector;  /* as if the volume's devices lay end to end */
 	uint32_t sectors;
@@ -24,11 +24,11 @@ struct seeks {
 	double total_distance; /* in sectors */
 	uint64_t distances[SEEK_BUCKETS];
 	uint64_t ends[VOLUME_MAX_DEVICES]; /* of each device's last request; 0 before its first */
-	struct request points[SEEK_POINTS];
+	struct traced_request points[SEEK_POINTS];
 	uint64_t random;
 };
 
-void seeks_add(struct seeks *seeks, const struct request *request);
+void seeks_add(struct seeks *seeks, const struct traced_request *request);
 /* Puts the points in order of time. Add nothing after it. */
 void seeks_finish(struct seeks *seeks);
 size_t seeks_point_count(const struct seeks *seeks);

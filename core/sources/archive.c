@@ -127,7 +127,7 @@ static int from_archive(struct archive_source *self, size_t size, struct chunk *
 static bool find_hole(struct content *content, uint64_t offset, size_t *size)
 {
 	for (; content->extent_count; content->extent_count--) {
-		struct extent extent;
+		struct data_extent extent;
 
 		memcpy(&extent, content->extents, sizeof(extent));
 		if (offset < extent.offset + extent.size) {

@@ -115,17 +115,17 @@ static size_t next_component(const char **path)
 	}
 }
 
-struct place {
+struct catalog_slot {
 	uint32_t parent, member; /* `member` is 0 while nothing has the name */
 	const char *name;
 	size_t length; /* 0 for the root */
 };
 
-static int find_place(struct catalog *catalog, const char *path, struct place *place)
+static int find_place(struct catalog *catalog, const char *path, struct catalog_slot *place)
 {
 	const char *at = path;
 
-	*place = (struct place){ .name = "" };
+	*place = (struct catalog_slot){ .name = "" };
 	for (size_t length; (length = next_component(&at)); at += length) {
 		int64_t parent = place->member;
 
@@ -140,9 +140,9 @@ static int find_place(struct catalog *catalog, const char *path, struct place *p
 			return -1;
 		if (catalog_member(catalog, (size_t)parent)->type != ENTRY_FOLDER)
 			return refuse(catalog, path, "has a path through a symlink or a file");
-		*place = (struct place){ (uint32_t)parent,
-					 *find_slot(catalog, (uint32_t)parent, at, length), at,
-					 length };
+		*place = (struct catalog_slot){ (uint32_t)parent,
+						*find_slot(catalog, (uint32_t)parent, at, length),
+						at, length };
 	}
 	return 0;
 }
@@ -171,7 +171,7 @@ static int fill(struct catalog *catalog, struct member *member, const struct ent
 	if (buffer_add(strings, &extra, sizeof(extra)) ||
 	    buffer_add(strings, entry->target, extra.target_size) ||
 	    buffer_add(strings, entry->xattrs, extra.xattrs_size) ||
-	    buffer_add(strings, content->extents, extra.extent_count * sizeof(struct extent)))
+	    buffer_add(strings, content->extents, extra.extent_count * sizeof(struct data_extent)))
 		return out_of_room(catalog);
 	return 0;
 }
@@ -181,7 +181,7 @@ static int link_to_earlier(struct catalog *catalog, struct member *link, const s
 {
 	struct entry file = *entry;
 	struct member *earlier;
-	struct place place;
+	struct catalog_slot place;
 
 	if (find_place(catalog, entry->target, &place))
 		return -1;
@@ -210,7 +210,7 @@ static bool has_children(const struct catalog *catalog, uint32_t folder)
 int catalog_add(struct catalog *catalog, const struct entry *entry, const struct content *content)
 {
 	struct member member = { 0 }, *old;
-	struct place place;
+	struct catalog_slot place;
 
 	if (find_place(catalog, entry->path, &place))
 		return -1;

@@ -23,7 +23,7 @@ struct member {
 };
 
 /* A run of data in a sparse file. */
-struct extent {
+struct data_extent {
 	uint64_t offset, size;
 };
 

@@ -39,7 +39,7 @@ static int write_unit(const struct slot *slot, struct buffer *text)
 	return result;
 }
 
-int choose_cproject(const struct slot *slot, struct choice *choice)
+int choose_cproject(const struct slot *slot, struct profile_entry *choice)
 {
 	choice->mode = S_IFREG | 0644;
 	if (slot->depth > 1) {

@@ -22,7 +22,7 @@ struct generator {
 	struct recipe recipe;
 	uint64_t random, serial, counted;
 	struct buffer chain, path, target;
-	struct choice choice;
+	struct profile_entry choice;
 	uid_t uid;
 	gid_t gid;
 };
@@ -52,7 +52,7 @@ static int choose(struct generator *self)
 			     folder->made++,
 			     self->chain.size / sizeof(*folder),
 			     folder->kind };
-	struct choice *choice = &self->choice;
+	struct profile_entry *choice = &self->choice;
 
 	choice->target[0] = '\0';
 	choice->text.size = choice->size = choice->device = 0;
@@ -72,7 +72,7 @@ static int choose(struct generator *self)
 static int describe(struct source *source, struct entry *entry)
 {
 	struct generator *self = (struct generator *)source;
-	const struct choice *choice = &self->choice;
+	const struct profile_entry *choice = &self->choice;
 
 	if (choose(self))
 		return fault_errno(source->fault, "cannot generate the tree");

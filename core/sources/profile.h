@@ -25,7 +25,7 @@ struct slot {
 	unsigned kind;	 /* of its folder */
 };
 
-struct choice {
+struct profile_entry {
 	char name[64];
 	mode_t mode;
 	uint64_t size;
@@ -41,12 +41,12 @@ struct profile {
 	uint64_t entries;     /* the default */
 	const char *settings; /* beside entries, seed and size; or NULL */
 	bool counts_files;    /* `entries` leaves out the folders */
-	int (*choose)(const struct slot *slot, struct choice *choice);
+	int (*choose)(const struct slot *slot, struct profile_entry *choice);
 };
 
 /* Ends with a NULL name. */
 extern const struct profile profiles[];
 
-int choose_cproject(const struct slot *slot, struct choice *choice);
+int choose_cproject(const struct slot *slot, struct profile_entry *choice);
 
 #endif

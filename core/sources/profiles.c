@@ -54,7 +54,8 @@ static void set_name(char *name, const char *stem, uint64_t number, const char *
 	stpcpy(stpcpy(stpcpy(name, stem), first), ending);
 }
 
-static void name_at_random(const struct slot *slot, struct choice *choice, const char *ending)
+static void name_at_random(const struct slot *slot, struct profile_entry *choice,
+			   const char *ending)
 {
 	uint64_t bits = random_next(slot->random), length = 3 + bits % 8;
 	char stem[11];
@@ -65,7 +66,7 @@ static void name_at_random(const struct slot *slot, struct choice *choice, const
 	set_name(choice->name, stem, slot->index, ending);
 }
 
-static int as_folder(struct choice *choice, uint64_t children, unsigned kind)
+static int as_folder(struct profile_entry *choice, uint64_t children, unsigned kind)
 {
 	choice->mode = S_IFDIR | 0755;
 	choice->children = children;
@@ -73,14 +74,14 @@ static int as_folder(struct choice *choice, uint64_t children, unsigned kind)
 	return 0;
 }
 
-static int as_file(struct choice *choice, uint64_t size)
+static int as_file(struct profile_entry *choice, uint64_t size)
 {
 	choice->mode = FILE_MODE;
 	choice->size = size;
 	return 0;
 }
 
-static int source_file(const struct slot *slot, struct choice *choice)
+static int source_file(const struct slot *slot, struct profile_entry *choice)
 {
 	static const char *const endings[] = { ".c", ".c", ".c", ".h", ".h", ".rst", ".dts", "" };
 
@@ -91,7 +92,7 @@ static int source_file(const struct slot *slot, struct choice *choice)
 	return 0;
 }
 
-static int choose_source(const struct slot *slot, struct choice *choice)
+static int choose_source(const struct slot *slot, struct profile_entry *choice)
 {
 	/* By depth, per thousand entries: gives a median depth of 4, and at most 10. */
 	static const unsigned folders[] = { 0, 650, 360, 170, 32, 27, 30, 24, 23, 20, 0 };
@@ -102,7 +103,7 @@ static int choose_source(const struct slot *slot, struct choice *choice)
 	return as_folder(choice, draw(slot, source_children), 0);
 }
 
-static int choose_pkgsrc(const struct slot *slot, struct choice *choice)
+static int choose_pkgsrc(const struct slot *slot, struct profile_entry *choice)
 {
 	enum {
 		TOP,
@@ -140,14 +141,14 @@ static int choose_pkgsrc(const struct slot *slot, struct choice *choice)
 			   : as_folder(choice, COUNT_OF(cvs), CVS);
 }
 
-static int choose_flat(const struct slot *slot, struct choice *choice)
+static int choose_flat(const struct slot *slot, struct profile_entry *choice)
 {
 	name_at_random(slot, choice, "");
 	return as_file(choice, draw(slot, tiny_sizes));
 }
 
 /* Each folder holds its files, and then its subfolders. */
-static int choose_branching(const struct slot *slot, struct choice *choice)
+static int choose_branching(const struct slot *slot, struct profile_entry *choice)
 {
 	const struct recipe *recipe = slot->recipe;
 
@@ -160,7 +161,7 @@ static int choose_branching(const struct slot *slot, struct choice *choice)
 }
 
 /* Chains of folders; each holds a file, the next folder, and another file. */
-static int choose_deep(const struct slot *slot, struct choice *choice)
+static int choose_deep(const struct slot *slot, struct profile_entry *choice)
 {
 	if (slot->recipe->subfolders != UNSET)
 		return choose_branching(slot, choice);
@@ -170,7 +171,7 @@ static int choose_deep(const struct slot *slot, struct choice *choice)
 	return as_folder(choice, 3, 0);
 }
 
-static int choose_dev(const struct slot *slot, struct choice *choice)
+static int choose_dev(const struct slot *slot, struct profile_entry *choice)
 {
 	enum {
 		GROUP = 10
@@ -192,7 +193,7 @@ static int choose_dev(const struct slot *slot, struct choice *choice)
 	return 0;
 }
 
-static int choose_spool(const struct slot *slot, struct choice *choice)
+static int choose_spool(const struct slot *slot, struct profile_entry *choice)
 {
 	uint64_t per_folder = slot->recipe->per_folder == UNSET ? 100 : slot->recipe->per_folder;
 

@@ -11,7 +11,7 @@
 
 #define MOST_ENTRIES 1000000000
 
-static const struct setting {
+static const struct recipe_setting {
 	const char *name;
 	size_t offset;
 	uint64_t least, most;
@@ -49,7 +49,7 @@ static int parse_setting(const char *spec, const char *text, const struct profil
 			 struct recipe *recipe, struct fault *fault)
 {
 	size_t length = strcspn(text, "=,");
-	const struct setting *setting = settings;
+	const struct recipe_setting *setting = settings;
 	uint64_t *value;
 	char *end = NULL;
 

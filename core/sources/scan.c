@@ -16,7 +16,7 @@ struct known_name {
 	int64_t id; /* -1 if this machine does not know the name */
 };
 
-struct scan {
+struct archive_scan {
 	struct unpack *unpack;
 	struct catalog *catalog;
 	FILE *data;
@@ -75,7 +75,7 @@ static mode_t mode_of(struct archive_entry *member)
 	return mode;
 }
 
-static int take_header(struct scan *scan, struct archive_entry *member, struct entry *entry)
+static int take_header(struct archive_scan *scan, struct archive_entry *member, struct entry *entry)
 {
 	const char *link = archive_entry_hardlink(member), *name;
 	mode_t mode = mode_of(member);
@@ -111,16 +111,16 @@ static int take_header(struct scan *scan, struct archive_entry *member, struct e
 	return 0;
 }
 
-static int store_failed(struct scan *scan)
+static int store_failed(struct archive_scan *scan)
 {
 	return fault_errno(scan->catalog->fault,
 			   "cannot store the decoded archive %s (TMPDIR chooses where)",
 			   scan->catalog->archive);
 }
 
-static int take_data(struct scan *scan, struct entry *entry, struct content *content)
+static int take_data(struct archive_scan *scan, struct entry *entry, struct content *content)
 {
-	struct extent run = { 0 };
+	struct data_extent run = { 0 };
 	struct chunk chunk;
 	int64_t offset;
 	int more;
@@ -137,7 +137,7 @@ static int take_data(struct scan *scan, struct entry *entry, struct content *con
 		if ((uint64_t)offset != run.offset + run.size) {
 			if (run.size && buffer_add(&scan->extents, &run, sizeof(run)))
 				return store_failed(scan);
-			run = (struct extent){ .offset = (uint64_t)offset };
+			run = (struct data_extent){ .offset = (uint64_t)offset };
 		}
 		run.size += chunk.size;
 		scan->data_size += chunk.size;
@@ -157,7 +157,7 @@ static int take_data(struct scan *scan, struct entry *entry, struct content *con
 	return more;
 }
 
-static int take_members(struct scan *scan)
+static int take_members(struct archive_scan *scan)
 {
 	struct archive_entry *member;
 	int more;
@@ -178,7 +178,7 @@ static int take_members(struct scan *scan)
 
 int scan_archive(const char *path, FILE *data, struct catalog *catalog, struct fault *fault)
 {
-	struct scan scan = { .catalog = catalog, .data = data };
+	struct archive_scan scan = { .catalog = catalog, .data = data };
 	int result;
 
 	if (catalog_init(catalog, path, fault))

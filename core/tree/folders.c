@@ -11,16 +11,16 @@
 
 #define OPEN_LEVELS 6
 
-struct level {
+struct folder_level {
 	int fd; /* -1 once closed to save descriptors; it is then found again through ".." */
 	bool pinned;
 	size_t path_length;
 	ino_t inode; /* set on closing */
 };
 
-static struct level *level_at(const struct folders *folders, size_t depth)
+static struct folder_level *level_at(const struct folders *folders, size_t depth)
 {
-	return (struct level *)folders->levels.bytes + depth;
+	return (struct folder_level *)folders->levels.bytes + depth;
 }
 
 int folders_fail(const struct folders *folders, const char *action, const char *name)
@@ -37,7 +37,7 @@ int folders_fail(const struct folders *folders, const char *action, const char *
 
 int folders_init(struct folders *folders, int root, const char *label, struct fault *fault)
 {
-	struct level level = { .fd = -1, .pinned = true };
+	struct folder_level level = { .fd = -1, .pinned = true };
 
 	*folders = (struct folders){ .label = strdup(label), .fault = fault };
 	if (!folders->label || buffer_resize(&folders->path, 0) ||
@@ -70,7 +70,7 @@ void folders_pin(struct folders *folders)
 
 static int close_far_level(struct folders *folders)
 {
-	struct level *far;
+	struct folder_level *far;
 	struct stat status;
 	int fd;
 
@@ -90,14 +90,14 @@ static int close_far_level(struct folders *folders)
 int folders_enter(struct folders *folders, const char *name, size_t length)
 {
 	int parent = folders_fd(folders);
-	struct level *level;
+	struct folder_level *level;
 
 	if (buffer_resize(&folders->levels, (folders->depth + 2) * sizeof(*level)) ||
 	    buffer_add_name(&folders->path, name, length))
 		return folders_fail(folders, "enter", NULL);
 	name = folders->path.bytes + folders->path.size - length;
 	level = level_at(folders, ++folders->depth);
-	*level = (struct level){ .path_length = folders->path.size };
+	*level = (struct folder_level){ .path_length = folders->path.size };
 	level->fd = timed(folders->calls, CALL_OPEN, os_open_folder(parent, name));
 	if (level->fd < 0 && errno == EACCES && folders->make_accessible &&
 	    !timed(folders->calls, CALL_ATTRIBUTES, fchmod(parent, S_IRWXU)) &&
@@ -114,7 +114,7 @@ int folders_enter(struct folders *folders, const char *name, size_t length)
 	return 0;
 }
 
-static int reopen_parent(struct folders *folders, struct level *parent)
+static int reopen_parent(struct folders *folders, struct folder_level *parent)
 {
 	struct stat status;
 
@@ -129,7 +129,7 @@ static int reopen_parent(struct folders *folders, struct level *parent)
 
 int folders_leave(struct folders *folders)
 {
-	struct level *parent = level_at(folders, folders->depth - 1);
+	struct folder_level *parent = level_at(folders, folders->depth - 1);
 	int result = 0;
 
 	if (parent->fd < 0 && reopen_parent(folders, parent))

@@ -65,14 +65,14 @@ static int clear_old_marker(const struct root *root)
 }
 
 /* An inode number alone proves nothing: the next folder may get the same. */
-static bool has_origin(const struct identity *identity)
+static bool has_origin(const struct inode_identity *identity)
 {
 	return identity->birth_seconds || identity->birth_ns || identity->generation;
 }
 
 static int write_text(struct root *root, int fd)
 {
-	struct identity identity;
+	struct inode_identity identity;
 	struct stat status;
 
 	if (os_identity(root->fd, &identity) ||
@@ -116,7 +116,8 @@ static FORMAT_AT(2) bool has_lines(const struct marker *marker, const char *form
 	return found && found[strlen(lines)] == '\n';
 }
 
-static bool matches(struct root *root, const struct marker *marker, const struct identity *identity)
+static bool matches(struct root *root, const struct marker *marker,
+		    const struct inode_identity *identity)
 {
 	const bool same_inode = has_lines(marker, INODE_LINE, identity->inode);
 	const char *token = strstr(marker->text, TOKEN_KEY);
@@ -138,7 +139,7 @@ static bool matches(struct root *root, const struct marker *marker, const struct
 
 int marker_check(struct root *root)
 {
-	struct identity identity;
+	struct inode_identity identity;
 	struct marker marker;
 
 	if (os_identity(root->fd, &identity))

@@ -18,7 +18,7 @@
 #define LOOK_AHEAD 256
 #define READ_AHEAD_BYTES ((off_t)1 << 20)
 
-struct comparison {
+struct tree_comparison {
 	struct cursor now;
 	struct cursor ahead; /* has no source when nothing is to be read */
 	struct folders link_targets;
@@ -28,7 +28,7 @@ struct comparison {
 };
 
 static __attribute__((format(printf, 3, 4))) int
-differs(struct comparison *self, enum likeness likeness, const char *format, ...)
+differs(struct tree_comparison *self, enum likeness likeness, const char *format, ...)
 {
 	va_list values;
 
@@ -40,7 +40,7 @@ differs(struct comparison *self, enum likeness likeness, const char *format, ...
 }
 
 /* Tells damage, which is a finding, from our own want of rights or resources, which is not. */
-static int unreachable(struct comparison *self, int error)
+static int unreachable(struct tree_comparison *self, int error)
 {
 	if (error == ENOENT || error == ENOTDIR || error == ELOOP)
 		return differs(self, LIKE_MISSING, "is missing");
@@ -83,7 +83,7 @@ static size_t first_difference(const char *found, const char *expected, size_t s
 	return at;
 }
 
-static int compare_content(struct comparison *self, int fd)
+static int compare_content(struct tree_comparison *self, int fd)
 {
 	uint64_t offset = 0;
 	struct chunk chunk;
@@ -109,7 +109,7 @@ static int compare_content(struct comparison *self, int fd)
 	return more;
 }
 
-static int compare_file(struct comparison *self, int parent, const char *name)
+static int compare_file(struct tree_comparison *self, int parent, const char *name)
 {
 	uint64_t size = (uint64_t)self->finding.status.st_size, wanted = self->now.entry.size;
 	int fd, result;
@@ -127,7 +127,7 @@ static int compare_file(struct comparison *self, int parent, const char *name)
 	return result;
 }
 
-static int compare_symlink(struct comparison *self, int parent, const char *name)
+static int compare_symlink(struct tree_comparison *self, int parent, const char *name)
 {
 	ssize_t size = readlinkat(parent, name, self->block, PATH_MAX);
 
@@ -140,7 +140,7 @@ static int compare_symlink(struct comparison *self, int parent, const char *name
 	return 0;
 }
 
-static int compare_hard_link(struct comparison *self)
+static int compare_hard_link(struct tree_comparison *self)
 {
 	const char *target = self->now.entry.target, *name;
 	int parent = folders_go_to_parent(&self->link_targets, target, strlen(target), &name);
@@ -152,7 +152,7 @@ static int compare_hard_link(struct comparison *self)
 	return 0;
 }
 
-static int compare_entry(struct comparison *self)
+static int compare_entry(struct tree_comparison *self)
 {
 	const struct entry *entry = &self->now.entry;
 	struct stat *status = &self->finding.status;
@@ -202,7 +202,7 @@ static void read_ahead(struct cursor *ahead, uint64_t position)
 	}
 }
 
-static int compare_all(struct comparison *self, finding_fn *take, void *context)
+static int compare_all(struct tree_comparison *self, finding_fn *take, void *context)
 {
 	int state;
 
@@ -221,7 +221,7 @@ static int compare_all(struct comparison *self, finding_fn *take, void *context)
 int compare_entries(const char *tree, const struct expected_tree *expected, finding_fn *take,
 		    void *context, struct fault *fault)
 {
-	struct comparison *self = calloc(1, sizeof(*self));
+	struct tree_comparison *self = calloc(1, sizeof(*self));
 	struct expected_tree shape = *expected;
 	struct fault ignored = { 0 };
 	int result;

@@ -22,15 +22,15 @@ bool task_leads_tree(const struct task *task)
 	return !task->config->tree.shared || !task->config->job_index;
 }
 
-struct choice task_choice(struct task *task, choose_fn *choose)
+struct entry_filter task_choice(struct task *task, choose_fn *choose)
 {
 	const struct config *config = task->config;
 
-	return (struct choice){ .choose = choose,
-				.context = task,
-				.turn = config->tree.shared ? config->job_index : 0,
-				.turns = config->tree.shared ? (unsigned)config->jobs : 1,
-				.sharers = (unsigned)config->jobs };
+	return (struct entry_filter){ .choose = choose,
+				      .context = task,
+				      .turn = config->tree.shared ? config->job_index : 0,
+				      .turns = config->tree.shared ? (unsigned)config->jobs : 1,
+				      .sharers = (unsigned)config->jobs };
 }
 
 uint64_t task_seed(const struct task *task)

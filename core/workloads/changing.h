@@ -10,7 +10,7 @@ int task_open_prepared(struct task *task, enum root_mode mode);
 /* Of the jobs in one tree, the one that opens it before the others do. */
 bool task_leads_tree(const struct task *task);
 /* This job's share of the entries that `choose` takes. The task is its context. */
-struct choice task_choice(struct task *task, choose_fn *choose);
+struct entry_filter task_choice(struct task *task, choose_fn *choose);
 /* From tree_seed, and different for each job. */
 uint64_t task_seed(const struct task *task);
 

@@ -16,7 +16,7 @@
 #define FROM_VARIABLE "FIOTREE_FROM"
 #define POLL_MS 100
 
-struct command {
+struct running_command {
 	/*
 	 * The keeper leads the command's process group and kills it when `lifeline` closes,
 	 * so nothing of the command outlives the job, however that ends.
@@ -85,7 +85,7 @@ static int spawn_shell(pid_t *child, const struct launch *launch)
 	return error ? -1 : 0;
 }
 
-static int start_keeper(struct command *self)
+static int start_keeper(struct running_command *self)
 {
 	struct launch launch = {
 		.script = "read -r line; kill -9 0", .environment = environ, .folder = -1, .tar = -1
@@ -101,7 +101,7 @@ static int start_keeper(struct command *self)
 	return result;
 }
 
-static int make_environment(const struct task *task, struct command *self)
+static int make_environment(const struct task *task, struct running_command *self)
 {
 	size_t count = 0;
 
@@ -119,7 +119,7 @@ static int make_environment(const struct task *task, struct command *self)
 	return 0;
 }
 
-static int make_tar(struct task *task, struct command *self)
+static int make_tar(struct task *task, struct running_command *self)
 {
 	struct source_options reading;
 	struct writer_options unused;
@@ -149,7 +149,7 @@ static bool mentions(const struct config *config, const char *variable)
 
 static int open_command(struct task *task)
 {
-	struct command *self = task->state;
+	struct running_command *self = task->state;
 
 	self->lifeline = self->tar = -1;
 	if ((mentions(task->config, TAR_VARIABLE) && make_tar(task, self)) ||
@@ -164,7 +164,7 @@ static int open_command(struct task *task)
 
 static int more_to_run(struct task *task)
 {
-	return !((struct command *)task->state)->done;
+	return !((struct running_command *)task->state)->done;
 }
 
 /* False if the command is still running. */
@@ -196,7 +196,7 @@ static pid_t collect(struct task *task, pid_t which, int *status)
 }
 
 /* What it left in the background would write past the clock, and keep the target busy. */
-static int end_command(struct task *task, struct command *self, pid_t child, int *status)
+static int end_command(struct task *task, struct running_command *self, pid_t child, int *status)
 {
 	if (kill(-self->keeper, SIGKILL) || kill(child, SIGKILL) ||
 	    collect(task, child, status) < 0)
@@ -214,7 +214,7 @@ static int end_command(struct task *task, struct command *self, pid_t child, int
 static int run_command(struct task *task)
 {
 	const char *script = task->config->tree.command;
-	struct command *self = task->state;
+	struct running_command *self = task->state;
 	struct launch launch = { .script = script,
 				 .environment = self->environment,
 				 .group = self->keeper,
@@ -242,7 +242,7 @@ static int run_command(struct task *task)
 
 static void close_command(struct task *task)
 {
-	struct command *self = task->state;
+	struct running_command *self = task->state;
 
 	if (self->keeper > 0 && !kill(-self->keeper, SIGKILL))
 		waitpid(self->keeper, NULL, 0);
@@ -279,7 +279,7 @@ const struct workload workload_command = {
 	.can_share = true,
 	.check = check_command,
 	.describe = describe_command,
-	.state_size = sizeof(struct command),
+	.state_size = sizeof(struct running_command),
 	.open = open_command,
 	.more = more_to_run,
 	.perform = run_command,

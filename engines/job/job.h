@@ -48,7 +48,7 @@ struct job {
 	bool has_cpu;
 	struct cpu_time cpu_at_start, cpu_after_work, cpu_at_end;
 	struct calls calls;
-	struct series series;
+	struct interval_series series;
 	struct operations operations, fsyncs;
 };
 

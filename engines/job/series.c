@@ -15,7 +15,7 @@ static void merge(struct series_slot *into, struct series_slot other)
 	into->max_ns = MAX(into->max_ns, other.max_ns);
 }
 
-static void double_interval(struct series *series)
+static void double_interval(struct interval_series *series)
 {
 	for (unsigned i = 1; i < series->used; i++) {
 		merge(&series->slots[i / 2], series->slots[i]);
@@ -25,7 +25,7 @@ static void double_interval(struct series *series)
 	series->doublings++;
 }
 
-void series_add(struct series *series, uint64_t at_ns, uint64_t latency_ns, uint64_t bytes)
+void series_add(struct interval_series *series, uint64_t at_ns, uint64_t latency_ns, uint64_t bytes)
 {
 	uint64_t slot = at_ns >> (FIRST_INTERVAL_BITS + series->doublings);
 
@@ -43,7 +43,7 @@ static struct json_object *add_column(struct json_object *object, const char *ke
 	return column;
 }
 
-struct json_object *series_json(const struct series *series)
+struct json_object *series_json(const struct interval_series *series)
 {
 	struct json_object *object, *count, *bytes, *total, *max;
 

@@ -13,14 +13,15 @@ struct series_slot {
 };
 
 /* Zeroed is empty. */
-struct series {
+struct interval_series {
 	unsigned doublings, used;
 	struct series_slot slots[SERIES_SLOTS];
 };
 
 /* Books an entry that ended `at_ns` after the job's start. */
-void series_add(struct series *series, uint64_t at_ns, uint64_t latency_ns, uint64_t bytes);
+void series_add(struct interval_series *series, uint64_t at_ns, uint64_t latency_ns,
+		uint64_t bytes);
 /* The side file's `series`; NULL if it is empty. */
-struct json_object *series_json(const struct series *series);
+struct json_object *series_json(const struct interval_series *series);
 
 #endif

@@ -29,7 +29,7 @@ static void warn_of_idle_settings(const struct plan *plan)
 		fprintf(stderr, "warning: %s\n", notes.item[i]);
 }
 
-static void announce(const struct run *run, const struct options *options)
+static void announce(const struct run *run, const struct runner_options *options)
 {
 	const struct plan *plan = &run->plan;
 	const char *advice = too_few_repeats(run);
@@ -50,7 +50,7 @@ static void announce(const struct run *run, const struct options *options)
 		fprintf(stderr, "note: %s\n", advice);
 }
 
-static int open_results(struct run *run, const struct options *options, struct fault *fault)
+static int open_results(struct run *run, const struct runner_options *options, struct fault *fault)
 {
 	if (run->is_resumed
 		    ? resume_manifest(run, fault)
@@ -68,7 +68,7 @@ static int no_cell_can_run(const struct plan *plan, struct fault *fault)
 }
 
 /* Returns the number of failed samples, or -1. */
-static int run_matrix(struct run *run, const struct options *options, struct fault *fault)
+static int run_matrix(struct run *run, const struct runner_options *options, struct fault *fault)
 {
 	struct fault cause = { 0 };
 	int failed;
@@ -113,10 +113,10 @@ static int run_matrix(struct run *run, const struct options *options, struct fau
 
 int main(int argc, char **argv)
 {
-	static struct places places;
+	static struct program_paths places;
 	static struct matrix matrix;
 	static struct run run = { .plan = { .matrix = &matrix, .places = &places } };
-	struct options options = { 0 };
+	struct runner_options options = { 0 };
 	struct fault fault = { 0 };
 	int failed = 0;
 

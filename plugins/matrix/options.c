@@ -62,7 +62,8 @@ static int add_values(struct words *values, const char *flag, const char *text,
 	return 0;
 }
 
-static int take_flag(int letter, const char *name, struct options *options, struct fault *fault)
+static int take_flag(int letter, const char *name, struct runner_options *options,
+		     struct fault *fault)
 {
 	switch (letter) {
 	case 'f':
@@ -93,7 +94,7 @@ static int take_flag(int letter, const char *name, struct options *options, stru
 	}
 }
 
-int options_parse(int argc, char **argv, struct options *options, struct fault *fault)
+int options_parse(int argc, char **argv, struct runner_options *options, struct fault *fault)
 {
 	int letter, index = 0, status;
 
@@ -124,7 +125,7 @@ int options_parse(int argc, char **argv, struct options *options, struct fault *
 	return 0;
 }
 
-static const char *text_of_flags(const struct options *options)
+static const char *text_of_flags(const struct runner_options *options)
 {
 	const bool names_type = options->filesystems.count;
 	const char *text = "[matrix]\n";
@@ -150,7 +151,8 @@ static bool can_be_matrix(const char *path)
 	return !stat(path, &status) && !S_ISDIR(status.st_mode);
 }
 
-static const char *find_matrix(const char *name, const struct places *places, struct fault *fault)
+static const char *find_matrix(const char *name, const struct program_paths *places,
+			       struct fault *fault)
 {
 	const char *folder = pool_printf("%s/matrices", places->jobs);
 	const char *shipped = pool_printf("%s/%s%s", folder, name, strchr(name, '.') ? "" : ".ini");
@@ -167,7 +169,7 @@ static const char *find_matrix(const char *name, const struct places *places, st
 	return NULL;
 }
 
-int options_load_matrix(const struct options *options, const struct places *places,
+int options_load_matrix(const struct runner_options *options, const struct program_paths *places,
 			struct matrix *matrix, struct fault *fault)
 {
 	*matrix = (struct matrix){ .name = "matrix",

@@ -5,7 +5,7 @@
 #include "plugins/matrix/plan/matrix.h"
 #include "plugins/matrix/process/places.h"
 
-struct options {
+struct runner_options {
 	const char *matrix;
 	const char *output;
 	struct words filesystems;
@@ -17,8 +17,8 @@ struct options {
 };
 
 /* 0; 1 when it has printed the help or the version; or -1. */
-int options_parse(int argc, char **argv, struct options *options, struct fault *fault);
-int options_load_matrix(const struct options *options, const struct places *places,
+int options_parse(int argc, char **argv, struct runner_options *options, struct fault *fault);
+int options_load_matrix(const struct runner_options *options, const struct program_paths *places,
 			struct matrix *matrix, struct fault *fault);
 
 #endif

@@ -7,7 +7,7 @@ enum {
 	FEW_LABELS = 6
 };
 
-struct choice {
+struct axis_choice {
 	bool shown[MAX_AXES];
 	bool placed[MAX_AXES];
 };
@@ -30,8 +30,8 @@ const char *list_axes(const struct comparison *table)
 	return names;
 }
 
-static const char *place_named(struct comparison *table, struct choice *choice, const char *name,
-			       size_t *place)
+static const char *place_named(struct comparison *table, struct axis_choice *choice,
+			       const char *name, size_t *place)
 {
 	int axis = dataset_find_axis(table->data, name);
 
@@ -45,7 +45,7 @@ static const char *place_named(struct comparison *table, struct choice *choice, 
 	return NULL;
 }
 
-static const char *place_request(struct comparison *table, struct choice *choice)
+static const char *place_request(struct comparison *table, struct axis_choice *choice)
 {
 	const struct request *request = &table->request;
 	char *rest = arena_printf(table->arena, "%s", request->rows ? request->rows : ""), *name;
@@ -80,7 +80,8 @@ static bool tells_all_apart(const struct dataset *data, const bool *shown)
 	return apart;
 }
 
-static void hide_if_needless(const struct comparison *table, struct choice *choice, size_t axis)
+static void hide_if_needless(const struct comparison *table, struct axis_choice *choice,
+			     size_t axis)
 {
 	if (!choice->shown[axis] || choice->placed[axis] || table->baseline_axes[axis])
 		return;
@@ -96,7 +97,7 @@ static bool has_declared_axis(const struct dataset *data)
 	return false;
 }
 
-static void choose_shown(const struct comparison *table, struct choice *choice)
+static void choose_shown(const struct comparison *table, struct axis_choice *choice)
 {
 	const struct dataset *data = table->data;
 
@@ -121,7 +122,7 @@ bool is_sparse(const struct comparison *table)
 	       2 * data->series_count < labels * (data->axes[AXIS_PHASE].value_count - 1);
 }
 
-static size_t default_column(struct comparison *table, const struct choice *choice)
+static size_t default_column(struct comparison *table, const struct axis_choice *choice)
 {
 	const struct dataset *data = table->data;
 	size_t labels = data->axes[AXIS_LABEL].value_count - 1;
@@ -144,7 +145,7 @@ static size_t default_column(struct comparison *table, const struct choice *choi
 	return table->row_axes[--table->row_axis_count];
 }
 
-static void add_row_axis(struct comparison *table, const struct choice *choice, size_t axis)
+static void add_row_axis(struct comparison *table, const struct axis_choice *choice, size_t axis)
 {
 	if (choice->shown[axis] && !choice->placed[axis] && axis != table->column_axis)
 		table->row_axes[table->row_axis_count++] = axis;
@@ -153,7 +154,7 @@ static void add_row_axis(struct comparison *table, const struct choice *choice, 
 const char *choose_axes(struct comparison *table)
 {
 	static const size_t last[] = { AXIS_PHASE, AXIS_DIRECTION, AXIS_LABEL, AXIS_HOST };
-	struct choice choice = { 0 };
+	struct axis_choice choice = { 0 };
 	const char *error = place_request(table, &choice);
 
 	if (error)

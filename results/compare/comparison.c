@@ -81,7 +81,7 @@ static void group_workloads(struct comparison *table)
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
 		uint32_t key[] = { cell->point.at[AXIS_PHASE], cell->point.at[AXIS_DIRECTION] };
-		struct workload *workload;
+		struct compared_work *workload;
 		size_t place;
 
 		if (cell->status == CELL_ABSENT || is_part(cell))
@@ -89,7 +89,7 @@ static void group_workloads(struct comparison *table)
 		place = index_add(table->arena, &index, key, sizeof(key));
 		if (place == table->workload_count)
 			ARENA_PUSH(table->arena, table->workloads, table->workload_count,
-				   ((struct workload){ .name = workload_name(table, cell) }));
+				   ((struct compared_work){ .name = workload_name(table, cell) }));
 		workload = &table->workloads[place];
 		ARENA_PUSH(table->arena, workload->cells, workload->count, cell);
 	}

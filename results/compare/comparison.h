@@ -84,7 +84,7 @@ struct heading {
 };
 
 /* The cells that did the same work, one for each configuration. */
-struct workload {
+struct compared_work {
 	const char *name; /* the phase or job, and its direction where that is needed */
 	const struct cell **cells;
 	size_t count;
@@ -113,8 +113,8 @@ struct comparison {
 	size_t column_axis;
 	struct heading *rows, *columns;
 	size_t row_count, column_count;
-	struct cell *cells;	    /* row by row */
-	struct workload *workloads; /* without absent cells and hosts' parts */
+	struct cell *cells;		 /* row by row */
+	struct compared_work *workloads; /* without absent cells and hosts' parts */
 	size_t workload_count;
 
 	/* A cell's baseline is the cell with these axes set to these values. */

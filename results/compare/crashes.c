@@ -42,7 +42,7 @@ static const char *files_kept(const struct comparison *table, const struct cell 
 
 void name_crashes(struct comparison *table)
 {
-	const struct workload *workload = table->workloads;
+	const struct compared_work *workload = table->workloads;
 	const struct cell *most = NULL, *least = NULL;
 
 	for (size_t i = 0; table->workload_count && i < workload->count; i++) {

@@ -112,7 +112,7 @@ static int by_urgency(const void *left, const void *right)
 }
 
 /* Between labels, a phase in which nothing differs still gets a sentence: its largest change. */
-void name_differences(struct comparison *table, const struct workload *workload, size_t most)
+void name_differences(struct comparison *table, const struct compared_work *workload, size_t most)
 {
 	const struct cell **cells = arena_alloc(table->arena, workload->count, sizeof(void *));
 	size_t count = 0, notable = 0, named;

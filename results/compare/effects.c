@@ -14,7 +14,7 @@ static double effect_of(const struct comparison *table, size_t axis)
 {
 	struct arena scratch = { 0 };
 	struct index index = { 0 };
-	struct range {
+	struct value_range {
 		double low, high;
 		size_t count;
 	} *ranges = arena_alloc(&scratch, cell_count(table), sizeof(*ranges));
@@ -24,7 +24,7 @@ static double effect_of(const struct comparison *table, size_t axis)
 	     cell++) {
 		struct point others = cell->point;
 		double median = cell->summary.median;
-		struct range *range;
+		struct value_range *range;
 
 		if (!(median > 0) || is_part(cell) || !is_evidence(table, cell))
 			continue;

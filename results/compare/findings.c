@@ -11,14 +11,14 @@ enum {
 	MAX_RIVALS = 1000
 };
 
-struct tally {
+struct verdict_counts {
 	size_t counts[VERDICT_WORSE + 1], all;
 	const struct cell *worst;
 };
 
-static struct tally tally_of(const struct comparison *table)
+static struct verdict_counts tally_of(const struct comparison *table)
 {
-	struct tally tally = { 0 };
+	struct verdict_counts tally = { 0 };
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
@@ -41,7 +41,8 @@ static const char *add_count(const struct comparison *table, const char *text, s
 		     : text;
 }
 
-static const char *undecided_in_words(const struct comparison *table, const struct tally *tally)
+static const char *undecided_in_words(const struct comparison *table,
+				      const struct verdict_counts *tally)
 {
 	const char *text =
 		add_count(table, "", tally->counts[VERDICT_SAME], "not significantly different");
@@ -61,7 +62,7 @@ static bool has_two_labels(const struct comparison *table)
 }
 
 /* "after is slower than before in 3 of 8 comparisons, by up to 32%, and faster in 1." */
-static void answer_for_two_labels(struct comparison *table, const struct tally *tally)
+static void answer_for_two_labels(struct comparison *table, const struct verdict_counts *tally)
 {
 	const char *const *labels = table->data->axes[AXIS_LABEL].values;
 	size_t worse = tally->counts[VERDICT_WORSE], better = tally->counts[VERDICT_BETTER];
@@ -83,7 +84,7 @@ static void answer_for_two_labels(struct comparison *table, const struct tally *
 
 static void count_verdicts(struct comparison *table)
 {
-	struct tally tally = tally_of(table);
+	struct verdict_counts tally = tally_of(table);
 	size_t worse = tally.counts[VERDICT_WORSE], better = tally.counts[VERDICT_BETTER];
 	const char *counts =
 		add_count(table, add_count(table, "", better, "better"), worse, "worse");
@@ -113,7 +114,7 @@ static bool wants_ranking(const struct comparison *table)
 	return !has_two_labels(table);
 }
 
-static size_t count_differing(const struct workload *workload)
+static size_t count_differing(const struct compared_work *workload)
 {
 	size_t count = 0;
 
@@ -130,7 +131,7 @@ static void describe_workloads(struct comparison *table, bool ranked)
 		differing += count_differing(&table->workloads[i]) > 0;
 	each = (size_t)fmax(1, MAX_DIFFERENCES_IN_WORDS / fmax(1, (double)differing));
 	for (size_t i = 0; i < table->workload_count; i++) {
-		const struct workload *workload = &table->workloads[i];
+		const struct compared_work *workload = &table->workloads[i];
 		bool early = i < MAX_WORKLOADS_IN_WORDS;
 
 		if (early && ranked)
@@ -159,7 +160,7 @@ static bool find_other_amount(const struct comparison *table, const struct cell 
 			      const char **words)
 {
 	for (size_t i = 0; i < table->workload_count; i++) {
-		const struct workload *workload = &table->workloads[i];
+		const struct compared_work *workload = &table->workloads[i];
 
 		pair[0] = NULL;
 		for (size_t j = 0; j < workload->count; j++) {
@@ -216,7 +217,8 @@ static bool compare_by_rate(struct comparison *table)
 	return true;
 }
 
-static const char *settle_share(const struct comparison *table, const struct workload *workload)
+static const char *settle_share(const struct comparison *table,
+				const struct compared_work *workload)
 {
 	double least = NAN, most = NAN;
 

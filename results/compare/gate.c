@@ -7,19 +7,19 @@ enum {
 	MET_LIMITS_LISTED = 24
 };
 
-struct tally {
+struct gate_counts {
 	size_t counts[GATE_FAIL + 1];
 	enum gate worst;
 };
 
-static void count(struct tally *tally, enum gate gate)
+static void count(struct gate_counts *tally, enum gate gate)
 {
 	tally->counts[gate]++;
 	if (gate > tally->worst)
 		tally->worst = gate;
 }
 
-static const char *gate_slowdowns(struct comparison *first, struct tally *tally)
+static const char *gate_slowdowns(struct comparison *first, struct gate_counts *tally)
 {
 	if (!first->baseline)
 		return "--fail-slower has nothing to compare: give two labels, or a --baseline";
@@ -71,7 +71,8 @@ static const char *room_left(const struct comparison *first)
 			    100 * most);
 }
 
-static const char *slowdowns_in_words(const struct comparison *first, const struct tally *tally)
+static const char *slowdowns_in_words(const struct comparison *first,
+				      const struct gate_counts *tally)
 {
 	size_t cells = tally->counts[tally->worst];
 	double limit = first->request.fail_slower;
@@ -88,7 +89,7 @@ static const char *slowdowns_in_words(const struct comparison *first, const stru
 }
 
 /* "3 met, 1 broken" */
-static const char *limits_in_words(struct arena *arena, const struct tally *tally)
+static const char *limits_in_words(struct arena *arena, const struct gate_counts *tally)
 {
 	const char *text = "";
 
@@ -100,8 +101,8 @@ static const char *limits_in_words(struct arena *arena, const struct tally *tall
 	return text;
 }
 
-static void state_outcome(struct comparison *first, const struct tally *slowdowns,
-			  const struct tally *limits)
+static void state_outcome(struct comparison *first, const struct gate_counts *slowdowns,
+			  const struct gate_counts *limits)
 {
 	static const char *const verbs[] = {
 		[GATE_PASS] = "passed", [GATE_UNDECIDED] = "cannot decide", [GATE_FAIL] = "failed"
@@ -142,7 +143,7 @@ static void list_reasons(struct comparison *first, enum gate gate)
 
 const char *apply_gates(struct comparison *first)
 {
-	struct tally slowdowns = { 0 }, limits = { 0 };
+	struct gate_counts slowdowns = { 0 }, limits = { 0 };
 	const char *error = first->request.gate ? gate_slowdowns(first, &slowdowns) : NULL;
 
 	if (!error)

@@ -10,7 +10,7 @@ enum {
 };
 
 /* The rows or the columns, while they are collected. */
-struct side {
+struct grid_side {
 	const size_t *axes;
 	size_t axis_count;
 	struct index index;
@@ -22,12 +22,12 @@ struct side {
 struct grid {
 	struct comparison *table;
 	struct arena scratch;
-	struct side rows, columns;
+	struct grid_side rows, columns;
 };
 
 static const struct series no_series;
 
-static struct point key_of(const struct side *side, const struct point *point)
+static struct point key_of(const struct grid_side *side, const struct point *point)
 {
 	struct point key = { 0 };
 
@@ -36,7 +36,7 @@ static struct point key_of(const struct side *side, const struct point *point)
 	return key;
 }
 
-static void add_key(struct arena *arena, struct side *side, const struct point *point)
+static void add_key(struct arena *arena, struct grid_side *side, const struct point *point)
 {
 	struct point key = key_of(side, point);
 
@@ -44,7 +44,7 @@ static void add_key(struct arena *arena, struct side *side, const struct point *
 		ARENA_PUSH(arena, side->keys, side->count, key);
 }
 
-static size_t find_key(const struct side *side, const struct point *key)
+static size_t find_key(const struct grid_side *side, const struct point *key)
 {
 	return index_find(&side->index, key, side->axis_count * sizeof(key->at[0]));
 }
@@ -113,7 +113,7 @@ static int by_values(const void *left, const void *right)
 	return 0;
 }
 
-static struct heading *make_headings(struct grid *grid, struct side *side)
+static struct heading *make_headings(struct grid *grid, struct grid_side *side)
 {
 	struct comparison *table = grid->table;
 	struct heading *headings = arena_alloc(table->arena, side->count, sizeof(*headings));

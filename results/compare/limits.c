@@ -5,7 +5,7 @@
 #include "results/compare/steps.h"
 
 static bool is_about(const struct comparison *table, const struct requirement *requirement,
-		     const struct workload *workload)
+		     const struct compared_work *workload)
 {
 	const struct point *point = &workload->cells[0]->series->point;
 	const char *phase = requirement->phase;
@@ -98,7 +98,7 @@ static void check_cell(struct comparison *table, const struct requirement *requi
 }
 
 /* Such as fsync's latency in a phase that only reads. */
-static bool lacks_metric(const struct comparison *table, const struct workload *workload,
+static bool lacks_metric(const struct comparison *table, const struct compared_work *workload,
 			 enum metric_id metric)
 {
 	for (size_t i = 0; i < workload->count; i++)
@@ -116,7 +116,7 @@ static const char *check_requirement(struct comparison *table,
 	size_t before = table->check_count;
 
 	for (size_t i = 0; i < table->workload_count; i++) {
-		const struct workload *workload = &table->workloads[i];
+		const struct compared_work *workload = &table->workloads[i];
 
 		if (i < 20)
 			phases = join(table->arena, phases, ", ", workload->name);

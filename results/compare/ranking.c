@@ -40,8 +40,9 @@ static enum verdict lead_of(const struct comparison *table, const struct cell *b
 }
 
 /* The nearest rival that the best is not clearly ahead of; if there is none, the runner-up. */
-static const struct cell *rival_of(const struct comparison *table, const struct workload *workload,
-				   const struct cell *best, size_t rivals)
+static const struct cell *rival_of(const struct comparison *table,
+				   const struct compared_work *workload, const struct cell *best,
+				   size_t rivals)
 {
 	const struct cell *next = NULL, *unbeaten = NULL;
 
@@ -59,7 +60,7 @@ static const struct cell *rival_of(const struct comparison *table, const struct 
 	return unbeaten ? unbeaten : next;
 }
 
-static struct race race_of(const struct comparison *table, const struct workload *workload)
+static struct race race_of(const struct comparison *table, const struct compared_work *workload)
 {
 	struct race race = { 0 };
 	size_t count = 0;
@@ -103,7 +104,7 @@ static const char *describe_lead(const struct comparison *table, const struct ra
 			    format_value(rival->summary.median, unit).text, words[2]);
 }
 
-void name_best(struct comparison *table, const struct workload *workload)
+void name_best(struct comparison *table, const struct compared_work *workload)
 {
 	struct race race = race_of(table, workload);
 
@@ -172,7 +173,7 @@ static bool are_rivals(const struct comparison *table, const struct cell *a, con
 	return !table->baseline_axes[AXIS_LABEL] || a->baseline == b || b->baseline == a;
 }
 
-void name_reversal(struct comparison *table, const struct workload *workload)
+void name_reversal(struct comparison *table, const struct compared_work *workload)
 {
 	size_t count = workload->count, early = 0, late = 0;
 	struct summary *work = arena_alloc(table->arena, count, sizeof(*work));

@@ -128,9 +128,9 @@ void say_once(struct comparison *table, struct sentences *list, const char *text
 /* The end of a sentence that rests on so many repeats; "" if they suffice. */
 const char *doubt_of(size_t repeats, size_t other_repeats);
 void name_winners(struct comparison *table);
-void name_best(struct comparison *table, const struct workload *workload);
-void name_reversal(struct comparison *table, const struct workload *workload);
-void name_differences(struct comparison *table, const struct workload *workload, size_t most);
+void name_best(struct comparison *table, const struct compared_work *workload);
+void name_reversal(struct comparison *table, const struct compared_work *workload);
+void name_differences(struct comparison *table, const struct compared_work *workload, size_t most);
 void name_main_axis(struct comparison *table);
 void name_crashes(struct comparison *table);
 

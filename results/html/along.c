@@ -28,7 +28,7 @@ struct course {
 };
 
 /* The cells that differ only along the axis. */
-struct line {
+struct chart_line {
 	const char *name;
 	const struct cell **cells; /* one for each stop; NULL where there is none */
 };
@@ -42,11 +42,11 @@ static int by_key(const void *left, const void *right)
 	return (a->value > b->value) - (a->value < b->value);
 }
 
-static struct line *lines_of(struct page *page, const struct course *course,
-			     const struct workload *workload, size_t *count)
+static struct chart_line *lines_of(struct page *page, const struct course *course,
+				   const struct compared_work *workload, size_t *count)
 {
 	struct index index = { 0 };
-	struct line *lines = arena_alloc(page->arena, workload->count, sizeof(*lines));
+	struct chart_line *lines = arena_alloc(page->arena, workload->count, sizeof(*lines));
 
 	for (size_t i = 0; i < workload->count; i++) {
 		struct cell unplaced = *workload->cells[i];
@@ -61,28 +61,29 @@ static struct line *lines_of(struct page *page, const struct course *course,
 		place = index_add(page->arena, &index, &unplaced.point, sizeof(unplaced.point));
 		if (place >= *count)
 			lines[(*count)++] =
-				(struct line){ configuration_name(page->table, &unplaced),
-					       arena_alloc(page->arena, course->count,
-							   sizeof(struct cell *)) };
+				(struct chart_line){ configuration_name(page->table, &unplaced),
+						     arena_alloc(page->arena, course->count,
+								 sizeof(struct cell *)) };
 		lines[place].cells[stop] = workload->cells[i];
 	}
 	return lines;
 }
 
 static struct summary summary_at(const struct page *page, const struct course *course,
-				 const struct line *line, size_t stop)
+				 const struct chart_line *line, size_t stop)
 {
 	return line->cells[stop] ? cell_summary(page->table, line->cells[stop], course->metric)
 				 : summarize(NULL, 0);
 }
 
 static void put_line(struct page *page, const struct graph *graph, const struct course *course,
-		     const struct line *line, const char *class)
+		     const struct chart_line *line, const char *class)
 {
-	struct place *places = arena_alloc(page->arena, course->count, sizeof(*places));
+	struct position *places = arena_alloc(page->arena, course->count, sizeof(*places));
 
 	for (size_t i = 0; i < course->count; i++)
-		places[i] = (struct place){ (double)i, summary_at(page, course, line, i).median };
+		places[i] =
+			(struct position){ (double)i, summary_at(page, course, line, i).median };
 	put_curve(page, graph, class, places, course->count);
 	for (size_t i = 0; i < course->count; i++) {
 		struct summary summary = summary_at(page, course, line, i);
@@ -96,7 +97,7 @@ static void put_line(struct page *page, const struct graph *graph, const struct 
 }
 
 static void put_lines(struct page *page, const struct course *course, const char *title,
-		      const struct line *lines, size_t count)
+		      const struct chart_line *lines, size_t count)
 {
 	const char **names = arena_alloc(page->arena, course->count, sizeof(*names));
 	struct graph graph = { scale_of_names(course->count),
@@ -138,7 +139,7 @@ static void put_course(struct page *page, struct course *course)
 	put(page, "<div class='pictures tall'>\n");
 	for (size_t i = 0; i < table->workload_count; i++) {
 		size_t count = 0;
-		struct line *lines = lines_of(page, course, &table->workloads[i], &count);
+		struct chart_line *lines = lines_of(page, course, &table->workloads[i], &count);
 
 		for (size_t first = 0; first < count && first < MOST_LINES; first += LINE_STYLES)
 			put_lines(page, course, table->workloads[i].name, lines + first,

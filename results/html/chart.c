@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-struct layout {
+struct chart_layout {
 	const struct chart *chart;
 	const struct panel *panel;
 	struct scale scale;
@@ -70,10 +70,10 @@ static double name_width(const struct page *page, const struct panel *panel)
 	return column_width(longest, 6, 18);
 }
 
-static struct layout lay_out(struct page *page, const struct chart *chart,
-			     const struct panel *panel)
+static struct chart_layout lay_out(struct page *page, const struct chart *chart,
+				   const struct panel *panel)
 {
-	struct layout layout = {
+	struct chart_layout layout = {
 		.chart = chart,
 		.panel = panel,
 		.name_width = name_width(page, panel),
@@ -109,7 +109,7 @@ static const char *class_of(const struct column *column)
 	return column->class ? column->class : "detail";
 }
 
-static void put_head(struct page *page, const struct layout *layout)
+static void put_head(struct page *page, const struct chart_layout *layout)
 {
 	put(page, "<table class='chart' style='--names:%.1frem'><thead><tr>", layout->name_width);
 	put_heading(page, "name", SORT_TEXT, names_heading(page, layout->panel));
@@ -122,7 +122,8 @@ static void put_head(struct page *page, const struct layout *layout)
 	put(page, "</tr></thead><tbody>\n");
 }
 
-static void put_values(struct page *page, const struct layout *layout, const struct cell *cell)
+static void put_values(struct page *page, const struct chart_layout *layout,
+		       const struct cell *cell)
 {
 	for (size_t i = 0; i < layout->column_count; i++) {
 		const struct column *column = &layout->columns[i];
@@ -142,7 +143,7 @@ static void put_values(struct page *page, const struct layout *layout, const str
 	}
 }
 
-static void put_row(struct page *page, const struct layout *layout, size_t row)
+static void put_row(struct page *page, const struct chart_layout *layout, size_t row)
 {
 	const struct cell *cell = layout->panel->cells[row];
 	const struct drawing *drawing = &layout->drawings[row];
@@ -174,7 +175,7 @@ static void put_row(struct page *page, const struct layout *layout, size_t row)
 void put_chart(struct page *page, const struct chart *chart, const struct panel *panel,
 	       const char *remark)
 {
-	struct layout layout = lay_out(page, chart, panel);
+	struct chart_layout layout = lay_out(page, chart, panel);
 
 	open_panel(page, panel->title, remark, layout.row_count);
 	put_head(page, &layout);

@@ -80,7 +80,7 @@ void close_graph(struct page *page)
 }
 
 void put_curve(struct page *page, const struct graph *graph, const char *class,
-	       const struct place *places, size_t count)
+	       const struct position *places, size_t count)
 {
 	bool drawing = false;
 
@@ -98,8 +98,8 @@ void put_curve(struct page *page, const struct graph *graph, const char *class,
 	put(page, "'/></svg>");
 }
 
-void put_point(struct page *page, const struct graph *graph, const char *class, struct place place,
-	       double low, double high, const char *words)
+void put_point(struct page *page, const struct graph *graph, const char *class,
+	       struct position place, double low, double high, const char *words)
 {
 	double x = across(graph, place.x);
 

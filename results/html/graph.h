@@ -15,7 +15,7 @@ struct graph {
 	size_t name_count;
 };
 
-struct place {
+struct position {
 	double x, y;
 };
 
@@ -27,10 +27,10 @@ void close_graph(struct page *page);
 
 /* A place with a NAN, or one that a logarithmic scale cannot show, leaves a gap. */
 void put_curve(struct page *page, const struct graph *graph, const char *class,
-	       const struct place *places, size_t count);
+	       const struct position *places, size_t count);
 /* A point with its interval from low to high, and words that show when the pointer is on it. */
-void put_point(struct page *page, const struct graph *graph, const char *class, struct place place,
-	       double low, double high, const char *words);
+void put_point(struct page *page, const struct graph *graph, const char *class,
+	       struct position place, double low, double high, const char *words);
 /* A rectangle from the bottom up to y; to the top for INFINITY. */
 void put_column(struct page *page, const struct graph *graph, const char *class, double from,
 		double to, double y);

@@ -22,7 +22,7 @@ struct map {
 };
 
 /* The distinct values of an axis among a workload's cells. */
-static size_t count_values(struct page *page, const struct workload *workload, size_t axis)
+static size_t count_values(struct page *page, const struct compared_work *workload, size_t axis)
 {
 	struct index seen = { 0 };
 
@@ -33,7 +33,7 @@ static size_t count_values(struct page *page, const struct workload *workload, s
 }
 
 /* Marks the axes that vary, and returns the one that best goes across; MAX_AXES if under two. */
-static size_t choose_across(struct page *page, const struct workload *workload, bool *varies)
+static size_t choose_across(struct page *page, const struct compared_work *workload, bool *varies)
 {
 	size_t across = MAX_AXES, best = SIZE_MAX, count = 0;
 
@@ -82,7 +82,7 @@ static size_t place_on(struct page *page, struct index *index, struct sentences 
 }
 
 /* As in the findings, the repeats that happened to succeed do not make a cell the best. */
-static double best_of(const struct workload *workload, bool higher)
+static double best_of(const struct compared_work *workload, bool higher)
 {
 	double best = NAN, best_of_all = NAN;
 
@@ -97,7 +97,7 @@ static double best_of(const struct workload *workload, bool higher)
 }
 
 static void add_tiles(struct page *page, struct map *map, struct index sides[2],
-		      const struct workload *workload)
+		      const struct compared_work *workload)
 {
 	bool higher = metrics[page->table->metric].higher_is_better;
 	double best = best_of(workload, higher);
@@ -116,7 +116,7 @@ static void add_tiles(struct page *page, struct map *map, struct index sides[2],
 }
 
 /* A grid that is mostly holes shows nothing, and could be huge. */
-static bool fill_map(struct page *page, struct map *map, const struct workload *workloads,
+static bool fill_map(struct page *page, struct map *map, const struct compared_work *workloads,
 		     size_t count)
 {
 	struct index sides[2] = { 0 };
@@ -242,7 +242,7 @@ void put_heat_maps(struct page *page)
 	const struct comparison *table = page->table;
 
 	for (size_t i = 0; i < table->workload_count; i++) {
-		const struct workload *workload = &table->workloads[i];
+		const struct compared_work *workload = &table->workloads[i];
 		struct map map = { 0 };
 		size_t across = choose_across(page, workload, map.down);
 

@@ -11,7 +11,7 @@ enum {
 	LABELS_IN_A_TITLE = 3
 };
 
-static const struct section {
+static const struct page_section {
 	const char *id;
 	const char *title; /* NULL for the metric's */
 	void (*put)(struct page *page);
@@ -121,7 +121,7 @@ static void put_top(struct page *page)
 }
 
 /* The caller frees the text. */
-static char *render_section(struct page page, const struct section *section)
+static char *render_section(struct page page, const struct page_section *section)
 {
 	char *body = NULL;
 	size_t size;
@@ -133,8 +133,8 @@ static char *render_section(struct page page, const struct section *section)
 }
 
 /* Returns the count of parts that it has added. */
-static size_t add_parts(struct part *parts, const struct section *section, const struct page *pages,
-			size_t page_count)
+static size_t add_parts(struct part *parts, const struct page_section *section,
+			const struct page *pages, size_t page_count)
 {
 	size_t count = 0;
 

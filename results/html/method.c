@@ -10,12 +10,12 @@ enum {
 };
 
 /* A term of a definition list, whose repeated values are said once. */
-struct fact {
+struct method_row {
 	const char *term;
 	struct index said;
 };
 
-static void put_fact(struct page *page, struct fact *fact, const char *value)
+static void put_fact(struct page *page, struct method_row *fact, const char *value)
 {
 	if (!value || !*value || !index_is_new(page->arena, &fact->said, value, strlen(value)))
 		return;
@@ -100,12 +100,12 @@ static const struct detail guest_details[] = {
 static void put_facts(struct page *page, struct json_object *manifest)
 {
 	struct json_object *cells = member(manifest, "cells");
-	struct fact tree = { .term = "Tree" }, device = { .term = "Device" };
-	struct fact guest = { .term = "Guest" };
+	struct method_row tree = { .term = "Tree" }, device = { .term = "Device" };
+	struct method_row guest = { .term = "Guest" };
 
 	put(page, "<dl>");
 	for (size_t i = 0; i < COUNT_OF(run_facts); i++)
-		put_fact(page, &(struct fact){ .term = run_facts[i].term },
+		put_fact(page, &(struct method_row){ .term = run_facts[i].term },
 			 describe(page, manifest, run_facts[i].details));
 	for (size_t i = 0; i < json_length(cells); i++)
 		put_fact(page, &guest, describe(page, item_at(cells, i), guest_details));
@@ -214,7 +214,7 @@ static void put_plain_inputs(struct page *page)
 {
 	const struct comparison *table = page->table;
 	const struct dataset *data = table->data;
-	struct fact version = { .term = "Software" }, options = { .term = "Job options" };
+	struct method_row version = { .term = "Software" }, options = { .term = "Job options" };
 	size_t files = 0;
 
 	for (size_t i = 0; i < data->input_count; i++)

@@ -39,11 +39,12 @@ static struct scale heights_of(const struct panel *panel, enum metric_id metric)
 static void put_values(struct page *page, const struct graph *graph, const struct timeline *line,
 		       bool slowest)
 {
-	struct place *places = arena_alloc(page->arena, line->count, sizeof(*places));
+	struct position *places = arena_alloc(page->arena, line->count, sizeof(*places));
 
 	for (size_t i = 0; i < line->count; i++)
-		places[i] = (struct place){ ((double)i + 0.5) * line->interval_ns,
-					    slowest ? line->points[i].max : line->points[i].value };
+		places[i] =
+			(struct position){ ((double)i + 0.5) * line->interval_ns,
+					   slowest ? line->points[i].max : line->points[i].value };
 	put_curve(page, graph, slowest ? "slowest" : "mean", places, line->count);
 }
 

@@ -119,7 +119,7 @@ static void make_panels(struct page *page)
 	page->panel_count = mixed ? 1 : table->workload_count;
 	page->panels = arena_alloc(page->arena, page->panel_count, sizeof(*page->panels));
 	for (size_t i = 0; i < table->workload_count; i++) {
-		const struct workload *workload = &table->workloads[i];
+		const struct compared_work *workload = &table->workloads[i];
 		struct panel *panel = &page->panels[mixed ? 0 : i];
 
 		panel->mixed = mixed;

@@ -12,13 +12,13 @@ enum {
 	SECTOR_BYTES = 512,
 };
 
-struct extent {
+struct seek_limits {
 	double microseconds, sector;
 };
 
-static struct extent extent_of(const struct series *series)
+static struct seek_limits extent_of(const struct series *series)
 {
-	struct extent extent = { 1, 1 };
+	struct seek_limits extent = { 1, 1 };
 
 	for (size_t i = 0; i < series->seek_point_count; i++) {
 		extent.microseconds =
@@ -28,7 +28,7 @@ static struct extent extent_of(const struct series *series)
 	return extent;
 }
 
-static void put_points(struct page *page, const struct series *series, struct extent extent,
+static void put_points(struct page *page, const struct series *series, struct seek_limits extent,
 		       bool writes)
 {
 	bool taken[PICTURE_WIDTH + 1][PICTURE_HEIGHT + 1] = { 0 };
@@ -50,7 +50,7 @@ static void put_points(struct page *page, const struct series *series, struct ex
 static void put_picture(struct page *page, const char *name, const struct series *series,
 			double last_sector)
 {
-	struct extent extent = { extent_of(series).microseconds, last_sector };
+	struct seek_limits extent = { extent_of(series).microseconds, last_sector };
 
 	put_text(page, "<figure><figcaption>", name, "</figcaption>");
 	put(page,

@@ -6,11 +6,11 @@
 /* Random mixes and retried I/Os move a count by this share from one run to the next. */
 #define SAME_AMOUNT 0.02
 
-struct range {
+struct value_range {
 	double low, high;
 };
 
-const struct setting *identity_find(const struct identity *identity, const char *name)
+const struct work_option *identity_find(const struct identity *identity, const char *name)
 {
 	for (size_t i = 0; identity && i < identity->count; i++)
 		if (!strcmp(identity->settings[i].name, name))
@@ -18,7 +18,7 @@ const struct setting *identity_find(const struct identity *identity, const char 
 	return NULL;
 }
 
-void identity_set(struct arena *arena, struct identity *identity, const struct setting *setting)
+void identity_set(struct arena *arena, struct identity *identity, const struct work_option *setting)
 {
 	size_t at = 0;
 
@@ -41,7 +41,7 @@ struct identity *identity_copy(struct arena *arena, const struct identity *ident
 	copy = arena_alloc(arena, 1, sizeof(*copy));
 	copy->device = identity->device ? clean_text(arena, identity->device) : NULL;
 	for (size_t i = 0; i < identity->count; i++) {
-		struct setting setting = identity->settings[i];
+		struct work_option setting = identity->settings[i];
 
 		setting.name = clean_text(arena, setting.name);
 		setting.value = clean_text(arena, setting.value);
@@ -51,7 +51,7 @@ struct identity *identity_copy(struct arena *arena, const struct identity *ident
 	return copy;
 }
 
-static bool is_counted(const struct setting *setting, setting_test *counts)
+static bool is_counted(const struct work_option *setting, setting_test *counts)
 {
 	return setting && !setting->is_default && (!counts || counts(setting));
 }
@@ -61,7 +61,7 @@ uint64_t identity_hash(const struct identity *identity, setting_test *counts)
 	uint64_t hash = 0;
 
 	for (size_t i = 0; identity && i < identity->count; i++) {
-		const struct setting *setting = &identity->settings[i];
+		const struct work_option *setting = &identity->settings[i];
 		uint64_t parts[] = { hash, hash_bytes(setting->name, strlen(setting->name)),
 				     hash_bytes(setting->key, strlen(setting->key)) };
 
@@ -76,19 +76,19 @@ void list_differences(struct arena *arena, struct sentences *names, const struct
 {
 	if (!one || !other)
 		return;
-	for (const struct setting *a = one->settings; a < one->settings + one->count; a++) {
-		const struct setting *b = identity_find(other, a->name);
+	for (const struct work_option *a = one->settings; a < one->settings + one->count; a++) {
+		const struct work_option *b = identity_find(other, a->name);
 
 		if (is_counted(a, counts) && (!b || strcmp(a->key, b->key) != 0))
 			say(arena, names, "%s", a->name);
 	}
-	for (const struct setting *b = other->settings; b < other->settings + other->count; b++)
+	for (const struct work_option *b = other->settings; b < other->settings + other->count; b++)
 		if (is_counted(b, counts) && !is_counted(identity_find(one, b->name), counts))
 			say(arena, names, "%s", b->name);
 }
 
 static const char *add_setting(struct arena *arena, const char *words,
-			       const struct setting *setting)
+			       const struct work_option *setting)
 {
 	if (!setting)
 		return words;
@@ -121,9 +121,9 @@ const char *identity_in_words(struct arena *arena, const struct identity *identi
 	return words;
 }
 
-static struct range range_of(const struct series *series, enum metric_id metric)
+static struct value_range range_of(const struct series *series, enum metric_id metric)
 {
-	struct range range = { NAN, NAN };
+	struct value_range range = { NAN, NAN };
 
 	for (size_t i = 0; i < series->count; i++) {
 		range.low = fmin(range.low, series->observations[i]->values[metric]);
@@ -132,7 +132,8 @@ static struct range range_of(const struct series *series, enum metric_id metric)
 	return range;
 }
 
-static const char *range_in_words(struct arena *arena, struct range range, enum metric_id metric)
+static const char *range_in_words(struct arena *arena, struct value_range range,
+				  enum metric_id metric)
 {
 	double middle = (range.low + range.high) / 2;
 
@@ -148,7 +149,7 @@ const char *amount_difference(struct arena *arena, const struct series *one,
 
 	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
 		enum metric_id id = amounts[i];
-		struct range a = range_of(one, id), b = range_of(other, id);
+		struct value_range a = range_of(one, id), b = range_of(other, id);
 		double slack = id == METRIC_ENTRIES ? 1 : 1 + SAME_AMOUNT;
 
 		if (a.low > b.high * slack || b.low > a.high * slack)
@@ -160,7 +161,7 @@ const char *amount_difference(struct arena *arena, const struct series *one,
 	return NULL;
 }
 
-static bool is_work(const struct setting *setting)
+static bool is_work(const struct work_option *setting)
 {
 	return setting->kind == SETTING_WORK;
 }

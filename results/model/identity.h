@@ -11,7 +11,7 @@ enum setting_kind {
 	SETTING_DECLARED, /* the command line made it an axis */
 };
 
-struct setting {
+struct work_option {
 	const char *name;
 	const char *value; /* as it was written */
 	const char *key;   /* the same for equal values, such as 4k and 4096 */
@@ -23,7 +23,7 @@ struct setting {
 
 /* File names, seeds and options of fio's output are no part of it. */
 struct identity {
-	struct setting *settings; /* sorted by name */
+	struct work_option *settings; /* sorted by name */
 	size_t count;
 	const char *device; /* a filename under /dev, or NULL */
 	/* Of a result folder; NULL for plain fio output. */
@@ -32,12 +32,13 @@ struct identity {
 };
 
 /* NULL if it was not set. `identity` may be NULL, here and below. */
-const struct setting *identity_find(const struct identity *identity, const char *name);
+const struct work_option *identity_find(const struct identity *identity, const char *name);
 /* Adds a setting, or replaces the one of its name. The texts are borrowed. */
-void identity_set(struct arena *arena, struct identity *identity, const struct setting *setting);
+void identity_set(struct arena *arena, struct identity *identity,
+		  const struct work_option *setting);
 struct identity *identity_copy(struct arena *arena, const struct identity *identity);
 
-typedef bool setting_test(const struct setting *setting);
+typedef bool setting_test(const struct work_option *setting);
 
 /* Equal for identities that agree in the settings that pass the test; NULL passes all. */
 uint64_t identity_hash(const struct identity *identity, setting_test *counts);

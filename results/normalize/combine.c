@@ -26,17 +26,17 @@ static double worst(double a, double b)
 }
 
 /* Old releases do not count I/Os, and under a millisecond no release prints a rate. */
-static double ios_behind_rate(const struct record *record)
+static double ios_behind_rate(const struct job_record *record)
 {
 	return isnan(record->iops) ? record->total_ios : record->iops * record->runtime_ms / 1000;
 }
 
-static void combine_latencies(double *values, const struct record *const *records, size_t count)
+static void combine_latencies(double *values, const struct job_record *const *records, size_t count)
 {
 	double ios = 0, total_ns = 0, syncs = 0, sync_ns = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
+		const struct job_record *record = records[i];
 
 		ios += record->latency.count;
 		total_ns += record->latency.count * record->clat_mean_ns;
@@ -48,11 +48,11 @@ static void combine_latencies(double *values, const struct record *const *record
 	combine_percentiles(values, records, count);
 }
 
-static void combine_amounts(double *values, const struct record *const *records, size_t count)
+static void combine_amounts(double *values, const struct job_record *const *records, size_t count)
 {
 	values[METRIC_IOS] = values[METRIC_BYTES] = values[METRIC_ENTRIES] = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
+		const struct job_record *record = records[i];
 
 		values[METRIC_IOS] += record->command ? NAN : record->total_ios;
 		values[METRIC_BYTES] +=
@@ -63,7 +63,7 @@ static void combine_amounts(double *values, const struct record *const *records,
 }
 
 /* As group_reporting has it: all that was done, over the time that all of it took. */
-static void combine_rates(double *values, const struct record *const *records, size_t count)
+static void combine_rates(double *values, const struct job_record *const *records, size_t count)
 {
 	double ios = 0;
 
@@ -88,12 +88,12 @@ static void split_time(double *values, double jobs_ns)
 	values[METRIC_WAITING] = values[METRIC_TOTAL] - values[METRIC_ON_CPU];
 }
 
-static void combine_cpu(double *values, const struct record *const *records, size_t count)
+static void combine_cpu(double *values, const struct job_record *const *records, size_t count)
 {
 	double jobs_ns = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
+		const struct job_record *record = records[i];
 
 		/* fio's CPU figures leave out a command's children. */
 		if ((i && records[i - 1]->entry == record->entry) || record->command)
@@ -117,10 +117,10 @@ static void derive_tree_rates(double *values)
 					   : NAN;
 }
 
-struct observation combine_records(const struct record *const *records, size_t count)
+struct observation combine_records(const struct job_record *const *records, size_t count)
 {
 	struct observation sum = observation_empty();
-	const struct record *last = records[0];
+	const struct job_record *last = records[0];
 	double *values = sum.values, span = span_ms(records, count);
 
 	values[METRIC_TOTAL] = span > 0 ? span * 1e6 : NAN;
@@ -139,7 +139,7 @@ struct observation combine_records(const struct record *const *records, size_t c
 	return sum;
 }
 
-static bool ran_out_of_time(const struct record *record)
+static bool ran_out_of_time(const struct job_record *record)
 {
 	double limit_ms = record_time_ms(record, "runtime");
 
@@ -158,12 +158,12 @@ static void add_to_histogram(struct arena *arena, struct series *series, struct 
 }
 
 void describe_series(struct arena *arena, struct series *series,
-		     const struct record *const *records, size_t count)
+		     const struct job_record *const *records, size_t count)
 {
 	bool like_ios = have_like_ios(records, count);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
+		const struct job_record *record = records[i];
 		const char *settle = record_option(record, "tree_settle");
 
 		series->fixed_time |= ran_out_of_time(record);
@@ -178,14 +178,14 @@ void describe_series(struct arena *arena, struct series *series,
 	}
 }
 
-bool have_like_ios(const struct record *const *records, size_t count)
+bool have_like_ios(const struct job_record *const *records, size_t count)
 {
 	static const char *const names[] = { "bs", "bsrange", "bssplit", "tree_op", "tree_mix" };
 	struct arena arena = { 0 };
 	bool like = true;
 
 	for (size_t i = 1; like && i < count; i++) {
-		const struct record *a = records[0], *b = records[i];
+		const struct job_record *a = records[0], *b = records[i];
 
 		like = a->tree == b->tree && a->made_up_bytes == b->made_up_bytes &&
 		       (!(a->tree || a->made_up_bytes) || same_option(&arena, a, b, "ioengine"));
@@ -209,12 +209,12 @@ void forget_ios(struct observation *observation)
 			observation->values[id] = NAN;
 }
 
-double payload_written(const struct record *const *records, size_t count)
+double payload_written(const struct job_record *const *records, size_t count)
 {
 	double written = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct record *record = records[i];
+		const struct job_record *record = records[i];
 
 		/* fio drops the bytes of a ramp, but the device counts them. */
 		if (record_has(record, "ramp_time") || record->made_up_bytes || record->command ||

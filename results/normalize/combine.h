@@ -9,16 +9,16 @@
 double add_measured(double a, double b);
 
 /* From fio's figures alone. There is at least one record, and each has a direction. */
-struct observation combine_records(const struct record *const *records, size_t count);
+struct observation combine_records(const struct job_record *const *records, size_t count);
 /* Notes on the series what a reader must know about these records, and adds to its histogram. */
 void describe_series(struct arena *arena, struct series *series,
-		     const struct record *const *records, size_t count);
+		     const struct job_record *const *records, size_t count);
 /* Can their I/Os be counted together? Not those of different engines or block sizes. */
-bool have_like_ios(const struct record *const *records, size_t count);
+bool have_like_ios(const struct job_record *const *records, size_t count);
 /* Clears every figure that counts or times single I/Os. */
 void forget_ios(struct observation *observation);
 /* The bytes that the records wrote while the device's counters ran; NAN if fio cannot tell. */
-double payload_written(const struct record *const *records, size_t count);
+double payload_written(const struct job_record *const *records, size_t count);
 
 /*
  * The side files of one host's jobs. A work time in `observation` stands if they have none.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *unique_name(struct arena *arena, struct index *names,
-			       const struct record *record, bool group_has_name)
+			       const struct job_record *record, bool group_has_name)
 {
 	const char *base = *record->job ? record->job : "(unnamed)", *name = base;
 
@@ -27,7 +27,7 @@ static void count_other_jobs(struct arena *arena, const struct fio_jobs *jobs)
 		sizes[index_add(arena, &groups, &jobs->items[i].group, sizeof(double))]++;
 	for (const struct fio_job *job = jobs->items; job < jobs->items + jobs->count; job++) {
 		size_t others = sizes[index_find(&groups, &job->group, sizeof(double))] - 1;
-		struct setting setting;
+		struct work_option setting;
 
 		if (!others || !job->identity)
 			continue;
@@ -36,7 +36,7 @@ static void count_other_jobs(struct arena *arena, const struct fio_jobs *jobs)
 	}
 }
 
-struct fio_jobs group_jobs(struct arena *arena, const struct run *run,
+struct fio_jobs group_jobs(struct arena *arena, const struct fio_run *run,
 			   const struct sentences *declared)
 {
 	struct index keys = { 0 }, names = { 0 }, names_in_groups = { 0 };
@@ -44,7 +44,7 @@ struct fio_jobs group_jobs(struct arena *arena, const struct run *run,
 	struct fio_jobs jobs = { .items = arena_alloc(arena, run->count, sizeof(*jobs.items)) };
 
 	for (size_t i = 0; i < run->count; i++) {
-		const struct record *record = &run->records[i];
+		const struct job_record *record = &run->records[i];
 		const char *in_group = arena_printf(arena, "%.0f %s", record->group, record->job);
 		const char *key;
 		struct fio_job *job;

@@ -8,8 +8,8 @@
 struct fio_job {
 	const char *name; /* unique in the run */
 	const char *failure;
-	struct identity *identity;     /* may be NULL */
-	const struct record **records; /* those that have a direction, sums too */
+	struct identity *identity;	   /* may be NULL */
+	const struct job_record **records; /* those that have a direction, sums too */
 	size_t count;
 	double group;
 };
@@ -20,7 +20,7 @@ struct fio_jobs {
 };
 
 /* `declared` is as for record_identity(). All of it dies with the run. */
-struct fio_jobs group_jobs(struct arena *arena, const struct run *run,
+struct fio_jobs group_jobs(struct arena *arena, const struct fio_run *run,
 			   const struct sentences *declared);
 
 #endif

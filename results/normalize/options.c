@@ -12,7 +12,7 @@ enum {
 	MAX_SETTINGS = 1000 /* more than fio has, so that a damaged file cannot take long */
 };
 
-struct rule {
+struct option_rule {
 	const char *name, *alias;
 	enum setting_kind kind;
 	const char *fallback; /* fio's default */
@@ -20,7 +20,7 @@ struct rule {
 };
 
 /* Any other option is a SETTING_METHOD whose default is not known. */
-static const struct rule rules[] = {
+static const struct option_rule rules[] = {
 	{ "rw", "readwrite", SETTING_WORK, .fallback = "read" },
 	{ "bs", "blocksize", SETTING_WORK, .fallback = "4k" },
 	{ "bsrange", "blocksize_range", .kind = SETTING_WORK },
@@ -115,13 +115,13 @@ static const char *const not_identity[] = {
 	"allow_mounted_write",
 };
 
-static struct rule rule_of(const char *name)
+static struct option_rule rule_of(const char *name)
 {
-	for (const struct rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
+	for (const struct option_rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
 		if (!strcmp(name, rule->name) || (rule->alias && !strcmp(name, rule->alias)))
 			return *rule;
-	return (struct rule){ name,
-			      .kind = starts_with(name, "tree_") ? SETTING_WORK : SETTING_METHOD };
+	return (struct option_rule){ name, .kind = starts_with(name, "tree_") ? SETTING_WORK
+									      : SETTING_METHOD };
 }
 
 const char *option_name(const char *name)
@@ -135,29 +135,29 @@ static const char *value_text(struct json_object *value)
 	return as_string(value) || !isnan(as_number(value)) ? json_object_get_string(value) : NULL;
 }
 
-static const char *option_in(struct json_object *options, const struct rule *rule)
+static const char *option_in(struct json_object *options, const struct option_rule *rule)
 {
 	const char *value = value_text(member(options, rule->name));
 
 	return value || !rule->alias ? value : value_text(member(options, rule->alias));
 }
 
-const char *record_option(const struct record *record, const char *name)
+const char *record_option(const struct job_record *record, const char *name)
 {
-	struct rule rule = rule_of(name);
+	struct option_rule rule = rule_of(name);
 	const char *value = option_in(record->options, &rule);
 
 	return value ? value : option_in(record->global_options, &rule);
 }
 
-bool record_has(const struct record *record, const char *name)
+bool record_has(const struct job_record *record, const char *name)
 {
 	const char *value = record_option(record, name);
 
 	return value && strcmp(value, "0") != 0;
 }
 
-double record_clones(const struct record *record)
+double record_clones(const struct job_record *record)
 {
 	const char *numjobs = record_option(record, "numjobs");
 
@@ -193,7 +193,7 @@ static double size_unit(const char *unit)
 }
 
 /* NAN unless the text starts with a digit. */
-static double leading_number(const char *text, const struct rule *rule, bool *is_whole_text)
+static double leading_number(const char *text, const struct option_rule *rule, bool *is_whole_text)
 {
 	char *unit;
 	double number = strtod(text, &unit);
@@ -205,10 +205,10 @@ static double leading_number(const char *text, const struct rule *rule, bool *is
 	return number * (rule->seconds > 0 ? time_unit(unit, rule->seconds) : size_unit(unit));
 }
 
-double record_time_ms(const struct record *record, const char *name)
+double record_time_ms(const struct job_record *record, const char *name)
 {
 	const char *text = record_option(record, name);
-	struct rule rule = rule_of(name);
+	struct option_rule rule = rule_of(name);
 	bool is_number;
 	double seconds = leading_number(text ? text : "0", &rule, &is_number);
 
@@ -235,10 +235,10 @@ static const char *engine_name(const char *engine)
 	return starts_with(engine, "external:") ? strchr(engine, ':') + 1 : engine;
 }
 
-struct setting make_setting(struct arena *arena, const char *name, const char *value)
+struct work_option make_setting(struct arena *arena, const char *name, const char *value)
 {
-	struct rule rule = rule_of(name);
-	struct setting setting = { rule.name, *value ? value : "1", .kind = rule.kind };
+	struct option_rule rule = rule_of(name);
+	struct work_option setting = { rule.name, *value ? value : "1", .kind = rule.kind };
 	bool is_number;
 
 	setting.number = leading_number(setting.value, &rule, &setting.is_number);
@@ -258,23 +258,23 @@ struct setting make_setting(struct arena *arena, const char *name, const char *v
 	return setting;
 }
 
-struct setting default_setting(struct arena *arena, const char *name)
+struct work_option default_setting(struct arena *arena, const char *name)
 {
 	const char *fallback = rule_of(name).fallback;
 
 	if (fallback)
 		return make_setting(arena, name, fallback);
-	return (struct setting){ name, .key = "", .number = NAN };
+	return (struct work_option){ name, .key = "", .number = NAN };
 }
 
-static const char *key_of(struct arena *arena, const struct record *record, const char *name)
+static const char *key_of(struct arena *arena, const struct job_record *record, const char *name)
 {
 	const char *value = record_option(record, name);
 
 	return value ? make_setting(arena, name, value).key : default_setting(arena, name).key;
 }
 
-bool same_option(struct arena *arena, const struct record *one, const struct record *other,
+bool same_option(struct arena *arena, const struct job_record *one, const struct job_record *other,
 		 const char *name)
 {
 	return !strcmp(key_of(arena, one, name), key_of(arena, other, name));
@@ -304,7 +304,7 @@ static void add_options(struct arena *arena, struct identity *identity, struct j
 		return;
 	json_object_object_foreach(options, name, value) {
 		bool asked = is_declared(name, declared);
-		struct setting setting;
+		struct work_option setting;
 
 		if (!value_text(value) || (!asked && !is_identity(name)))
 			continue;
@@ -318,7 +318,7 @@ static void add_options(struct arena *arena, struct identity *identity, struct j
 	}
 }
 
-struct identity *record_identity(struct arena *arena, const struct record *record,
+struct identity *record_identity(struct arena *arena, const struct job_record *record,
 				 const struct sentences *declared)
 {
 	const char *file = record_option(record, "filename");

@@ -98,7 +98,7 @@ static double percentile_of_all(const struct latency **latencies, size_t count,
 	return distribution_percentile(pooled, percent);
 }
 
-static void combine_kind(double *values, const struct record *const *records, size_t count,
+static void combine_kind(double *values, const struct job_record *const *records, size_t count,
 			 bool of_sync)
 {
 	struct arena arena = { 0 };
@@ -116,7 +116,7 @@ static void combine_kind(double *values, const struct record *const *records, si
 	arena_free(&arena);
 }
 
-void combine_percentiles(double *values, const struct record *const *records, size_t count)
+void combine_percentiles(double *values, const struct job_record *const *records, size_t count)
 {
 	combine_kind(values, records, count, false);
 	combine_kind(values, records, count, true);

@@ -21,6 +21,6 @@ void distribution_add_pairs(struct distribution *distribution, struct json_objec
 double distribution_percentile(struct distribution *distribution, double percent);
 
 /* Sets every percentile in `values`, of the I/Os and of the fsyncs. */
-void combine_percentiles(double *values, const struct record *const *records, size_t count);
+void combine_percentiles(double *values, const struct job_record *const *records, size_t count);
 
 #endif

@@ -79,7 +79,7 @@ double listed_percentile(const struct latency *latency, double percent)
 	return NAN;
 }
 
-static void read_latencies(struct record *record, struct json_object *side)
+static void read_latencies(struct job_record *record, struct json_object *side)
 {
 	struct latency total = read_latency(side, "lat_ns", "lat");
 	struct latency completion = read_latency(side, "clat_ns", "clat");
@@ -135,7 +135,8 @@ static bool counts_in_bytes(struct json_object *side)
 	return member(side, "io_kbytes") || member(side, "bw_bytes");
 }
 
-static void read_direction(struct record *record, struct json_object *job, struct json_object *side)
+static void read_direction(struct job_record *record, struct json_object *job,
+			   struct json_object *side)
 {
 	double bytes_per_second = number_at(side, "bw_bytes");
 	/* fio always prints "error", so without it the zeros were dropped. */
@@ -177,10 +178,11 @@ static struct json_object *global_options(struct json_object *document, struct j
 	return options;
 }
 
-static struct record read_job(struct arena *arena, const struct run *run, struct json_object *job)
+static struct job_record read_job(struct arena *arena, const struct fio_run *run,
+				  struct json_object *job)
 {
 	const char *host = string_at(job, "hostname"), *engine;
-	struct record record = {
+	struct job_record record = {
 		.job = string_at(job, "jobname"),
 		.group = fmax(0, number_at(job, "groupid")),
 		.error = number_or_zero(job, "error"),
@@ -211,7 +213,7 @@ static struct record read_job(struct arena *arena, const struct run *run, struct
 }
 
 /* A job that only writes does its reads afterwards, to verify. */
-static double verify_offset_ms(const struct record *record, struct json_object *job)
+static double verify_offset_ms(const struct job_record *record, struct json_object *job)
 {
 	const char *rw = record_option(record, "rw");
 
@@ -222,10 +224,10 @@ static double verify_offset_ms(const struct record *record, struct json_object *
 	return fmax(0, number_at(job, "write.runtime"));
 }
 
-static const char *add_job(struct arena *arena, struct run *run, struct json_object *job,
+static const char *add_job(struct arena *arena, struct fio_run *run, struct json_object *job,
 			   size_t entry)
 {
-	struct record record = read_job(arena, run, job);
+	struct job_record record = read_job(arena, run, job);
 	const char *engine = record_option(&record, "ioengine");
 	bool has_figures = !member(job, "error");
 
@@ -299,46 +301,47 @@ static bool holds_snapshots(struct arena *arena, struct json_object *clients)
 	return false;
 }
 
-static bool are_clones(const struct record *a, const struct record *b)
+static bool are_clones(const struct job_record *a, const struct job_record *b)
 {
 	return a->group == b->group && !strcmp(a->job, b->job) &&
 	       !strcmp(a->host ? a->host : "", b->host ? b->host : "");
 }
 
 /* One job of a numjobs reports the settle step, but it is in the runtime of each. */
-static void share_settle_steps(struct run *run)
+static void share_settle_steps(struct fio_run *run)
 {
-	struct record *end = run->records + run->count;
+	struct job_record *end = run->records + run->count;
 
-	for (const struct record *settler = run->records; settler < end; settler++) {
+	for (const struct job_record *settler = run->records; settler < end; settler++) {
 		if (!settler->settled)
 			continue;
-		for (struct record *record = run->records; record < end; record++)
+		for (struct job_record *record = run->records; record < end; record++)
 			if (isnan(record->settle_ns) && are_clones(record, settler))
 				record->settle_ns = settler->settle_ns;
 	}
 }
 
-static bool is_listed_earlier(const struct run *run, const char *name, const struct record *record)
+static bool is_listed_earlier(const struct fio_run *run, const char *name,
+			      const struct job_record *record)
 {
-	for (const struct record *other = run->records; other->entry < record->entry; other++)
+	for (const struct job_record *other = run->records; other->entry < record->entry; other++)
 		if (!strcmp(other->job, name))
 			return true;
 	return false;
 }
 
 /* An entry's job_runtime is the sum over its members. A verify adds its reads to it too. */
-static bool has_more_members(const struct record *record, double members)
+static bool has_more_members(const struct job_record *record, double members)
 {
 	return !record_has(record, "verify") &&
 	       record->job_ms > (members + 0.3) * (record->runtime_ms + 1) &&
 	       record->runtime_ms > 0;
 }
 
-static bool has_listed_clones(const struct run *run, const struct record *record)
+static bool has_listed_clones(const struct fio_run *run, const struct job_record *record)
 {
-	const struct record *before = record, *after = record,
-			    *last = run->records + run->count - 1;
+	const struct job_record *before = record, *after = record,
+				*last = run->records + run->count - 1;
 
 	while (before > run->records && before->entry == record->entry)
 		before--;
@@ -352,7 +355,7 @@ static bool has_listed_clones(const struct run *run, const struct record *record
  * fio does not list an option that a job file gives without "=", as group_reporting usually is.
  * A group has the options of its last member, and the longest runtime, whenever each one started.
  */
-static void find_members(const struct run *run, struct record *record)
+static void find_members(const struct fio_run *run, struct job_record *record)
 {
 	const char *waits_for = record_option(record, "wait_for");
 	double clones = record_clones(record);
@@ -376,7 +379,7 @@ bool is_fio_document(struct json_object *document)
 		json_object_is_type(member(document, "jobs"), json_type_array));
 }
 
-const char *run_normalize(struct arena *arena, struct run *run)
+const char *run_normalize(struct arena *arena, struct fio_run *run)
 {
 	struct json_object *clients = member(run->document, "client_stats");
 	struct json_object *jobs = clients ? clients : member(run->document, "jobs");
@@ -406,7 +409,7 @@ const char *run_normalize(struct arena *arena, struct run *run)
 	return problem;
 }
 
-bool run_did_io(const struct run *run)
+bool run_did_io(const struct fio_run *run)
 {
 	for (size_t i = 0; i < run->count; i++)
 		if (run->records[i].direction)
@@ -414,9 +417,9 @@ bool run_did_io(const struct run *run)
 	return false;
 }
 
-const struct record **run_records(struct arena *arena, const struct run *run, size_t *count)
+const struct job_record **run_records(struct arena *arena, const struct fio_run *run, size_t *count)
 {
-	const struct record **records = arena_alloc(arena, run->count, sizeof(void *));
+	const struct job_record **records = arena_alloc(arena, run->count, sizeof(void *));
 
 	*count = 0;
 	for (size_t i = 0; i < run->count; i++)

@@ -22,7 +22,7 @@ enum group_start {
 };
 
 /* One entry of fio's list of jobs, in one direction. */
-struct record {
+struct job_record {
 	const char *job;
 	const char *direction; /* NULL for a job that did no I/O */
 	const char *host;      /* NULL unless fio ran as a client */
@@ -50,13 +50,13 @@ struct record {
 	struct json_object *options, *global_options;
 };
 
-struct run {
+struct fio_run {
 	struct json_object *document;
 	const char *path; /* the keys above the document, if another tool wrapped it; or "" */
 	uint64_t hash;
 	const char *version;
 	double timestamp_ms, elapsed_s;
-	struct record *records;
+	struct job_record *records;
 	size_t count;
 	size_t hidden_jobs; /* with stats=0 */
 };
@@ -64,12 +64,13 @@ struct run {
 /* Does the document have fio's list of jobs? */
 bool is_fio_document(struct json_object *document);
 /* Fills in the run from run->document. Returns NULL, or why it cannot be trusted. */
-const char *run_normalize(struct arena *arena, struct run *run);
+const char *run_normalize(struct arena *arena, struct fio_run *run);
 /* Is `next` a later --status-interval report of the same run? */
-bool run_continues(const struct run *run, const struct run *next);
-bool run_did_io(const struct run *run);
+bool run_continues(const struct fio_run *run, const struct fio_run *next);
+bool run_did_io(const struct fio_run *run);
 /* Its records that have a direction, without the sums. */
-const struct record **run_records(struct arena *arena, const struct run *run, size_t *count);
+const struct job_record **run_records(struct arena *arena, const struct fio_run *run,
+				      size_t *count);
 /* NAN unless fio printed this very percentile. */
 double listed_percentile(const struct latency *latency, double percent);
 
@@ -77,6 +78,6 @@ double listed_percentile(const struct latency *latency, double percent);
  * The time in which these records, in fio's order, were measured; NAN if fio's output cannot tell.
  * It leaves out fio's own pauses between one job and the next.
  */
-double span_ms(const struct record *const *records, size_t count);
+double span_ms(const struct job_record *const *records, size_t count);
 
 #endif

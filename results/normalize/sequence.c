@@ -7,7 +7,7 @@
 /* A job's counters can move on by this share while its runtime, in milliseconds, stands still. */
 #define ROUNDING 0.005
 
-static bool same_jobs(const struct run *run, const struct run *next)
+static bool same_jobs(const struct fio_run *run, const struct fio_run *next)
 {
 	struct json_object *a = member(run->document, "jobs"), *b = member(next->document, "jobs");
 	static const char *const keys[] = { "jobname", "groupid", "job options" };
@@ -24,7 +24,7 @@ static bool same_jobs(const struct run *run, const struct run *next)
 	return true;
 }
 
-static bool has_ramp(const struct run *run)
+static bool has_ramp(const struct fio_run *run)
 {
 	for (size_t i = 0; i < run->count; i++)
 		if (record_has(&run->records[i], "ramp_time"))
@@ -33,11 +33,11 @@ static bool has_ramp(const struct run *run)
 }
 
 /* The run had been going for at least so long when it was printed. */
-static double least_age_ms(const struct run *run)
+static double least_age_ms(const struct fio_run *run)
 {
 	struct arena arena = { 0 };
 	size_t count;
-	const struct record **records = run_records(&arena, run, &count);
+	const struct job_record **records = run_records(&arena, run, &count);
 	double age = fmax(fmax(0, (run->elapsed_s - 1) * 1000), span_ms(records, count));
 
 	for (size_t i = 0; i < count; i++)
@@ -47,7 +47,7 @@ static double least_age_ms(const struct run *run)
 }
 
 /* Within one run, counters only grow, and only while the job runs; extremes only widen. */
-static bool can_follow(const struct record *record, const struct record *next)
+static bool can_follow(const struct job_record *record, const struct job_record *next)
 {
 	if (next->io_bytes < record->io_bytes || next->total_ios < record->total_ios ||
 	    next->runtime_ms < record->runtime_ms ||
@@ -61,11 +61,11 @@ static bool can_follow(const struct record *record, const struct record *next)
 	       next->io_bytes <= record->io_bytes * (1 + ROUNDING);
 }
 
-static bool all_can_follow(const struct run *run, const struct run *next)
+static bool all_can_follow(const struct fio_run *run, const struct fio_run *next)
 {
-	const struct record *later = next->records, *end = later + next->count;
+	const struct job_record *later = next->records, *end = later + next->count;
 
-	for (const struct record *record = run->records; record < run->records + run->count;
+	for (const struct job_record *record = run->records; record < run->records + run->count;
 	     record++) {
 		if (!record->direction)
 			continue;
@@ -79,7 +79,7 @@ static bool all_can_follow(const struct run *run, const struct run *next)
 }
 
 /* The question is whether `next` had begun when `run` was printed. */
-bool run_continues(const struct run *run, const struct run *next)
+bool run_continues(const struct fio_run *run, const struct fio_run *next)
 {
 	double gap_ms = next->timestamp_ms - run->timestamp_ms;
 

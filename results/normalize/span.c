@@ -24,7 +24,7 @@ struct stretch {
 
 /* The records of one host. */
 struct schedule {
-	const struct record **records;
+	const struct job_record **records;
 	struct stretch *stretches;
 	size_t count;
 	bool delayed; /* startdelay puts some jobs behind others, and that wait counts */
@@ -53,7 +53,7 @@ static double covered_ms(struct schedule *schedule)
 	return covered;
 }
 
-static struct stretch stretch_from(const struct record *record, double start)
+static struct stretch stretch_from(const struct job_record *record, double start)
 {
 	start += record->offset_ms;
 	return (struct stretch){ start, start + record->runtime_ms };
@@ -62,7 +62,7 @@ static struct stretch stretch_from(const struct record *record, double start)
 static bool use_printed_starts(struct schedule *schedule)
 {
 	for (size_t i = 0; i < schedule->count; i++) {
-		const struct record *record = schedule->records[i];
+		const struct job_record *record = schedule->records[i];
 
 		if (!(record->start_ms > 0))
 			return false;
@@ -95,7 +95,7 @@ static double simulate(struct schedule *schedule, const struct pauses *pauses)
 	double barrier = 0, end_of_all = 0;
 
 	for (size_t i = 0; i < schedule->count; i++) {
-		const struct record *record = schedule->records[i];
+		const struct job_record *record = schedule->records[i];
 		double delay = schedule->delayed ? record_time_ms(record, "startdelay") : 0;
 		double wait = end_of_wait(schedule, i), start;
 
@@ -119,11 +119,11 @@ static double simulate(struct schedule *schedule, const struct pauses *pauses)
 
 static double span_on_host(struct schedule *schedule)
 {
-	const struct record *first = schedule->records[0];
+	const struct job_record *first = schedule->records[0];
 	double first_delay = record_time_ms(first, "startdelay"), low, high;
 
 	for (size_t i = 0; i < schedule->count; i++) {
-		const struct record *record = schedule->records[i];
+		const struct job_record *record = schedule->records[i];
 
 		if (record->staggered)
 			return NAN;
@@ -138,7 +138,7 @@ static double span_on_host(struct schedule *schedule)
 }
 
 /* Hosts have their own clocks. They start together, so the slowest counts. */
-double span_ms(const struct record *const *records, size_t count)
+double span_ms(const struct job_record *const *records, size_t count)
 {
 	struct arena arena = { 0 };
 	struct schedule schedule = { arena_alloc(&arena, count, sizeof(void *)),

@@ -21,7 +21,7 @@ struct pair {
 typedef const char *describer(struct arena *arena, struct json_object *one,
 			      struct json_object *other);
 
-struct fact {
+struct compared_fact {
 	const char *name, *path;
 	describer *describe; /* NULL to quote both values */
 	bool of_setup;
@@ -117,7 +117,7 @@ static const char *describe_mount(struct arena *arena, struct json_object *one,
 			       ",");
 }
 
-static const struct fact run_facts[] = {
+static const struct compared_fact run_facts[] = {
 	{ "fiotree", .path = "fiotree" },
 	{ "machine", .path = "machine.hostname" },
 	{ "kernel", .path = "machine.kernel" },
@@ -128,7 +128,7 @@ static const struct fact run_facts[] = {
 	{ 0 },
 };
 
-static const struct fact cell_facts[] = {
+static const struct compared_fact cell_facts[] = {
 	{ "tree", "tree", describe_tree, true },
 	{ "kind of target", "target", NULL, true },
 	{ "filesystem", "type", NULL, true },
@@ -144,16 +144,16 @@ static const struct fact cell_facts[] = {
 	{ 0 },
 };
 
-static const struct fact device_facts[] = {
+static const struct compared_fact device_facts[] = {
 	{ "device model", .path = "model" },	  { "device serial", .path = "serial" },
 	{ "firmware", .path = "firmware" },	  { "scheduler", .path = "scheduler" },
 	{ "write cache", .path = "write_cache" }, { 0 },
 };
 
 static void compare_facts(struct pair *pair, struct json_object *a, struct json_object *b,
-			  const struct fact *facts)
+			  const struct compared_fact *facts)
 {
-	for (const struct fact *fact = facts; fact->name; fact++) {
+	for (const struct compared_fact *fact = facts; fact->name; fact++) {
 		struct json_object *one = member_at(a, fact->path),
 				   *other = member_at(b, fact->path);
 
@@ -176,8 +176,8 @@ static void compare_facts(struct pair *pair, struct json_object *a, struct json_
 static void set_key(struct arena *arena, struct identity *keys, const struct ini_line *line,
 		    bool adds)
 {
-	const struct setting *known = identity_find(keys, line->key);
-	struct setting setting = { line->key, .value = line->value };
+	const struct work_option *known = identity_find(keys, line->key);
+	struct work_option setting = { line->key, .value = line->value };
 
 	if (adds && known && is_one_of(line->key, JOINED_KEYS))
 		setting.value = join(arena, known->value, " ", line->value);
@@ -243,7 +243,8 @@ static void compare_keys(struct pair *pair, const struct identity *one,
 	list_differences(arena, &names, one, other, NULL);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *key = names.items[i], *difference;
-		const struct setting *a = identity_find(one, key), *b = identity_find(other, key);
+		const struct work_option *a = identity_find(one, key),
+					 *b = identity_find(other, key);
 		const char *left = a ? a->value : "", *right = b ? b->value : "";
 
 		if (is_one_of(key, SILENT_KEYS))

@@ -17,7 +17,7 @@
 #define TOO_LARGE "larger than the limit of 256 MiB"
 
 /* Reads in pieces, so that a data file beside the results is put down after the first. */
-static void read_stream(struct contents *file, gzFile stream, FILE *copy)
+static void read_stream(struct file_contents *file, gzFile stream, FILE *copy)
 {
 	char piece[65536];
 	int got, error;
@@ -43,10 +43,10 @@ static void read_stream(struct contents *file, gzFile stream, FILE *copy)
 			error == Z_ERRNO ? strerror(errno) : "its gzip data is cut off or damaged";
 }
 
-struct contents load_file(struct arena *arena, const char *path)
+struct file_contents load_file(struct arena *arena, const char *path)
 {
 	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
-	struct contents file = { .text = "" };
+	struct file_contents file = { .text = "" };
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status)) {
@@ -73,13 +73,13 @@ struct contents load_file(struct arena *arena, const char *path)
 	return file;
 }
 
-static void mark_interrupted(struct run *run)
+static void mark_interrupted(struct fio_run *run)
 {
 	for (size_t i = 0; i < run->count; i++)
 		run->records[i].failure = "fio was stopped by a signal";
 }
 
-static void explain_no_runs(struct contents *file, size_t other_documents)
+static void explain_no_runs(struct file_contents *file, size_t other_documents)
 {
 	file->foreign = true;
 	file->other_json = other_documents;
@@ -94,10 +94,10 @@ static void explain_no_runs(struct contents *file, size_t other_documents)
 /* Holds each run back until the next shows whether it was only an interim report. */
 struct splitter {
 	struct arena *arena;
-	struct contents *file;
-	void (*each)(void *context, const struct run *run);
+	struct file_contents *file;
+	void (*each)(void *context, const struct fio_run *run);
 	void *context;
-	struct run pending;
+	struct fio_run pending;
 	size_t documents;
 	bool signalled;
 };
@@ -105,8 +105,8 @@ struct splitter {
 static void take_run(struct splitter *splitter, struct json_object *document, const char *path,
 		     uint64_t hash)
 {
-	struct run next = { json_object_get(document), path, .hash = hash };
-	struct run *pending = &splitter->pending;
+	struct fio_run next = { json_object_get(document), path, .hash = hash };
+	struct fio_run *pending = &splitter->pending;
 
 	splitter->file->error = run_normalize(splitter->arena, &next);
 	if (!splitter->file->error && pending->document && !run_continues(pending, &next))
@@ -162,8 +162,8 @@ static void split_text(struct splitter *splitter, const char *text, size_t size,
 		splitter->file->error = finder.error;
 }
 
-void for_each_run(struct arena *arena, struct contents *file,
-		  void (*each)(void *context, const struct run *run), void *context)
+void for_each_run(struct arena *arena, struct file_contents *file,
+		  void (*each)(void *context, const struct fio_run *run), void *context)
 {
 	struct splitter splitter = { arena, file, each, .context = context };
 
@@ -177,7 +177,7 @@ void for_each_run(struct arena *arena, struct contents *file,
 
 struct json_object *load_object(struct arena *arena, const char *path, const char **error)
 {
-	struct contents file = load_file(arena, path);
+	struct file_contents file = load_file(arena, path);
 	struct json_object *object;
 	struct finder finder;
 

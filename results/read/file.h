@@ -4,7 +4,7 @@
 
 #include "results/normalize/run.h"
 
-struct contents {
+struct file_contents {
 	const char *text; /* a NUL follows it */
 	size_t size;
 	const char *error;
@@ -13,11 +13,11 @@ struct contents {
 };
 
 /* "-" is standard input. It may be compressed with gzip. */
-struct contents load_file(struct arena *arena, const char *path);
+struct file_contents load_file(struct arena *arena, const char *path);
 
 /* Calls `each` for every finished run, in order. Sets file->error if it cannot go on. */
-void for_each_run(struct arena *arena, struct contents *file,
-		  void (*each)(void *context, const struct run *run), void *context);
+void for_each_run(struct arena *arena, struct file_contents *file,
+		  void (*each)(void *context, const struct fio_run *run), void *context);
 
 /* The caller puts the object. Returns NULL with *error set. */
 struct json_object *load_object(struct arena *arena, const char *path, const char **error);

@@ -17,7 +17,7 @@ static const char *const unread_tables[] = {
 };
 
 /* One pass over a document, which copies what json-c is to parse. */
-struct scan {
+struct json_scan {
 	const char *at;
 	char *out;
 	const char *last_string; /* in the copy */
@@ -66,7 +66,7 @@ static size_t line_of(const struct finder *finder, const char *place)
 	return line;
 }
 
-static void copy_string(struct scan *scan, const char *end)
+static void copy_string(struct json_scan *scan, const char *end)
 {
 	const char *at = scan->at;
 	char *out = scan->out;
@@ -84,7 +84,7 @@ static void copy_string(struct scan *scan, const char *end)
 	scan->out = out;
 }
 
-static void open_value(struct scan *scan)
+static void open_value(struct json_scan *scan)
 {
 	*scan->out = '\0';
 	scan->depth++;
@@ -97,7 +97,7 @@ static void open_value(struct scan *scan)
 	*scan->out++ = *scan->at++;
 }
 
-static void close_value(struct scan *scan)
+static void close_value(struct json_scan *scan)
 {
 	if (scan->unread_start && scan->depth == scan->unread_depth) {
 		scan->out = scan->unread_start;
@@ -109,7 +109,7 @@ static void close_value(struct scan *scan)
 }
 
 /* fio prints what printf makes of a division by zero, which is not JSON. */
-static void copy_other(struct scan *scan)
+static void copy_other(struct json_scan *scan)
 {
 	const char *word = scan->at + (*scan->at == '-');
 
@@ -124,7 +124,7 @@ static void copy_other(struct scan *scan)
 }
 
 /* Space between two words must stay, or a damaged "12 34" would read as 1234. */
-static void skip_space(struct scan *scan)
+static void skip_space(struct json_scan *scan)
 {
 	char before = scan->out[-1];
 
@@ -134,7 +134,7 @@ static void skip_space(struct scan *scan)
 }
 
 /* Returns NULL, or what is wrong. */
-static const char *scan_document(struct scan *scan, const char *end)
+static const char *scan_document(struct json_scan *scan, const char *end)
 {
 	do {
 		if (scan->at == end)
@@ -189,7 +189,7 @@ struct json_object *finder_next(struct finder *finder)
 	const char *start = finder->at, *problem;
 	/* Documents may also be the items of an array. */
 	const char *expected = start + strspn(start, SPACE "[,");
-	struct scan scan = { .out = finder->compact };
+	struct json_scan scan = { .out = finder->compact };
 
 	while (start < finder->end && (*start != '{' || !opens_document(finder, start, expected)))
 		start++;

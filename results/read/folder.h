@@ -22,9 +22,9 @@ void read_phase(struct phase_source *source);
 
 /* Adds the order of the jobs from the phase's job file, since fio does not list a bare stonewall.
  */
-void apply_job_file(const struct phase_source *source, const struct run *run);
+void apply_job_file(const struct phase_source *source, const struct fio_run *run);
 /* Gives the phase its identity, and each job a series if they are unlike or `apart` is set. */
-void add_phase_jobs(const struct phase_source *source, const struct run *run,
+void add_phase_jobs(const struct phase_source *source, const struct fio_run *run,
 		    struct json_object *side, bool apart);
 /* Adds a repeat to a series of the phase, with the sample's round and reference. */
 void add_to_round(const struct phase_source *source, struct series *series,
@@ -32,6 +32,6 @@ void add_to_round(const struct phase_source *source, struct series *series,
 /* "ext4 sync"; "" without axes. */
 const char *cell_words(struct arena *arena, const struct dataset *data, const struct point *cell);
 /* Where the phase's logs lie. */
-struct companions phase_companions(const struct phase_source *source, const struct run *run);
+struct companions phase_companions(const struct phase_source *source, const struct fio_run *run);
 
 #endif

@@ -14,7 +14,7 @@ enum {
 
 const char *const log_directions[LOG_DIRECTIONS] = { "read", "write", "trim" };
 
-struct line {
+struct log_line {
 	double ms, value, block_bytes;
 	size_t direction;
 };
@@ -26,7 +26,7 @@ struct log {
 	double origin_ms, window_ms;
 };
 
-static bool next_line(struct log *log, struct line *line)
+static bool next_line(struct log *log, struct log_line *line)
 {
 	double fields[4];
 	char text[256], *at, *end;
@@ -44,7 +44,7 @@ static bool next_line(struct log *log, struct line *line)
 	log->facts->damaged |= fields[2] >= LOG_DIRECTIONS;
 	if (log->facts->damaged)
 		return false;
-	*line = (struct line){ fields[0], fields[1], fields[3], (size_t)fields[2] };
+	*line = (struct log_line){ fields[0], fields[1], fields[3], (size_t)fields[2] };
 	return true;
 }
 
@@ -59,7 +59,7 @@ static void survey(struct log *log)
 {
 	double gaps[SURVEYED_LINES], last[LOG_DIRECTIONS] = { NAN, NAN, NAN }, first = NAN;
 	size_t count = 0;
-	struct line line;
+	struct log_line line;
 
 	for (size_t i = 0; i < SURVEYED_LINES && next_line(log, &line); i++) {
 		first = fmin(first, line.ms);
@@ -75,7 +75,7 @@ static void survey(struct log *log)
 	log->origin_ms = first > EPOCH_MS ? first - log->window_ms * log->averaged : 0;
 }
 
-static void add_window(const struct log *log, struct curve *curve, const struct line *line,
+static void add_window(const struct log *log, struct curve *curve, const struct log_line *line,
 		       double last_ms)
 {
 	double gap_ms = line->ms - last_ms;
@@ -91,7 +91,7 @@ static void add_window(const struct log *log, struct curve *curve, const struct 
 					 1000);
 }
 
-static void add_io(struct curve *curve, const struct line *line)
+static void add_io(struct curve *curve, const struct log_line *line)
 {
 	if (curve->metric == METRIC_LATENCY)
 		curve_add_latency(curve, line->ms * 1e6, line->value, 1, line->value);
@@ -105,7 +105,7 @@ void read_log_file(const char *path, unsigned int directions, struct curve *curv
 {
 	struct log log = { gzopen(path, "rbe"), .facts = facts };
 	double last[LOG_DIRECTIONS] = { 0 };
-	struct line line;
+	struct log_line line;
 	int error;
 
 	if (!log.file) {

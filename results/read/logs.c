@@ -135,16 +135,16 @@ static const char *claim_log(const struct companions *files, const struct log_ki
 					  : find_log(files, prefix, kind->other_infix, number);
 }
 
-static size_t members_of(const struct record *record)
+static size_t members_of(const struct job_record *record)
 {
 	return record->grouped ? (size_t)record_clones(record) : 1;
 }
 
 /* fio numbers its logs by job, from 1, with each clone of numjobs counted. */
 static void list_logs(const struct companions *files, const struct log_kind *kind,
-		      const struct record *record, struct index *seen, struct sentences *paths)
+		      const struct job_record *record, struct index *seen, struct sentences *paths)
 {
-	const struct record *first = files->run->records, *last = first + files->run->count - 1;
+	const struct job_record *first = files->run->records, *last = first + files->run->count - 1;
 	const char *prefix = record_option(record, kind->option), *shared;
 	/* Only there can further members of a group, which fio does not list, be counted. */
 	bool is_last_group = record->entry == last->entry && record->grouped;
@@ -153,7 +153,7 @@ static void list_logs(const struct companions *files, const struct log_kind *kin
 	if (!prefix || record->host)
 		return;
 	prefix = *prefix ? prefix : record->job;
-	for (const struct record *earlier = first; earlier->entry < record->entry; earlier++)
+	for (const struct job_record *earlier = first; earlier->entry < record->entry; earlier++)
 		if (earlier == first || earlier->entry != earlier[-1].entry)
 			number += members_of(earlier);
 	end = number + members_of(record);
@@ -170,7 +170,7 @@ static void list_logs(const struct companions *files, const struct log_kind *kin
 	}
 }
 
-static unsigned int directions_of(const struct record *const *records, size_t count)
+static unsigned int directions_of(const struct job_record *const *records, size_t count)
 {
 	unsigned int directions = 0;
 
@@ -183,7 +183,7 @@ static unsigned int directions_of(const struct record *const *records, size_t co
 }
 
 /* Each job's log counts from its own start, so only jobs that started together make one curve. */
-static bool started_together(const struct record *const *records, size_t count, double total_ns)
+static bool started_together(const struct job_record *const *records, size_t count, double total_ns)
 {
 	double longest_ms = 0;
 
@@ -207,7 +207,7 @@ static bool fits_run(const struct curve *curve, const struct log_facts *facts, c
 }
 
 void read_logs(const struct companions *files, struct series *series,
-	       const struct record *const *records, size_t count)
+	       const struct job_record *const *records, size_t count)
 {
 	struct dataset *data = files->reader->data;
 	struct sentences paths[COUNT_OF(kinds)] = { 0 };

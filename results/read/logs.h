@@ -10,7 +10,7 @@ struct companions {
 	struct arena *scratch;
 	const char *json_path;
 	const char *stem; /* that fiotree-run put before their names, with its dot; or "" */
-	const struct run *run;
+	const struct fio_run *run;
 };
 
 /* By its name, such as job_iops.1.log. */
@@ -20,7 +20,7 @@ const char *find_companion(const struct companions *files, const char *name);
 
 /* Gives the series timelines from the logs of these records, unless it has some. */
 void read_logs(const struct companions *files, struct series *series,
-	       const struct record *const *records, size_t count);
+	       const struct job_record *const *records, size_t count);
 /* Logs that came without fio's JSON. Those of one label, folder and prefix are one run. */
 struct lone_log {
 	const char *path;

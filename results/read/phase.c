@@ -16,7 +16,7 @@ struct host {
 	size_t count;
 };
 
-struct phase {
+struct stored_phase {
 	struct phase_source *source;
 	struct json_object **sides;
 	size_t side_count;
@@ -37,7 +37,7 @@ static const char *path_of(const struct phase_source *source, const char *name)
 	return NULL;
 }
 
-static void add_to_host(struct phase *phase, struct json_object *side)
+static void add_to_host(struct stored_phase *phase, struct json_object *side)
 {
 	struct arena *arena = phase->source->scratch;
 	struct host host = { .name = text_at(arena, side, "host", "") };
@@ -50,7 +50,7 @@ static void add_to_host(struct phase *phase, struct json_object *side)
 	ARENA_PUSH(arena, phase->hosts[i].sides, phase->hosts[i].count, side);
 }
 
-static bool load_sides(struct phase *phase)
+static bool load_sides(struct stored_phase *phase)
 {
 	struct phase_source *source = phase->source;
 	struct json_object *names = member(source->phase, "side_files");
@@ -78,13 +78,13 @@ static bool load_sides(struct phase *phase)
 	return true;
 }
 
-static void keep_samples(const struct phase *phase, const struct run *run)
+static void keep_samples(const struct stored_phase *phase, const struct fio_run *run)
 {
 	const struct phase_source *source = phase->source;
 
 	for (size_t i = 0; i < run->count; i++) {
-		struct record record = run->records[i];
-		struct sample *sample;
+		struct job_record record = run->records[i];
+		struct stored_sample *sample;
 
 		record.failure = source->failure;
 		sample = keep_sample(source->reader, phase->output_path, &record);
@@ -104,7 +104,7 @@ static int by_name(const void *left, const void *right)
 	return strcmp(((const struct host *)left)->name, ((const struct host *)right)->name);
 }
 
-static void add_hosts(struct phase *phase, double written)
+static void add_hosts(struct stored_phase *phase, double written)
 {
 	struct dataset *data = phase->source->reader->data;
 	struct observation *parts =
@@ -143,7 +143,7 @@ void add_to_round(const struct phase_source *source, struct series *series,
 }
 
 /* fiotree-run names the logs of the phase 1-NAME as 1-NAME.LOG. */
-struct companions phase_companions(const struct phase_source *source, const struct run *run)
+struct companions phase_companions(const struct phase_source *source, const struct fio_run *run)
 {
 	const char *name = string_at(source->phase, "fio_output"), *dot = strrchr(name, '.');
 
@@ -152,8 +152,8 @@ struct companions phase_companions(const struct phase_source *source, const stru
 				    run };
 }
 
-static void keep_curves(const struct phase *phase, const struct run *run,
-			const struct record *const *records, size_t count)
+static void keep_curves(const struct stored_phase *phase, const struct fio_run *run,
+			const struct job_record *const *records, size_t count)
 {
 	const struct phase_source *source = phase->source;
 	struct companions files = phase_companions(source, run);
@@ -166,12 +166,12 @@ static void keep_curves(const struct phase *phase, const struct run *run,
 	mark_settle_step(source->series, values[METRIC_WORK], values[METRIC_SETTLE]);
 }
 
-static void measure(struct phase *phase, const struct run *run)
+static void measure(struct stored_phase *phase, const struct fio_run *run)
 {
 	struct phase_source *source = phase->source;
 	struct dataset *data = source->reader->data;
 	size_t count;
-	const struct record **records = run_records(source->scratch, run, &count);
+	const struct job_record **records = run_records(source->scratch, run, &count);
 	double *values = phase->whole.values;
 	/* The device also counts the writes of jobs that fio does not report. */
 	double written = run->hidden_jobs ? NAN : payload_written(records, count);
@@ -202,9 +202,9 @@ static void measure(struct phase *phase, const struct run *run)
 	keep_curves(phase, run, records, count);
 }
 
-static void add_run(void *context, const struct run *run)
+static void add_run(void *context, const struct fio_run *run)
 {
-	struct phase *phase = context;
+	struct stored_phase *phase = context;
 	struct phase_source *source = phase->source;
 
 	if (phase->runs++)
@@ -221,11 +221,11 @@ static void add_run(void *context, const struct run *run)
 }
 
 /* What a failed sample left behind may be in any state. */
-static bool read_output(struct phase *phase)
+static bool read_output(struct stored_phase *phase)
 {
 	struct phase_source *source = phase->source;
 	bool excused = source->failure;
-	struct contents file;
+	struct file_contents file;
 
 	phase->output_path = path_of(source, string_at(source->phase, "fio_output"));
 	if (!phase->output_path)
@@ -244,7 +244,7 @@ static bool read_output(struct phase *phase)
 void read_phase(struct phase_source *source)
 {
 	struct reader *reader = source->reader;
-	struct phase phase = { .source = source, .whole = observation_empty() };
+	struct stored_phase phase = { .source = source, .whole = observation_empty() };
 	bool known_failure = source->failure;
 
 	if (known_failure && reader->keep_samples)

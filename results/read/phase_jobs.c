@@ -20,11 +20,11 @@ struct group {
 	bool waits; /* one of them has its own wait_for or startdelay */
 };
 
-struct section {
+struct section_flags {
 	bool stonewall, new_group, grouped, waits;
 };
 
-static void apply_line(struct section *section, const struct ini_line *line)
+static void apply_line(struct section_flags *section, const struct ini_line *line)
 {
 	bool on = strcmp(line->value, "0") != 0;
 
@@ -40,12 +40,12 @@ static void apply_line(struct section *section, const struct ini_line *line)
 
 static size_t find_groups(const struct ini *ini, struct group *groups)
 {
-	struct section global = { 0 };
+	struct section_flags global = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < ini->count;) {
 		bool is_global = !strcmp(ini->lines[i].section, "global");
-		struct section section = global;
+		struct section_flags section = global;
 
 		while (++i < ini->count && ini->lines[i].key)
 			apply_line(&section, &ini->lines[i]);
@@ -62,7 +62,7 @@ static size_t find_groups(const struct ini *ini, struct group *groups)
 	return count;
 }
 
-void apply_job_file(const struct phase_source *source, const struct run *run)
+void apply_job_file(const struct phase_source *source, const struct fio_run *run)
 {
 	const char *name = string_at(source->phase, "job_file");
 	struct arena *arena = source->scratch;
@@ -76,7 +76,8 @@ void apply_job_file(const struct phase_source *source, const struct run *run)
 			load_file(arena, arena_printf(arena, "%s/%s", source->folder, name)).text);
 	groups = arena_alloc(arena, ini.count, sizeof(*groups));
 	count = find_groups(&ini, groups);
-	for (struct record *record = run->records; record < run->records + run->count; record++) {
+	for (struct job_record *record = run->records; record < run->records + run->count;
+	     record++) {
 		const struct group *group;
 
 		if (!(record->group < (double)count))
@@ -89,7 +90,7 @@ void apply_job_file(const struct phase_source *source, const struct run *run)
 }
 
 /* The runner hands the engines a path of its own; the fingerprint says what the tree was. */
-static bool is_runners(const struct setting *setting, const struct identity *identity)
+static bool is_runners(const struct work_option *setting, const struct identity *identity)
 {
 	return identity->tree_fingerprint &&
 	       (!strcmp(setting->name, "tree_source") || !strcmp(setting->name, "tree_prepare"));
@@ -102,7 +103,7 @@ static struct identity *new_identity(const struct phase_source *source, struct j
 	struct json_object *lost = member(side, "not_kept");
 	struct json_object *own = member(member(source->cell, "fingerprints"),
 					 text_at(source->scratch, source->phase, "name", ""));
-	struct setting not_kept = { "not_kept", "", .kind = SETTING_WORK };
+	struct work_option not_kept = { "not_kept", "", .kind = SETTING_WORK };
 
 	identity->in_matrix = true;
 	identity->tree_fingerprint =
@@ -133,7 +134,7 @@ static void add_settings(struct arena *arena, struct identity *identity, const s
 	const struct identity *own = identity_copy(arena, job->identity);
 
 	for (size_t i = 0; own && i < own->count; i++) {
-		struct setting setting = own->settings[i];
+		struct work_option setting = own->settings[i];
 
 		if (is_runners(&setting, identity))
 			continue;
@@ -143,7 +144,7 @@ static void add_settings(struct arena *arena, struct identity *identity, const s
 	}
 }
 
-static bool is_not_order(const struct setting *setting)
+static bool is_not_order(const struct work_option *setting)
 {
 	return setting->kind != SETTING_ORDER;
 }
@@ -177,10 +178,11 @@ static struct series *part_series(const struct phase_source *source, const struc
 	return series;
 }
 
-static void add_part(const struct phase_source *source, const struct run *run,
+static void add_part(const struct phase_source *source, const struct fio_run *run,
 		     const struct fio_job *job)
 {
-	const struct record **records = arena_alloc(source->scratch, job->count, sizeof(void *));
+	const struct job_record **records =
+		arena_alloc(source->scratch, job->count, sizeof(void *));
 	struct companions files = phase_companions(source, run);
 	struct arena *arena = &source->reader->data->arena;
 	struct series *series = part_series(source, job);
@@ -202,7 +204,7 @@ static void add_part(const struct phase_source *source, const struct run *run,
 	}
 }
 
-void add_phase_jobs(const struct phase_source *source, const struct run *run,
+void add_phase_jobs(const struct phase_source *source, const struct fio_run *run,
 		    struct json_object *side, bool apart)
 {
 	struct fio_jobs jobs = group_jobs(source->scratch, run, NULL);

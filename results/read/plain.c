@@ -8,17 +8,17 @@
 #include "results/read/side.h"
 #include "results/read/sweep.h"
 
-struct source {
+struct plain_file {
 	struct reader *reader;
 	struct arena *scratch;
 	const char *path, *subfolder;
-	const struct run *run;
+	const struct fio_run *run;
 };
 
 /* The records of a job that make one repeat: those of one direction, on one host or all. */
 struct batch {
 	uint32_t direction, host;
-	const struct record **records;
+	const struct job_record **records;
 	size_t count;
 };
 
@@ -29,7 +29,7 @@ struct batches {
 };
 
 static void add_to_batch(struct arena *arena, struct batches *batches, struct batch batch,
-			 const struct record *record)
+			 const struct job_record *record)
 {
 	uint32_t key[] = { batch.direction, batch.host };
 	size_t place = index_add(arena, &batches->index, key, sizeof(key));
@@ -48,14 +48,14 @@ static bool has_many_hosts(const struct fio_job *job)
 	return false;
 }
 
-static struct batches sort_records(const struct source *source, const struct fio_job *job)
+static struct batches sort_records(const struct plain_file *source, const struct fio_job *job)
 {
 	struct dataset *data = source->reader->data;
 	bool many_hosts = has_many_hosts(job);
 	struct batches batches = { 0 };
 
 	for (size_t i = 0; i < job->count; i++) {
-		const struct record *record = job->records[i];
+		const struct job_record *record = job->records[i];
 		struct batch batch = { .direction = dataset_value(data, AXIS_DIRECTION,
 								  record->direction) };
 
@@ -68,7 +68,7 @@ static struct batches sort_records(const struct source *source, const struct fio
 	return batches;
 }
 
-static void add_repeat(const struct source *source, struct series *series,
+static void add_repeat(const struct plain_file *source, struct series *series,
 		       const struct batch *batch)
 {
 	struct reader *reader = source->reader;
@@ -86,7 +86,8 @@ static void add_repeat(const struct source *source, struct series *series,
 	read_logs(&files, series, batch->records, batch->count);
 }
 
-static void add_job(const struct source *source, struct setup_job *into, const struct fio_job *job)
+static void add_job(const struct plain_file *source, struct setup_job *into,
+		    const struct fio_job *job)
 {
 	struct reader *reader = source->reader;
 	struct dataset *data = reader->data;
@@ -124,9 +125,9 @@ static void check_version(struct reader *reader, const char *version)
 			     input->label, input->fio_version, version);
 }
 
-static void add_run(void *context, const struct run *run)
+static void add_run(void *context, const struct fio_run *run)
 {
-	struct source *source = context;
+	struct plain_file *source = context;
 	struct reader *reader = source->reader;
 	struct arena *arena = &reader->data->arena;
 	struct fio_jobs jobs = group_jobs(source->scratch, run, &reader->option_axes);
@@ -146,8 +147,8 @@ static void add_run(void *context, const struct run *run)
 	for (size_t i = 0; i < jobs.count; i++)
 		add_job(source, &setup->jobs[i], &jobs.items[i]);
 	for (size_t i = 0; i < run->count; i++) {
-		const struct record *record = &run->records[i];
-		struct sample *sample = keep_sample(reader, source->path, record);
+		const struct job_record *record = &run->records[i];
+		struct stored_sample *sample = keep_sample(reader, source->path, record);
 
 		if (sample && record->tree) {
 			sample->settle_ns = record->settle_ns;
@@ -159,8 +160,8 @@ static void add_run(void *context, const struct run *run)
 bool read_fio_file(struct reader *reader, const char *path, const char *subfolder)
 {
 	struct arena scratch = { 0 };
-	struct source source = { reader, &scratch, path, .subfolder = subfolder };
-	struct contents file;
+	struct plain_file source = { reader, &scratch, path, .subfolder = subfolder };
+	struct file_contents file;
 	bool passed_over;
 
 	if (!first_visit(reader, path))

@@ -50,15 +50,16 @@ static const char *kept(struct arena *arena, const char *text)
 	return text ? clean_text(arena, text) : NULL;
 }
 
-struct sample *keep_sample(struct reader *reader, const char *path, const struct record *record)
+struct stored_sample *keep_sample(struct reader *reader, const char *path,
+				  const struct job_record *record)
 {
 	struct arena *arena = &reader->data->arena;
-	struct sample *sample;
+	struct stored_sample *sample;
 
 	if (!reader->keep_samples || !record->direction || record->is_sum)
 		return NULL;
 	sample = arena_alloc(arena, 1, sizeof(*sample));
-	*sample = (struct sample){ .record = *record, .file = kept(arena, path) };
+	*sample = (struct stored_sample){ .record = *record, .file = kept(arena, path) };
 	sample->repeat = sample->work_ns = sample->settle_ns = sample->device_writes = NAN;
 	sample->point.at[AXIS_LABEL] = reader->label;
 	sample->record.job = kept(arena, record->job);
@@ -76,7 +77,7 @@ void note_date(struct reader *reader, double seconds)
 		reader->input->date = fmin(reader->input->date, floor(seconds));
 }
 
-void note_hidden_jobs(struct reader *reader, const struct run *run)
+void note_hidden_jobs(struct reader *reader, const struct fio_run *run)
 {
 	if (run->hidden_jobs && run->count)
 		dataset_warn(

@@ -8,8 +8,8 @@
 #include "results/normalize/run.h"
 
 /* One line of --samples. Its texts are clean, and its record has no options. */
-struct sample {
-	struct record record;
+struct stored_sample {
+	struct job_record record;
 	const char *file;
 	struct point point;
 	bool from_folder;
@@ -23,7 +23,7 @@ struct reader {
 	struct sentences option_axes; /* names that become axes where they are fio options */
 	bool labels_in_use; /* the command line relies on them, so bare files make no sweep */
 
-	struct sample **samples;
+	struct stored_sample **samples;
 	size_t sample_count;
 	struct sentences errors;   /* one for each file that could not be read */
 	struct sentences failures; /* runs and samples that failed */
@@ -59,11 +59,12 @@ bool first_visit(struct reader *reader, const char *path);
 /* Counts a run or sample that the current label has already, byte for byte. */
 void note_if_copy(struct reader *reader, const char *path, uint64_t hash);
 /* NULL unless samples are kept and the record has figures. */
-struct sample *keep_sample(struct reader *reader, const char *path, const struct record *record);
+struct stored_sample *keep_sample(struct reader *reader, const char *path,
+				  const struct job_record *record);
 
 /* Keeps the earliest, in seconds since 1970, as the input's date. */
 void note_date(struct reader *reader, double seconds);
-void note_hidden_jobs(struct reader *reader, const struct run *run);
+void note_hidden_jobs(struct reader *reader, const struct fio_run *run);
 /* For a job or phase whose span_ms() is NAN. */
 void warn_of_unknown_span(struct dataset *data, const char *name);
 bool has_type(const char *path, mode_t type);

@@ -177,7 +177,8 @@ void keep_side_details(struct dataset *data, struct series *series,
 }
 
 /* A later run that named the same file has overwritten it. */
-static bool is_of_run(struct json_object *side, const struct run *run, const struct record *record)
+static bool is_of_run(struct json_object *side, const struct fio_run *run,
+		      const struct job_record *record)
 {
 	double age_ms = run->timestamp_ms - number_at(side, "start_ns") / 1e6;
 	const char *job = string_at(side, "job");
@@ -210,7 +211,7 @@ static void list_side_files(const struct companions *files, const char *name,
 }
 
 void read_side_shapes(const struct companions *files, struct series *series,
-		      const struct record *record)
+		      const struct job_record *record)
 {
 	const char *name = record->tree ? record_option(record, "tree_stats") : NULL, *error;
 	struct sentences paths = { 0 };

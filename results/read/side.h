@@ -9,6 +9,6 @@ void keep_side_details(struct dataset *data, struct series *series,
 		       struct json_object *const *sides, size_t count);
 /* The same for plain fio output, from the side files that this record's job wrote beside it. */
 void read_side_shapes(const struct companions *files, struct series *series,
-		      const struct record *record);
+		      const struct job_record *record);
 
 #endif

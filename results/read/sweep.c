@@ -30,7 +30,7 @@ struct sweep {
 	size_t axis_count;
 };
 
-static bool is_word(const struct setting *setting)
+static bool is_word(const struct work_option *setting)
 {
 	return !setting->is_number;
 }
@@ -83,7 +83,7 @@ static bool mark_varying(struct sweep *sweep, size_t position, const char *optio
 	return index_is_new(&sweep->arena, &sweep->varying, key, strlen(key));
 }
 
-static bool is_undeclared(const struct setting *setting)
+static bool is_undeclared(const struct work_option *setting)
 {
 	return setting->kind != SETTING_DECLARED;
 }
@@ -148,18 +148,18 @@ static void find_varying(struct sweep *sweep)
 }
 
 /* Its value is NULL where the axis does not apply. */
-static struct setting setting_on(struct sweep *sweep, const struct option_axis *axis,
-				 const struct setup *setup, size_t position)
+static struct work_option setting_on(struct sweep *sweep, const struct option_axis *axis,
+				     const struct setup *setup, size_t position)
 {
 	const struct identity *identity = NULL;
-	const struct setting *set;
-	struct setting setting;
+	const struct work_option *set;
+	struct work_option setting;
 
 	position = axis->position == EACH_JOB ? position : axis->position;
 	if (position < setup->job_count)
 		identity = setup->jobs[position].identity;
 	if (!identity)
-		return (struct setting){ .key = "" };
+		return (struct work_option){ .key = "" };
 	set = identity_find(identity, axis->option);
 	setting = set ? *set : default_setting(&sweep->arena, axis->option);
 	if (!setting.value && axis->found)
@@ -233,7 +233,7 @@ static bool is_set_anywhere(const struct sweep *sweep, const char *option)
 /* Numbers by size, and then words. */
 static int by_value(const void *left, const void *right)
 {
-	const struct setting *a = left, *b = right;
+	const struct work_option *a = left, *b = right;
 
 	if (isnan(a->number) != isnan(b->number))
 		return isnan(a->number) ? 1 : -1;
@@ -246,13 +246,13 @@ static int by_value(const void *left, const void *right)
 
 static void add_values(struct sweep *sweep, struct option_axis *axis)
 {
-	struct setting *values = NULL;
+	struct work_option *values = NULL;
 	struct index seen = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < sweep->count; i++)
 		for (size_t j = 0; j < sweep->setups[i]->job_count; j++) {
-			struct setting setting = setting_on(sweep, axis, sweep->setups[i], j);
+			struct work_option setting = setting_on(sweep, axis, sweep->setups[i], j);
 
 			if (setting.value &&
 			    index_is_new(&sweep->arena, &seen, setting.key, strlen(setting.key)))
@@ -366,7 +366,7 @@ static struct point point_of(struct sweep *sweep, const struct setup *setup, siz
 	point.at[AXIS_LABEL] = setup->label;
 	for (struct option_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count;
 	     axis++) {
-		struct setting setting = setting_on(sweep, axis, setup, position);
+		struct work_option setting = setting_on(sweep, axis, setup, position);
 
 		if (axis->axis >= 0 && setting.value)
 			point.at[axis->axis] = axis->places[index_find(&axis->keys, setting.key,

@@ -18,12 +18,12 @@ enum {
 	NAME_WIDTH = WIDTH - 2 * VALUE_WIDTH - CHANGE_WIDTH - INTERVAL_WIDTH - VERDICT_WIDTH,
 };
 
-struct line {
+struct email_row {
 	const char *name, *base, *value, *change, *interval, *verdict;
 };
 
 /* A name that is wider than its column gets lines of its own. */
-static void put_line(struct prose *prose, int indent, struct line line)
+static void put_line(struct prose *prose, int indent, struct email_row line)
 {
 	const char *name = ascii_text(prose->arena, line.name);
 	char *text;
@@ -65,7 +65,7 @@ static const char *value_of(const struct comparison *table, const struct cell *c
 			   format_value(cell->summary.median, metrics[table->metric].unit).text));
 }
 
-static struct line line_of(const struct comparison *table, const struct cell *cell, bool marks)
+static struct email_row line_of(const struct comparison *table, const struct cell *cell, bool marks)
 {
 	static const char *const verdicts[] = {
 		[VERDICT_NONE] = "",	   [VERDICT_BASELINE] = "", [VERDICT_TOO_FEW] = "?",
@@ -73,7 +73,7 @@ static struct line line_of(const struct comparison *table, const struct cell *ce
 		[VERDICT_WORSE] = "worse",
 	};
 	struct arena *arena = table->arena;
-	struct line line = {
+	struct email_row line = {
 		configuration_name(table, cell), "", value_of(table, cell, marks), "", "",
 		verdicts[cell->verdict]
 	};
@@ -90,7 +90,7 @@ static struct line line_of(const struct comparison *table, const struct cell *ce
 
 /* A baseline stands in the lines that are compared with it, so it needs none of its own. */
 static void put_workload(struct prose *prose, const struct comparison *table,
-			 const struct workload *workload, bool marks)
+			 const struct compared_work *workload, bool marks)
 {
 	struct index used = { 0 };
 	int indent = *workload->name ? 2 * INDENT : INDENT;
@@ -125,7 +125,7 @@ static void put_table(void *page, const struct comparison *table)
 	fputc('\n', prose->out);
 	if (table->baseline) {
 		put_line(prose, 0,
-			 (struct line){ "", "base", "this", "change", "95% interval", "" });
+			 (struct email_row){ "", "base", "this", "change", "95% interval", "" });
 		legend = arena_printf(arena, "The base is %s", table->baseline);
 	}
 	for (size_t i = 0; i < table->workload_count; i++)

@@ -19,8 +19,8 @@ static void put_block(FILE *out, const struct block *block, size_t line)
 {
 	for (const struct strip *strip = block->strips; strip < block->strips + block->count;
 	     strip++) {
-		struct entry entry = line >= FIRST_LINE ? strip->entries[line - FIRST_LINE]
-							: (struct entry){ 0 };
+		struct sheet_entry entry = line >= FIRST_LINE ? strip->entries[line - FIRST_LINE]
+							      : (struct sheet_entry){ 0 };
 		bool bold = entry.tone == TONE_GOOD || entry.tone == TONE_BAD;
 
 		if (strip->spare || (!starts_cell(strip) && !entry.text))
@@ -40,12 +40,12 @@ static void put_block(FILE *out, const struct block *block, size_t line)
 	}
 }
 
-struct page {
+struct markdown_page {
 	FILE *out;
 	bool started;
 };
 
-static void put_paragraph(struct page *page, const char *before, const char *text,
+static void put_paragraph(struct markdown_page *page, const char *before, const char *text,
 			  const char *after)
 {
 	if (!*text)
@@ -63,7 +63,7 @@ static void put_title(void *page, const char *title)
 
 static void put_list(void *page, const char *title, enum tone tone, struct sentences items)
 {
-	FILE *out = ((struct page *)page)->out;
+	FILE *out = ((struct markdown_page *)page)->out;
 
 	(void)tone;
 	put_paragraph(page, "**", title, items.count ? "**\n" : "**");
@@ -76,7 +76,7 @@ static void put_list(void *page, const char *title, enum tone tone, struct sente
 
 static void put_table(void *page, const struct comparison *table)
 {
-	FILE *out = ((struct page *)page)->out;
+	FILE *out = ((struct markdown_page *)page)->out;
 	struct sheet sheet = sheet_of(table, false);
 
 	put_paragraph(page, "", sheet.caption, "\n");
@@ -94,5 +94,5 @@ void render_markdown(FILE *out, const struct comparison *table)
 {
 	static const struct outline_writer writer = { put_title, put_table, put_list };
 
-	write_outline(&writer, &(struct page){ out, false }, table);
+	write_outline(&writer, &(struct markdown_page){ out, false }, table);
 }

@@ -7,7 +7,7 @@
 #include "results/render/render.h"
 
 /* Per unit. The suite rounds to few decimals, so small times go in a small unit. */
-static const struct scale {
+static const struct pts_unit {
 	const char *name;
 	double size;
 } scales[] = {
@@ -20,12 +20,12 @@ static const struct scale {
 	[UNIT_SHARE] = { "Percent", 0.01 },
 };
 
-static struct scale scale_of(enum metric_id metric)
+static struct pts_unit scale_of(enum metric_id metric)
 {
 	if (metric == METRIC_LATENCY || metrics[metric].percentile > 0 || metrics[metric].of_sync)
-		return (struct scale){ "Microseconds", 1e3 };
+		return (struct pts_unit){ "Microseconds", 1e3 };
 	if (metric == METRIC_ENTRY_RATE)
-		return (struct scale){ "Entries Per Second", 1 };
+		return (struct pts_unit){ "Entries Per Second", 1 };
 	return scales[metrics[metric].unit];
 }
 
@@ -129,7 +129,8 @@ static void put_entry(FILE *out, const struct comparison *table, const struct ce
 	fputs("</RawString>\n      </Entry>\n", out);
 }
 
-static void put_result(FILE *out, const struct comparison *table, const struct workload *workload)
+static void put_result(FILE *out, const struct comparison *table,
+		       const struct compared_work *workload)
 {
 	const struct metric *metric = &metrics[table->metric];
 	size_t entries = 0;

@@ -2,7 +2,7 @@
 
 #include "results/render/escape.h"
 
-static void set_record(struct json_object *object, const struct record *record)
+static void set_record(struct json_object *object, const struct job_record *record)
 {
 	const struct {
 		const char *key;
@@ -33,7 +33,7 @@ static void set_record(struct json_object *object, const struct record *record)
 
 /* CSV has no nesting, so there each axis is a column, cell.AXIS. */
 static void set_cell(struct json_object *object, const struct dataset *data,
-		     const struct sample *sample, bool csv)
+		     const struct stored_sample *sample, bool csv)
 {
 	struct json_object *cell =
 		!csv && sample->from_folder ? must(json_object_new_object()) : NULL;
@@ -58,8 +58,8 @@ static void set_cell(struct json_object *object, const struct dataset *data,
 	arena_free(&scratch);
 }
 
-static struct json_object *new_sample(const struct dataset *data, const struct sample *sample,
-				      bool csv)
+static struct json_object *new_sample(const struct dataset *data,
+				      const struct stored_sample *sample, bool csv)
 {
 	struct json_object *object = must(json_object_new_object());
 

@@ -15,7 +15,7 @@ struct builder {
 };
 
 /* One unit and one number of decimals for a column's times, so that they line up. */
-struct scale {
+struct time_unit {
 	const char *unit;
 	double ns;
 	int decimals;
@@ -25,7 +25,7 @@ static struct strip new_strip(struct builder *builder, const char *title)
 {
 	return (struct strip){ title,
 			       .entries = arena_alloc(builder->arena, builder->sheet.line_count,
-						      sizeof(struct entry)) };
+						      sizeof(struct sheet_entry)) };
 }
 
 static const char *encode(struct builder *builder, const char *text)
@@ -35,8 +35,8 @@ static const char *encode(struct builder *builder, const char *text)
 
 static void add_strip(struct builder *builder, struct block *block, struct strip strip)
 {
-	for (struct entry *entry = strip.entries; entry < strip.entries + builder->sheet.line_count;
-	     entry++) {
+	for (struct sheet_entry *entry = strip.entries;
+	     entry < strip.entries + builder->sheet.line_count; entry++) {
 		entry->text = encode(builder, entry->text);
 		if (entry->text && text_width(entry->text) > strip.width)
 			strip.width = text_width(entry->text);
@@ -62,94 +62,98 @@ static const char *keep(struct builder *builder, struct figure figure)
 	return arena_copy(builder->arena, figure.text, strlen(figure.text));
 }
 
-static struct scale scale_of(const struct comparison *table, size_t column)
+static struct time_unit scale_of(const struct comparison *table, size_t column)
 {
-	struct scale scale = { "s", 1e9, 0 };
+	struct time_unit scale = { "s", 1e9, 0 };
 	double least = NAN;
 
 	for (size_t row = 0; row < table->row_count; row++)
 		least = fmin(least, cell_at(table, row, column)->summary.median);
 	if (least < 10e6)
-		scale = (struct scale){ "ms", 1e6, 0 };
+		scale = (struct time_unit){ "ms", 1e6, 0 };
 	while (scale.decimals < 3 && least / scale.ns * pow(10, scale.decimals) < 100)
 		scale.decimals++;
 	return scale;
 }
 
-static const char *show_value(struct builder *builder, double value, const struct scale *scale)
+static const char *show_value(struct builder *builder, double value, const struct time_unit *scale)
 {
 	if (builder->parts && !isnan(value))
 		return arena_printf(builder->arena, "%.*f", scale->decimals, value / scale->ns);
 	return keep(builder, format_value(value, metrics[builder->table->metric].unit));
 }
 
-static struct entry value_entry(struct builder *builder, const struct cell *cell,
-				const struct scale *scale)
+static struct sheet_entry value_entry(struct builder *builder, const struct cell *cell,
+				      const struct time_unit *scale)
 {
 	const char *text = show_value(builder, cell->summary.median, scale);
 
 	if (cell->status == CELL_ABSENT)
-		return (struct entry){ 0 };
+		return (struct sheet_entry){ 0 };
 	if (cell->status >= CELL_MISSING)
-		return (struct entry){ status_name(cell->status),
-				       cell->status == CELL_FAILED ? TONE_BAD : TONE_DOUBT };
+		return (struct sheet_entry){ status_name(cell->status),
+					     cell->status == CELL_FAILED ? TONE_BAD : TONE_DOUBT };
 	if (builder->marks_simulated && is_simulated(cell->series))
 		text = arena_printf(builder->arena, "*%s", text);
 	if (cell->series->failed)
-		return (struct entry){ arena_printf(builder->arena, "!%s", text), TONE_BAD };
-	return (struct entry){ text, TONE_PLAIN };
+		return (struct sheet_entry){ arena_printf(builder->arena, "!%s", text), TONE_BAD };
+	return (struct sheet_entry){ text, TONE_PLAIN };
 }
 
-static struct entry spread_entry(struct builder *builder, const struct cell *cell)
+static struct sheet_entry spread_entry(struct builder *builder, const struct cell *cell)
 {
 	double spread = 100 * summary_spread(&cell->summary);
 
 	if (isnan(spread))
-		return (struct entry){ 0 };
-	return (struct entry){ arena_printf(builder->arena, "±%.0f%%", spread),
-			       cell->noisy ? TONE_DOUBT : TONE_QUIET };
+		return (struct sheet_entry){ 0 };
+	return (struct sheet_entry){ arena_printf(builder->arena, "±%.0f%%", spread),
+				     cell->noisy ? TONE_DOUBT : TONE_QUIET };
 }
 
-static struct entry ratio_entry(struct builder *builder, const struct cell *cell)
+static struct sheet_entry ratio_entry(struct builder *builder, const struct cell *cell)
 {
 	const char *ratio = isnan(cell->ratio) ? "" : keep(builder, format_ratio(cell->ratio));
 
 	switch (cell->verdict) {
 	case VERDICT_NONE:
-		return (struct entry){ 0 };
+		return (struct sheet_entry){ 0 };
 	case VERDICT_BASELINE:
-		return (struct entry){ "base", TONE_QUIET };
+		return (struct sheet_entry){ "base", TONE_QUIET };
 	case VERDICT_TOO_FEW:
 	case VERDICT_UNSURE:
-		return (struct entry){ arena_printf(builder->arena, "?%s", ratio), TONE_PLAIN };
+		return (struct sheet_entry){ arena_printf(builder->arena, "?%s", ratio),
+					     TONE_PLAIN };
 	case VERDICT_SAME:
-		return (struct entry){ arena_printf(builder->arena, "~%s", ratio), TONE_QUIET };
+		return (struct sheet_entry){ arena_printf(builder->arena, "~%s", ratio),
+					     TONE_QUIET };
 	default:
-		return (struct entry){ *ratio ? ratio : verdict_name(cell->verdict),
-				       cell->verdict == VERDICT_BETTER ? TONE_GOOD : TONE_BAD };
+		return (struct sheet_entry){ *ratio ? ratio : verdict_name(cell->verdict),
+					     cell->verdict == VERDICT_BETTER ? TONE_GOOD
+									     : TONE_BAD };
 	}
 }
 
-static struct entry interval_entry(struct builder *builder, const struct cell *cell)
+static struct sheet_entry interval_entry(struct builder *builder, const struct cell *cell)
 {
 	const char *interval = ratio_interval(builder->arena, cell);
 
-	return (struct entry){ interval ? arena_printf(builder->arena, "(%s)", interval) : NULL,
-			       TONE_QUIET };
+	return (struct sheet_entry){ interval ? arena_printf(builder->arena, "(%s)", interval)
+					      : NULL,
+				     TONE_QUIET };
 }
 
-static struct entry p_entry(struct builder *builder, const struct cell *cell)
+static struct sheet_entry p_entry(struct builder *builder, const struct cell *cell)
 {
 	double p = cell->adjusted_p;
 
 	if (isnan(p) || cell->verdict == VERDICT_TOO_FEW || cell->verdict == VERDICT_UNSURE)
-		return (struct entry){ 0 };
-	return (struct entry){ p < 0.001 ? "<.001" : arena_printf(builder->arena, "%.3f", p),
-			       TONE_QUIET };
+		return (struct sheet_entry){ 0 };
+	return (struct sheet_entry){ p < 0.001 ? "<.001" : arena_printf(builder->arena, "%.3f", p),
+				     TONE_QUIET };
 }
 
 static void add_part(struct builder *builder, struct block *block, size_t column,
-		     enum metric_id metric, const struct scale *scale)
+		     enum metric_id metric, const struct time_unit *scale)
 {
 	const struct comparison *table = builder->table;
 	struct strip strip = new_strip(builder, metrics[metric].name);
@@ -164,8 +168,9 @@ static void add_part(struct builder *builder, struct block *block, size_t column
 	add_strip(builder, block, strip);
 }
 
-static void set_means(struct builder *builder, const struct heading *heading, struct entry *value,
-		      struct entry *ratio, const struct scale *scale)
+static void set_means(struct builder *builder, const struct heading *heading,
+		      struct sheet_entry *value, struct sheet_entry *ratio,
+		      const struct time_unit *scale)
 {
 	if (value && !isnan(heading->geomean))
 		value->text = show_value(builder, heading->geomean, scale);
@@ -176,7 +181,7 @@ static void set_means(struct builder *builder, const struct heading *heading, st
 static void add_column(struct builder *builder, size_t column)
 {
 	const struct comparison *table = builder->table;
-	struct scale scale = scale_of(table, column);
+	struct time_unit scale = scale_of(table, column);
 	struct block block = { .title = table->columns[column].title };
 	struct strip value = new_strip(builder, metrics[table->metric].name);
 	struct strip spread = new_strip(builder, ""), ratio = new_strip(builder, "ratio");
@@ -224,24 +229,25 @@ static void add_row_means(struct builder *builder)
 	add_block(builder, block);
 }
 
-static struct entry share_entry(struct builder *builder, double part, double whole)
+static struct sheet_entry share_entry(struct builder *builder, double part, double whole)
 {
-	return (struct entry){ keep(builder, format_share(part / whole)), TONE_PLAIN };
+	return (struct sheet_entry){ keep(builder, format_share(part / whole)), TONE_PLAIN };
 }
 
-static struct entry count_entry(struct builder *builder, double count, enum tone tone)
+static struct sheet_entry count_entry(struct builder *builder, double count, enum tone tone)
 {
-	return (struct entry){ isnan(count) ? "-" : arena_printf(builder->arena, "%.0f", count),
-			       tone };
+	return (struct sheet_entry){ isnan(count) ? "-"
+						  : arena_printf(builder->arena, "%.0f", count),
+				     tone };
 }
 
-static struct entry consistency_entry(struct builder *builder, const struct survival *left)
+static struct sheet_entry consistency_entry(struct builder *builder, const struct survival *left)
 {
 	if (!(left->checked > 0))
-		return (struct entry){ "-", TONE_PLAIN };
-	return (struct entry){ arena_printf(builder->arena, "%.0f/%.0f", left->consistent,
-					    left->checked),
-			       left->consistent < left->checked ? TONE_BAD : TONE_PLAIN };
+		return (struct sheet_entry){ "-", TONE_PLAIN };
+	return (struct sheet_entry){ arena_printf(builder->arena, "%.0f/%.0f", left->consistent,
+						  left->checked),
+				     left->consistent < left->checked ? TONE_BAD : TONE_PLAIN };
 }
 
 static void add_crashes(struct builder *builder, size_t column, const char *subject)
@@ -260,7 +266,7 @@ static void add_crashes(struct builder *builder, size_t column, const char *subj
 	for (size_t row = 0; row < builder->table->row_count; row++) {
 		const struct crash *crash = &cell_at(builder->table, row, column)->series->crash;
 		struct survival left = survival_of(crash, &builder->crashes);
-		const struct entry entries[COUNT_OF(titles)] = {
+		const struct sheet_entry entries[COUNT_OF(titles)] = {
 			consistency_entry(builder, &left),
 			count_entry(builder, left.counted.finished, TONE_QUIET),
 			share_entry(builder, left.counted.whole, left.counted.finished),
@@ -268,9 +274,9 @@ static void add_crashes(struct builder *builder, size_t column, const char *subj
 			share_entry(builder, left.counted.partial, left.counted.finished),
 			share_entry(builder, left.counted.missing, left.counted.finished),
 			apart ? share_entry(builder, left.folders_kept, left.folders)
-			      : (struct entry){ 0 },
+			      : (struct sheet_entry){ 0 },
 			left.nothing_fsynced
-				? (struct entry){ "no fsync", TONE_QUIET }
+				? (struct sheet_entry){ "no fsync", TONE_QUIET }
 				: count_entry(builder, left.fsynced_lost,
 					      left.fsynced_lost > 0 ? TONE_BAD : TONE_PLAIN),
 		};
@@ -292,10 +298,10 @@ static void add_side(struct builder *builder)
 		struct strip strip = new_strip(builder, table->data->axes[axis].name);
 
 		for (size_t row = 0; row < table->row_count; row++)
-			strip.entries[row] =
-				(struct entry){ point_value(table->data, &table->rows[row].point,
-							    axis),
-						table->rows[row].part ? TONE_QUIET : TONE_PLAIN };
+			strip.entries[row] = (struct sheet_entry){
+				point_value(table->data, &table->rows[row].point, axis),
+				table->rows[row].part ? TONE_QUIET : TONE_PLAIN
+			};
 		if (!i && builder->sheet.line_count > table->row_count)
 			strip.entries[table->row_count].text = "geomean";
 		add_strip(builder, &builder->sheet.side, strip);

@@ -12,14 +12,14 @@ enum tone {
 	TONE_DOUBT
 };
 
-struct entry {
+struct sheet_entry {
 	const char *text; /* NULL is empty */
 	enum tone tone;
 };
 
 struct strip {
 	const char *title;
-	struct entry *entries; /* one for each line */
+	struct sheet_entry *entries; /* one for each line */
 	size_t width;
 	bool spare; /* worth showing only if there is room */
 };

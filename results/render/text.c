@@ -15,7 +15,7 @@ enum {
 	PROSE_WIDTH = 100
 };
 
-struct page {
+struct text_page {
 	struct prose prose;
 	struct layout layout;
 	size_t terminal_width; /* 0 for a pipe */
@@ -43,7 +43,8 @@ static bool wants_colour(FILE *out)
 	       !(term && !strcmp(term, "dumb"));
 }
 
-static void put(struct page *page, const char *text, size_t width, bool right, const char *colour)
+static void put(struct text_page *page, const char *text, size_t width, bool right,
+		const char *colour)
 {
 	bool painted = page->prose.colour && *colour;
 	size_t padding;
@@ -59,22 +60,22 @@ static void put(struct page *page, const char *text, size_t width, bool right, c
 	page->owed += right ? 0 : padding;
 }
 
-static void end_line(struct page *page)
+static void end_line(struct text_page *page)
 {
 	fputc('\n', page->prose.out);
 	page->owed = 0;
 }
 
 /* Line 0 has the titles. */
-static void put_strips(struct page *page, const struct block *block, size_t line, bool right)
+static void put_strips(struct text_page *page, const struct block *block, size_t line, bool right)
 {
 	page->owed += right ? layout_block_width(&page->layout, block) -
 				      layout_strips_width(&page->layout, block)
 			    : 0;
 	for (const struct strip *strip = block->strips; strip < block->strips + block->count;
 	     strip++) {
-		struct entry entry =
-			line ? strip->entries[line - 1] : (struct entry){ .text = strip->title };
+		struct sheet_entry entry = line ? strip->entries[line - 1]
+						: (struct sheet_entry){ .text = strip->title };
 
 		if (!layout_shows(&page->layout, strip))
 			continue;
@@ -84,7 +85,7 @@ static void put_strips(struct page *page, const struct block *block, size_t line
 }
 
 /* The title, and a rule to the end of the block. */
-static void put_title(struct page *page, const struct block *block)
+static void put_title(struct text_page *page, const struct block *block)
 {
 	size_t title = text_width(block->title),
 	       rest = layout_block_width(&page->layout, block) - title;
@@ -98,7 +99,7 @@ static void put_title(struct page *page, const struct block *block)
 		put(page, rule, rest - 1, false, tone_colour(TONE_QUIET));
 }
 
-static void print_band(struct page *page, size_t first, size_t end)
+static void print_band(struct text_page *page, size_t first, size_t end)
 {
 	const struct sheet *sheet = &page->layout.sheet;
 
@@ -121,7 +122,7 @@ static void print_band(struct page *page, size_t first, size_t end)
 
 static void print_table(void *context, const struct comparison *table)
 {
-	struct page *page = context;
+	struct text_page *page = context;
 	const struct sheet *sheet = &page->layout.sheet;
 
 	page->layout = (struct layout){
@@ -146,12 +147,12 @@ void render_text(FILE *out, const struct comparison *table)
 	static const struct outline_writer writer = { prose_title, print_table, prose_list };
 	size_t width = terminal_width(out);
 	/* A pipe gets each sentence on one line. */
-	struct page page = { .prose = { .out = out,
-					.arena = table->arena,
-					.width = width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
-					.colour = wants_colour(out),
-					.ascii = locale_lacks_utf8() },
-			     .terminal_width = width };
+	struct text_page page = { .prose = { .out = out,
+					     .arena = table->arena,
+					     .width = width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
+					     .colour = wants_colour(out),
+					     .ascii = locale_lacks_utf8() },
+				  .terminal_width = width };
 
 	write_outline(&writer, &page, table);
 }

@@ -8,7 +8,7 @@ static struct seeks seeks;
 
 static void add(uint16_t device, uint64_t sector, uint32_t sectors)
 {
-	struct request request = {
+	struct traced_request request = {
 		.time_ns = seeks.requests, .sector = sector, .sectors = sectors, .device = device
 	};
 

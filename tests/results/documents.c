@@ -14,7 +14,7 @@ static struct arena arena;
 
 struct found {
 	size_t runs;
-	struct record last;
+	struct job_record last;
 	struct observation sum;
 	const char *error;
 };
@@ -26,9 +26,9 @@ static void free_arena(void)
 
 TestSuite(documents, .fini = free_arena);
 
-static void take(void *context, const struct run *run)
+static void take(void *context, const struct fio_run *run)
 {
-	const struct record *records[4];
+	const struct job_record *records[4];
 	struct found *found = context;
 
 	cr_assert(run->count && run->count <= COUNT_OF(records));
@@ -41,7 +41,7 @@ static void take(void *context, const struct run *run)
 
 static struct found find(const char *text)
 {
-	struct contents file = { .text = text, .size = strlen(text) };
+	struct file_contents file = { .text = text, .size = strlen(text) };
 	struct found found = { 0 };
 
 	for_each_run(&arena, &file, take, &found);
@@ -116,7 +116,7 @@ Test(documents, limits_are_kept)
 
 Test(documents, old_releases_count_in_kib_and_microseconds)
 {
-	struct record record =
+	struct job_record record =
 		find(DOCUMENT("{\"jobname\":\"j\",\"write\":{\"io_bytes\":8,\"bw\":2,\"iops\":3,"
 			      "\"runtime\":9,\"clat\":{\"max\":9,\"mean\":1.5,"
 			      "\"percentile\":{\"99.000000\":7}},\"lat\":{\"max\":0,\"mean\":0}}}"))

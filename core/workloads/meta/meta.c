@@ -84,7 +84,7 @@ static int give_xattr(struct task *task, struct meta *self, struct name *name)
 
 static int find_names(struct task *task, struct meta *self)
 {
-	const struct choice choice = task_choice(task, choose);
+	const struct entry_filter choice = task_choice(task, choose);
 	struct names *names = &self->names;
 
 	if (self->operation->changes_inodes ? names_find_to_change(names, &task->root, &choice)

@@ -222,7 +222,7 @@ static bool choose(void *context, const struct walk *walk, const struct stat *st
 static int open_package(struct task *task)
 {
 	static const char *const leftovers[] = { MARK_NEW, MARK_OLD, MARK_LINK, NULL };
-	const struct choice choice = task_choice(task, choose);
+	const struct entry_filter choice = task_choice(task, choose);
 	struct mix *mix = task->state;
 	const struct names *names = &mix->names;
 

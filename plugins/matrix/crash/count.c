@@ -8,12 +8,12 @@
 #include "core/verify/compare.h"
 #include "plugins/matrix/crash/crash.h"
 
-struct tally {
+struct entry_counter {
 	unsigned int promise; /* FSYNC_ bits */
 	struct crash_result *result;
 };
 
-static void count_likeness(struct crash_counts *counts, enum likeness likeness)
+static void count_likeness(struct entry_counts *counts, enum likeness likeness)
 {
 	counts->finished++;
 	counts->whole += likeness == LIKE_WHOLE;
@@ -24,7 +24,7 @@ static void count_likeness(struct crash_counts *counts, enum likeness likeness)
 
 static int count_finding(const struct finding *finding, void *context)
 {
-	struct tally *tally = context;
+	struct entry_counter *tally = context;
 	struct crash_result *result = tally->result;
 	const bool is_file = finding->entry->type == ENTRY_FILE;
 	const bool must_be_whole = is_file && (tally->promise & FSYNC_FILE);
@@ -50,7 +50,7 @@ static int count_finding(const struct finding *finding, void *context)
 
 int crash_count(const struct crash_claim *claim, struct crash_result *result, struct fault *fault)
 {
-	struct tally tally = { claim->fsync, result };
+	struct entry_counter tally = { claim->fsync, result };
 
 	/* Without a journal a folder's fsync omits the entry's inode, and the repair drops the
 	 * name. */
@@ -63,7 +63,7 @@ int crash_count(const struct crash_claim *claim, struct crash_result *result, st
 	return 0;
 }
 
-static void add_counts(struct crash_counts *sum, const struct crash_counts *counts)
+static void add_counts(struct entry_counts *sum, const struct entry_counts *counts)
 {
 	sum->finished += counts->finished;
 	sum->whole += counts->whole;
@@ -92,7 +92,7 @@ void crash_add(struct crash_result *sum, const struct crash_result *result, bool
 	sum->fsynced_lost += result->fsynced_lost;
 }
 
-static struct json_object *put_counts(struct json_object *out, const struct crash_counts *counts,
+static struct json_object *put_counts(struct json_object *out, const struct entry_counts *counts,
 				      bool counted)
 {
 	json_put_measured(out, "finished", counts->finished, counted);

@@ -32,7 +32,7 @@ struct crash_claim {
 	unsigned int fsync;
 };
 
-struct crash_counts {
+struct entry_counts {
 	uint64_t finished; /* = whole + empty + partial + missing */
 	uint64_t whole, empty, partial, missing;
 };
@@ -44,7 +44,7 @@ struct crash_result {
 	char checker[256]; /* its command, or why it did not run */
 	bool unordered;	   /* the filesystem has no journal, so it writes metadata in any order */
 	bool counted;
-	struct crash_counts entries, files, folders;
+	struct entry_counts entries, files, folders;
 	uint64_t fsynced;      /* entries that were promised to survive */
 	uint64_t fsynced_lost; /* above 0 fails the cell */
 	char first_lost[512];  /* the first of those: its path and what became of it */

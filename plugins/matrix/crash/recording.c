@@ -46,7 +46,7 @@ int recording_index(struct recording *recording, const char *times_path, struct 
 		return -1;
 	end_ns = recording->times[recording->time_count - 1];
 	for (size_t i = 0; i < recording->target.image_count; i++)
-		for (const struct record *record = NULL;
+		for (const struct log_record *record = NULL;
 		     (record = log_next(&recording->logs[i], record));) {
 			if (record->arrived_ns <= *recording->times)
 				continue;

@@ -80,23 +80,23 @@ static void take_description(struct recording *recording, struct json_object *ro
 {
 	recording->target = (struct target){
 		.kind = &target_modelled,
-		.drive = json_text(root, "/drive"),
-		.image_count = (size_t)json_number(root, "/images"),
-		.image_bytes = (uint64_t)json_number(root, "/image_bytes"),
-		.type = json_text(root, "/type"),
-		.mount_options = json_text(root, "/mount"),
+		.drive = string_copy_at(root, "drive"),
+		.image_count = (size_t)integer_at(root, "images"),
+		.image_bytes = (uint64_t)integer_at(root, "image_bytes"),
+		.type = string_copy_at(root, "type"),
+		.mount_options = string_copy_at(root, "mount"),
 		.timeout = TIMEOUT_SECONDS,
 	};
 	recording->claim = (struct crash_claim){
-		.tree = json_text(root, "/tree"),
-		.expected = { .source = json_find(root, "/source") ? json_text(root, "/source")
-								   : NULL,
-			      .origin = json_text(root, "/origin"),
-			      .data = (enum tree_data)json_number(root, "/data"),
-			      .altered = json_number(root, "/altered") },
-		.fsync = (unsigned int)json_number(root, "/fsync"),
+		.tree = string_copy_at(root, "tree"),
+		.expected = { .source = member_at(root, "source") ? string_copy_at(root, "source")
+								  : NULL,
+			      .origin = string_copy_at(root, "origin"),
+			      .data = (enum tree_data)integer_at(root, "data"),
+			      .altered = integer_at(root, "altered") },
+		.fsync = (unsigned int)integer_at(root, "fsync"),
 	};
-	recording->counts_whole_tree = json_number(root, "/whole_tree");
+	recording->counts_whole_tree = integer_at(root, "whole_tree");
 }
 
 static int open_log(struct recording *recording, size_t index, const char *path,
@@ -126,7 +126,7 @@ int recording_load(struct recording *recording, const char *folder, struct fault
 	root = file_read_json(path, fault);
 	if (!root)
 		return -1;
-	is_known = json_number(root, "/format") == FORMAT;
+	is_known = integer_at(root, "format") == FORMAT;
 	take_description(recording, root);
 	json_object_put(root);
 	if (!is_known || !target->image_count || target->image_count > VOLUME_MAX_IMAGES ||

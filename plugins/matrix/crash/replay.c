@@ -32,7 +32,7 @@ static int keep_image(const struct recording *recording, uint64_t seed, size_t i
 	return status;
 }
 
-static void print_counts(const char *title, const struct crash_counts *counts)
+static void print_counts(const char *title, const struct entry_counts *counts)
 {
 	printf("%-9s %" PRIu64 " finished: %" PRIu64 " whole, %" PRIu64 " empty, %" PRIu64
 	       " partial, %" PRIu64 " missing\n",

@@ -11,7 +11,7 @@
 
 #include "core/probe/sysfs.h"
 
-struct search {
+struct device_search {
 	struct block_device *found;
 	size_t count;
 	size_t capacity;
@@ -103,7 +103,7 @@ bool device_overlaps(const struct block_device *one, const struct block_device *
 	return device_contains(one, other) || device_contains(other, one);
 }
 
-static int add_found(struct search *search, const struct block_device *device)
+static int add_found(struct device_search *search, const struct block_device *device)
 {
 	for (size_t i = 0; i < search->count; i++)
 		if (search->found[i].number == device->number)
@@ -115,7 +115,7 @@ static int add_found(struct search *search, const struct block_device *device)
 	return 0;
 }
 
-static int try_name(struct search *search, const char *name)
+static int try_name(struct device_search *search, const char *name)
 {
 	static const char by_number[] = "journal_dev=";
 	struct block_device device;
@@ -133,7 +133,7 @@ static int try_name(struct search *search, const char *name)
 }
 
 /* Every mkfs has its own syntax, so try each place where a name could start. */
-static int search_item(struct search *search, const char *item)
+static int search_item(struct device_search *search, const char *item)
 {
 	const char *equals = strchr(item, '=');
 
@@ -149,7 +149,7 @@ static int search_item(struct search *search, const char *item)
 	return equals && !is_tag(item) ? search_item(search, equals + 1) : 0;
 }
 
-static int search_argument(struct search *search, const char *argument)
+static int search_argument(struct device_search *search, const char *argument)
 {
 	char *copy = strdup(argument), *rest = copy, *end = copy;
 	int result = 0;
@@ -172,7 +172,7 @@ static int search_argument(struct search *search, const char *argument)
 int devices_in_arguments(const char *const *arguments, struct block_device *found, size_t capacity,
 			 struct fault *fault)
 {
-	struct search search = { .found = found, .capacity = capacity, .fault = fault };
+	struct device_search search = { .found = found, .capacity = capacity, .fault = fault };
 
 	for (; *arguments; arguments++)
 		if (search_argument(&search, *arguments))

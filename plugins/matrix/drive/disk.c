@@ -64,7 +64,7 @@ static double access_platter(struct model *model, uint64_t offset, uint64_t size
 static double write_back(struct model *model, uint64_t limit, double overhead_ns)
 {
 	struct disk *disk = &model->disk;
-	struct extent *nearest = disk->dirty;
+	struct byte_range *nearest = disk->dirty;
 	double least = INFINITY, ns;
 	uint64_t size;
 
@@ -84,10 +84,10 @@ static double write_back(struct model *model, uint64_t limit, double overhead_ns
 	return ns;
 }
 
-static void add_dirty(struct disk *disk, struct extent added)
+static void add_dirty(struct disk *disk, struct byte_range added)
 {
 	for (size_t i = disk->dirty_count; i--;) {
-		const struct extent old = disk->dirty[i];
+		const struct byte_range old = disk->dirty[i];
 
 		if (old.start > added.end || old.end < added.start)
 			continue;
@@ -101,12 +101,12 @@ static void add_dirty(struct disk *disk, struct extent added)
 }
 
 /* Returns the time that making room takes. */
-static double cache_write(struct model *model, const struct request *request)
+static double cache_write(struct model *model, const struct drive_request *request)
 {
 	struct disk *disk = &model->disk;
 	double ns = 0;
 
-	add_dirty(disk, (struct extent){ request->offset, request->offset + request->size });
+	add_dirty(disk, (struct byte_range){ request->offset, request->offset + request->size });
 	if (disk->dirty_count > model->drive.segments)
 		ns += write_back(model, UINT64_MAX, 0);
 	while (disk->dirty_bytes > model->drive.cache)
@@ -123,7 +123,7 @@ static double flush(struct model *model)
 	return ns;
 }
 
-static bool is_dirty(const struct disk *disk, const struct request *request)
+static bool is_dirty(const struct disk *disk, const struct drive_request *request)
 {
 	for (size_t i = 0; i < disk->dirty_count; i++)
 		if (disk->dirty[i].start <= request->offset &&
@@ -132,7 +132,7 @@ static bool is_dirty(const struct disk *disk, const struct request *request)
 	return false;
 }
 
-static bool is_read_ahead(const struct model *model, const struct request *request)
+static bool is_read_ahead(const struct model *model, const struct drive_request *request)
 {
 	const struct disk *disk = &model->disk;
 	const uint64_t window = model->drive.readahead;
@@ -142,7 +142,7 @@ static bool is_read_ahead(const struct model *model, const struct request *reque
 	       request->offset <= disk->head + window;
 }
 
-static bool needs_only_the_cache(const struct model *model, const struct request *request)
+static bool needs_only_the_cache(const struct model *model, const struct drive_request *request)
 {
 	if (request->kind == REQUEST_WRITE)
 		return model->drive.cache;
@@ -152,12 +152,12 @@ static bool needs_only_the_cache(const struct model *model, const struct request
 }
 
 /* A command that waited in the queue was decoded meanwhile. */
-static double overhead_of(const struct model *model, const struct request *request)
+static double overhead_of(const struct model *model, const struct drive_request *request)
 {
 	return request->arrived_ns < model->free_ns ? 0 : (double)model->drive.overhead;
 }
 
-double disk_delay(const struct model *model, const struct request *request)
+double disk_delay(const struct model *model, const struct drive_request *request)
 {
 	if (needs_only_the_cache(model, request))
 		return 0;
@@ -168,7 +168,7 @@ double disk_delay(const struct model *model, const struct request *request)
 }
 
 /* The head has read on while the host was thinking, but no further than the buffer allows. */
-static uint64_t read_on(struct model *model, const struct request *request, uint64_t start_ns)
+static uint64_t read_on(struct model *model, const struct drive_request *request, uint64_t start_ns)
 {
 	const struct drive_parameters *drive = &model->drive;
 	struct disk *disk = &model->disk;
@@ -193,7 +193,7 @@ static uint64_t occupy(struct model *model, uint64_t start_ns, double ns)
 	return model->free_ns;
 }
 
-uint64_t disk_serve(struct model *model, const struct request *request, uint64_t start_ns)
+uint64_t disk_serve(struct model *model, const struct drive_request *request, uint64_t start_ns)
 {
 	const double link_ns = transfer_ns(request->size, model->drive.link_rate);
 	struct disk *disk = &model->disk;

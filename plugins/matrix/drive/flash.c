@@ -18,7 +18,8 @@ static uint64_t flush(struct model *model, uint64_t start_ns)
 	return model->free_ns;
 }
 
-static uint64_t transfer(struct model *model, const struct request *request, uint64_t start_ns)
+static uint64_t transfer(struct model *model, const struct drive_request *request,
+			 uint64_t start_ns)
 {
 	const struct drive_parameters *drive = &model->drive;
 	const bool is_write = request->kind == REQUEST_WRITE;
@@ -38,7 +39,7 @@ static uint64_t transfer(struct model *model, const struct request *request, uin
 	return *unit;
 }
 
-uint64_t flash_serve(struct model *model, const struct request *request)
+uint64_t flash_serve(struct model *model, const struct drive_request *request)
 {
 	struct flash *flash = &model->flash;
 	const uint64_t start_ns = later(request->arrived_ns, model->free_ns);

@@ -25,12 +25,12 @@ static int write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 	return 0;
 }
 
-static size_t length_of(const struct record *record)
+static size_t length_of(const struct log_record *record)
 {
 	return sizeof(*record) + (record->kind == RECORD_WRITE ? record->size : 0);
 }
 
-int log_append(int log, uint64_t *end, const struct record *record, const void *bytes)
+int log_append(int log, uint64_t *end, const struct log_record *record, const void *bytes)
 {
 	if (write_at(log, record, sizeof(*record), *end) ||
 	    write_at(log, bytes, length_of(record) - sizeof(*record), *end + sizeof(*record)))
@@ -42,10 +42,10 @@ int log_append(int log, uint64_t *end, const struct record *record, const void *
 int log_mark_done(int log, uint64_t position, uint64_t done_ns)
 {
 	return write_at(log, &done_ns, sizeof(done_ns),
-			position + offsetof(struct record, done_ns));
+			position + offsetof(struct log_record, done_ns));
 }
 
-int image_apply(int image, const struct record *record, const void *bytes)
+int image_apply(int image, const struct log_record *record, const void *bytes)
 {
 	if (record->kind == RECORD_WRITE)
 		return write_at(image, bytes, record->size, record->offset);
@@ -53,7 +53,7 @@ int image_apply(int image, const struct record *record, const void *bytes)
 			 record->size);
 }
 
-static bool is_sound(const struct record *record, size_t room, uint64_t image_bytes)
+static bool is_sound(const struct log_record *record, size_t room, uint64_t image_bytes)
 {
 	return room >= sizeof(*record) && room >= length_of(record) &&
 	       record->kind >= RECORD_WRITE && record->kind <= RECORD_FLUSH &&
@@ -71,7 +71,7 @@ int log_open(struct drive_log *log, int fd, uint64_t image_bytes, struct fault *
 						fd, 0)) == MAP_FAILED)
 		return fault_errno(fault, "cannot read the drive's log");
 	*log = (struct drive_log){ bytes, (size_t)status.st_size };
-	for (const struct record *record = NULL; (record = log_next(log, record));) {
+	for (const struct log_record *record = NULL; (record = log_next(log, record));) {
 		const size_t position = (size_t)((const char *)record - log->bytes);
 
 		if (!is_sound(record, log->size - position, image_bytes))
@@ -88,11 +88,11 @@ void log_close(struct drive_log *log)
 	*log = (struct drive_log){ 0 };
 }
 
-const struct record *log_next(const struct drive_log *log, const struct record *previous)
+const struct log_record *log_next(const struct drive_log *log, const struct log_record *previous)
 {
 	const char *next = previous ? (const char *)previous + length_of(previous) : log->bytes;
 
-	return next < log->bytes + log->size ? (const struct record *)next : NULL;
+	return next < log->bytes + log->size ? (const struct log_record *)next : NULL;
 }
 
 /* A flush covers only the writes that were acknowledged before it was sent. */
@@ -103,7 +103,7 @@ static uint64_t safe_until(const struct drive_log *log, const struct drive_param
 
 	if (!drive->cache)
 		return cut->at_ns;
-	for (const struct record *record = NULL; (record = log_next(log, record));)
+	for (const struct log_record *record = NULL; (record = log_next(log, record));)
 		if (record->kind == RECORD_FLUSH && !drive->ignore_flushes &&
 		    record->done_ns <= cut->at_ns && record->arrived_ns > safe_ns)
 			safe_ns = record->arrived_ns;
@@ -111,10 +111,10 @@ static uint64_t safe_until(const struct drive_log *log, const struct drive_param
 }
 
 /* Each sector gets through or not, whatever its neighbours do. */
-static int apply_torn(int image, const struct record *record, uint64_t sector, uint64_t *state)
+static int apply_torn(int image, const struct log_record *record, uint64_t sector, uint64_t *state)
 {
 	const uint64_t end = record->offset + record->size;
-	struct record piece = *record;
+	struct log_record piece = *record;
 
 	for (; piece.offset < end; piece.offset += piece.size) {
 		const uint64_t boundary = (piece.offset / sector + 1) * sector;
@@ -137,7 +137,7 @@ int log_rebuild(const struct drive_log *log, const struct drive_parameters *driv
 	const uint64_t kept_eighths = random_below(&state, EIGHTHS + 1);
 	const bool tears = random_below(&state, 2);
 
-	for (const struct record *record = NULL;
+	for (const struct log_record *record = NULL;
 	     (record = log_next(log, record)) && record->arrived_ns <= cut->at_ns;) {
 		const bool is_safe = record->done_ns <= safe_ns;
 

@@ -13,7 +13,7 @@ enum record_kind {
 };
 
 /* A log is these, in order of arrival and in the machine's byte order. Times are now_ns(). */
-struct record {
+struct log_record {
 	uint64_t done_ns; /* taken just before the reply; 0 until then */
 	uint64_t arrived_ns;
 	uint64_t offset;
@@ -22,10 +22,10 @@ struct record {
 };
 
 /* These return 0, or -1 with errno. `*end` is the log's length. */
-int log_append(int log, uint64_t *end, const struct record *record, const void *bytes);
+int log_append(int log, uint64_t *end, const struct log_record *record, const void *bytes);
 int log_mark_done(int log, uint64_t position, uint64_t done_ns);
 /* Does to an image what a write record says. Zeros take no room. */
-int image_apply(int image, const struct record *record, const void *bytes);
+int image_apply(int image, const struct log_record *record, const void *bytes);
 
 struct drive_log {
 	const char *bytes;
@@ -36,7 +36,7 @@ struct drive_log {
 int log_open(struct drive_log *log, int fd, uint64_t image_bytes, struct fault *fault);
 void log_close(struct drive_log *log);
 /* The record after `previous`, or the first after NULL; NULL after the last. */
-const struct record *log_next(const struct drive_log *log, const struct record *previous);
+const struct log_record *log_next(const struct drive_log *log, const struct log_record *previous);
 
 struct power_cut {
 	uint64_t safe_ns; /* what was written by then is safe, flushed or not */

@@ -15,7 +15,7 @@ void model_init(struct model *model, const struct drive_parameters *drive, uint6
 		disk_init(model, image_bytes);
 }
 
-void model_submit(struct model *model, const struct request *request)
+void model_submit(struct model *model, const struct drive_request *request)
 {
 	model->waiting[model->waiting_count++] = *request;
 }
@@ -37,7 +37,7 @@ static size_t choose(const struct model *model, uint64_t start_ns)
 	if (model->drive.is_flash || model->waiting->passed >= MOST_PASSES)
 		return 0;
 	for (size_t i = 0; i < model->waiting_count && i < model->drive.queue; i++) {
-		const struct request *request = &model->waiting[i];
+		const struct drive_request *request = &model->waiting[i];
 		double delay;
 
 		if (request->kind == REQUEST_FLUSH || request->arrived_ns > start_ns)
@@ -51,11 +51,11 @@ static size_t choose(const struct model *model, uint64_t start_ns)
 	return best;
 }
 
-struct request model_start(struct model *model)
+struct drive_request model_start(struct model *model)
 {
 	const uint64_t start_ns = model_next_start(model);
 	const size_t chosen = choose(model, start_ns);
-	struct request request = model->waiting[chosen];
+	struct drive_request request = model->waiting[chosen];
 
 	for (size_t i = 0; i < chosen; i++)
 		model->waiting[i].passed++;

@@ -19,7 +19,7 @@ enum request_kind {
 	REQUEST_FLUSH
 };
 
-struct request {
+struct drive_request {
 	enum request_kind kind;
 	uint64_t offset, size;
 	uint64_t arrived_ns;
@@ -29,7 +29,7 @@ struct request {
 	uint64_t log_position;
 };
 
-struct extent {
+struct byte_range {
 	uint64_t start, end;
 };
 
@@ -39,7 +39,7 @@ struct disk {
 	/* While the head only reads on: from where, and when it reached `head`. */
 	bool is_reading;
 	uint64_t reading_from, reading_ns;
-	struct extent dirty[DRIVE_MAX_SEGMENTS + 1];
+	struct byte_range dirty[DRIVE_MAX_SEGMENTS + 1];
 	size_t dirty_count;
 	uint64_t dirty_bytes;
 };
@@ -52,7 +52,7 @@ struct flash {
 
 struct model {
 	struct drive_parameters drive;
-	struct request waiting[MODEL_MAX_WAITING]; /* oldest first */
+	struct drive_request waiting[MODEL_MAX_WAITING]; /* oldest first */
 	size_t waiting_count;
 	uint64_t free_ns; /* when it can take the next request */
 	uint64_t busy_ns;
@@ -65,17 +65,17 @@ struct model {
 /* An idle drive with an empty cache. */
 void model_init(struct model *model, const struct drive_parameters *drive, uint64_t image_bytes);
 /* In order of arrival, and while fewer than MODEL_MAX_WAITING wait. */
-void model_submit(struct model *model, const struct request *request);
+void model_submit(struct model *model, const struct drive_request *request);
 /* When the next request starts, or NEVER. Submit all that arrive until then before starting it. */
 uint64_t model_next_start(const struct model *model);
-struct request model_start(struct model *model);
+struct drive_request model_start(struct model *model);
 
 /* For model.c. Each *_serve() returns when the request is done, and adds to the busy time. */
 void disk_init(struct model *model, uint64_t image_bytes);
 /* The time until the request's transfer could begin. */
-double disk_delay(const struct model *model, const struct request *request);
-uint64_t disk_serve(struct model *model, const struct request *request, uint64_t start_ns);
-uint64_t flash_serve(struct model *model, const struct request *request);
+double disk_delay(const struct model *model, const struct drive_request *request);
+uint64_t disk_serve(struct model *model, const struct drive_request *request, uint64_t start_ns);
+uint64_t flash_serve(struct model *model, const struct drive_request *request);
 
 static inline double transfer_ns(uint64_t bytes, uint64_t rate)
 {

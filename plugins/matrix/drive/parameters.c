@@ -116,7 +116,7 @@ static const struct value_type
 
 #define FIELD(name) #name, offsetof(struct drive_parameters, name)
 
-static const struct key {
+static const struct drive_key {
 	const char *name;
 	size_t offset;
 	unsigned int media;
@@ -145,13 +145,13 @@ static const struct key {
 };
 _Static_assert(DRIVE_MAX_SEGMENTS == 1024 && DRIVE_MAX_PARALLEL == 256, "the limits in keys[]");
 
-static bool applies(const struct key *key, const struct drive_parameters *parameters)
+static bool applies(const struct drive_key *key, const struct drive_parameters *parameters)
 {
 	return key->media & (parameters->is_flash ? FLASH : DISK);
 }
 
-static int set_value(struct drive_parameters *parameters, const struct key *key, const char *text,
-		     struct fault *fault)
+static int set_value(struct drive_parameters *parameters, const struct drive_key *key,
+		     const char *text, struct fault *fault)
 {
 	uint64_t *value = (uint64_t *)((char *)parameters + key->offset);
 
@@ -169,7 +169,7 @@ static int set(struct drive_parameters *parameters, const char *pair, struct fau
 	const char *text = trim(pool_printf("%s", pair + length + (pair[length] == '=')));
 	struct words known = { 0 };
 
-	for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++) {
+	for (const struct drive_key *key = keys; key < keys + COUNT_OF(keys); key++) {
 		if (!applies(key, parameters))
 			continue;
 		if (!strcmp(key->name, name))
@@ -240,7 +240,7 @@ struct json_object *drive_to_json(const struct drive_parameters *parameters)
 	struct json_object *out = json_new_object();
 
 	json_put_text(out, "name", parameters->name);
-	for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++) {
+	for (const struct drive_key *key = keys; key < keys + COUNT_OF(keys); key++) {
 		const uint64_t value = *(const uint64_t *)((const char *)parameters + key->offset);
 		const char *name = pool_printf("%s%s", key->name, key->type->json_suffix);
 

@@ -30,7 +30,7 @@ struct server {
 	uint64_t image_bytes, log_end;
 	struct meter *meter;
 	struct model model;
-	struct request started[MODEL_MAX_WAITING];
+	struct drive_request started[MODEL_MAX_WAITING];
 	size_t started_count;
 	char block[LARGEST_REQUEST];
 };
@@ -52,7 +52,7 @@ static void fail(struct server *server, fuse_req_t handle, const char *what)
 }
 
 /* A reply fails only when the connection is gone, which the next read tells. */
-static void reply(struct server *server, const struct request *request)
+static void reply(struct server *server, const struct drive_request *request)
 {
 	ssize_t size;
 
@@ -88,7 +88,7 @@ static bool is_timed(struct server *server)
 	return period % 2;
 }
 
-static void accept_request(struct server *server, const struct request *request)
+static void accept_request(struct server *server, const struct drive_request *request)
 {
 	struct meter *meter = server->meter;
 
@@ -104,10 +104,10 @@ static void accept_request(struct server *server, const struct request *request)
 	model_submit(&server->model, request);
 }
 
-static void accept_change(fuse_req_t handle, struct record record, const char *bytes)
+static void accept_change(fuse_req_t handle, struct log_record record, const char *bytes)
 {
 	struct server *server = fuse_req_userdata(handle);
-	const struct request request = {
+	const struct drive_request request = {
 		.kind = record.kind == RECORD_FLUSH ? REQUEST_FLUSH : REQUEST_WRITE,
 		.offset = record.offset,
 		.size = record.size,
@@ -129,11 +129,12 @@ static void accept_change(fuse_req_t handle, struct record record, const char *b
 static void on_read(fuse_req_t handle, fuse_ino_t inode, size_t size, off_t offset,
 		    struct fuse_file_info *file)
 {
-	const struct request request = { .kind = REQUEST_READ,
-					 .offset = (uint64_t)offset,
-					 .size = size < LARGEST_REQUEST ? size : LARGEST_REQUEST,
-					 .arrived_ns = now_ns(),
-					 .handle = handle };
+	const struct drive_request request = { .kind = REQUEST_READ,
+					       .offset = (uint64_t)offset,
+					       .size = size < LARGEST_REQUEST ? size
+									      : LARGEST_REQUEST,
+					       .arrived_ns = now_ns(),
+					       .handle = handle };
 
 	(void)inode, (void)file;
 	accept_request(fuse_req_userdata(handle), &request);
@@ -143,9 +144,9 @@ static void on_write(fuse_req_t handle, fuse_ino_t inode, const char *bytes, siz
 		     off_t offset, struct fuse_file_info *file)
 {
 	const bool is_zeros = size && !*bytes && !memcmp(bytes, bytes + 1, size - 1);
-	const struct record record = { .kind = is_zeros ? RECORD_ZEROS : RECORD_WRITE,
-				       .offset = (uint64_t)offset,
-				       .size = (uint32_t)size };
+	const struct log_record record = { .kind = is_zeros ? RECORD_ZEROS : RECORD_WRITE,
+					   .offset = (uint64_t)offset,
+					   .size = (uint32_t)size };
 
 	(void)inode, (void)file;
 	accept_change(handle, record, bytes);
@@ -156,7 +157,7 @@ static void on_fsync(fuse_req_t handle, fuse_ino_t inode, int only_data,
 		     struct fuse_file_info *file)
 {
 	(void)inode, (void)only_data, (void)file;
-	accept_change(handle, (struct record){ .kind = RECORD_FLUSH }, NULL);
+	accept_change(handle, (struct log_record){ .kind = RECORD_FLUSH }, NULL);
 }
 
 static void on_init(void *server, struct fuse_conn_info *connection)
@@ -204,7 +205,7 @@ static uint64_t advance(struct server *server)
 		server->meter->total.busy_ns = server->model.busy_ns;
 	}
 	for (size_t i = 0; i < server->started_count; i++) {
-		const struct request request = server->started[i];
+		const struct drive_request request = server->started[i];
 
 		if (request.done_ns > now) {
 			next_ns = request.done_ns < next_ns ? request.done_ns : next_ns;

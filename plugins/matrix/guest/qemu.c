@@ -19,7 +19,7 @@
 #define HEARTBEAT '\006'
 #define CONSOLE_BYTES (1 << 18)
 
-struct watch {
+struct console_watch {
 	const struct words *argv;
 	double silence_seconds, limit_seconds;
 	size_t size;
@@ -114,7 +114,7 @@ static _Noreturn void be_qemu(const struct words *argv, int output)
 }
 
 /* When it is full, the middle gives way: the first complaint and the last lines matter most. */
-static void keep(struct watch *watch, char byte)
+static void keep(struct console_watch *watch, char byte)
 {
 	const size_t quarter = CONSOLE_BYTES / 4;
 
@@ -128,7 +128,7 @@ static void keep(struct watch *watch, char byte)
 }
 
 /* Counts seconds tick by tick, so that a suspended or stopped host does not look like a hang. */
-static int follow(struct watch *watch, int console, struct fault *fault)
+static int follow(struct console_watch *watch, int console, struct fault *fault)
 {
 	double total = 0, silent = 0, allowed = GUEST_SILENCE_SECONDS;
 
@@ -162,7 +162,7 @@ static int follow(struct watch *watch, int console, struct fault *fault)
 
 static int watch_qemu(void *context, struct fault *fault)
 {
-	struct watch *watch = context;
+	struct console_watch *watch = context;
 	int ends[2], status;
 	pid_t qemu;
 
@@ -186,7 +186,7 @@ int qemu_run(const struct guest *guest, struct guest_command *command, const cha
 	     struct fault *fault)
 {
 	const struct words argv = arguments(guest, command, control);
-	struct watch *watch = pool_alloc(sizeof(*watch));
+	struct console_watch *watch = pool_alloc(sizeof(*watch));
 	const struct call call = { watch_qemu, watch, sizeof(*watch), "the guest", 0, false };
 
 	watch->argv = &argv;

@@ -19,7 +19,7 @@ static bool asks_for_nothing(const struct setting *setting)
 	return setting_is_off(setting) || is_one_of(setting->value, "defaults 0%");
 }
 
-static int refuse_keys(const struct cell *cell, unsigned int flags, const char *target,
+static int refuse_keys(const struct planned_cell *cell, unsigned int flags, const char *target,
 		       struct fault *fault)
 {
 	for (size_t i = 0; i < cell->settings.count; i++) {
@@ -32,7 +32,7 @@ static int refuse_keys(const struct cell *cell, unsigned int flags, const char *
 	return 0;
 }
 
-static void resolve_image(const struct plan *plan, struct cell *cell)
+static void resolve_image(const struct plan *plan, struct planned_cell *cell)
 {
 	const struct setting *folder = settings_find(&cell->settings, "image_dir");
 	const char *temporary = getenv("TMPDIR");
@@ -49,7 +49,8 @@ static void resolve_image(const struct plan *plan, struct cell *cell)
 		cell->target.place = temporary && *temporary ? temporary : "/var/tmp";
 }
 
-static int resolve_devices(struct cell *cell, const struct setting *target, struct fault *fault)
+static int resolve_devices(struct planned_cell *cell, const struct setting *target,
+			   struct fault *fault)
 {
 	const struct setting *count = settings_find(&cell->settings, "devices");
 	struct words names = setting_words(target);
@@ -69,7 +70,7 @@ static int resolve_devices(struct cell *cell, const struct setting *target, stru
 	return 0;
 }
 
-static int resolve_target(const struct plan *plan, struct cell *cell, struct fault *fault)
+static int resolve_target(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *target = settings_target(&cell->settings);
 	const char *kind = target ? target->key->name : "image";
@@ -103,7 +104,7 @@ static const char *path_of(const struct setting *setting)
 	return setting ? path_from(setting->folder, setting->value) : NULL;
 }
 
-static void resolve_guest(struct cell *cell)
+static void resolve_guest(struct planned_cell *cell)
 {
 	const struct settings *settings = &cell->settings;
 	const char *accel = lower_case(settings_text(settings, "accel", "auto"));
@@ -154,7 +155,7 @@ static struct words split_hosts(const struct setting *setting)
 	return hosts;
 }
 
-static int resolve_hosts(struct cell *cell, struct fault *fault)
+static int resolve_hosts(struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *setting = settings_find(&cell->settings, "hosts");
 	struct words hosts = setting ? split_hosts(setting) : (struct words){ 0 };
@@ -193,7 +194,8 @@ static const char *tunable_path(const struct setting *setting, char *name)
 	return path_from("/proc/sys", name);
 }
 
-static int add_tunables(struct cell *cell, const struct setting *setting, struct fault *fault)
+static int add_tunables(struct planned_cell *cell, const struct setting *setting,
+			struct fault *fault)
 {
 	const char *root = setting->key == key_find("sysfs") ? "/sys/" : "/proc/sys/";
 	struct words words = setting_words(setting);
@@ -235,7 +237,7 @@ static const char *join_mount_options(const struct settings *settings)
 	return options.count ? words_join(&options, ",") : "defaults";
 }
 
-static struct words wrap_of(const struct cell *cell)
+static struct words wrap_of(const struct planned_cell *cell)
 {
 	struct words wrap = { 0 };
 
@@ -261,14 +263,14 @@ static const char *variable_of_axis(const char *axis)
 	return name;
 }
 
-static struct hook hook_of(const struct cell *cell, const char *key)
+static struct hook hook_of(const struct planned_cell *cell, const char *key)
 {
 	const struct setting *setting = settings_find(&cell->settings, key);
 
 	return setting ? (struct hook){ setting->value, setting->folder } : (struct hook){ 0 };
 }
 
-static void resolve_hooks(const struct matrix *matrix, struct cell *cell)
+static void resolve_hooks(const struct matrix *matrix, struct planned_cell *cell)
 {
 	struct target *target = &cell->target;
 
@@ -283,7 +285,7 @@ static void resolve_hooks(const struct matrix *matrix, struct cell *cell)
 				      cell->values[a]->name));
 }
 
-int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault)
+int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct settings *settings = &cell->settings;
 	const char *type = settings_text(settings, "type", NULL);

@@ -12,14 +12,14 @@ struct term {
 };
 
 /* One `only`, `except` or `control` line. */
-struct rule {
+struct cell_rule {
 	const struct setting *setting;
 	struct term *terms;
 	size_t term_count;
 };
 
 struct rules {
-	struct rule *item;
+	struct cell_rule *item;
 	size_t count;
 };
 
@@ -28,7 +28,7 @@ static int parse_term(const struct matrix *matrix, const struct setting *setting
 {
 	char *list = pool_printf("%s", text);
 	const char *name = strsep(&list, "=");
-	const struct axis *axis = matrix_axis(matrix, name);
+	const struct matrix_axis *axis = matrix_axis(matrix, name);
 	struct words values = { 0 };
 
 	if (!list || !list[strspn(list, ",")])
@@ -59,7 +59,7 @@ static int parse_rules(const struct matrix *matrix, const struct settings *setti
 	for (size_t i = 0; i < settings->count; i++) {
 		const struct setting *setting = &settings->item[i];
 		struct words terms = setting_words(setting);
-		struct rule rule = { .setting = setting };
+		struct cell_rule rule = { .setting = setting };
 
 		if (!terms.count || !is_one_of(setting->key->name, keys))
 			continue;
@@ -75,7 +75,7 @@ static int parse_rules(const struct matrix *matrix, const struct settings *setti
 	return 0;
 }
 
-static bool rule_matches(const struct rule *rule, const size_t *choice)
+static bool rule_matches(const struct cell_rule *rule, const size_t *choice)
 {
 	for (size_t t = 0; t < rule->term_count; t++)
 		if (!rule->terms[t].allows[choice[rule->terms[t].axis]])
@@ -124,7 +124,8 @@ static const struct setting *rival_of(const struct setting *setting, const struc
 	return settings_find(others, setting->key->name);
 }
 
-static int join_settings(const struct matrix *matrix, struct cell *cell, struct fault *fault)
+static int join_settings(const struct matrix *matrix, struct planned_cell *cell,
+			 struct fault *fault)
 {
 	const struct setting *target;
 
@@ -160,7 +161,7 @@ static int add_cell(struct plan *plan, const size_t *choice, struct fault *fault
 {
 	const struct matrix *matrix = plan->matrix;
 	struct words label = { 0 };
-	struct cell *cell;
+	struct planned_cell *cell;
 
 	if (plan->cell_count == PLAN_MAX_CELLS)
 		return fault_set(fault, E2BIG, "%s has more than the limit of %d cells",
@@ -225,7 +226,7 @@ static int mark_controls(struct plan *plan, size_t *choice, struct fault *fault)
 	for (size_t r = 0; r < rules.count; r++) {
 		bool has_cell = false;
 
-		for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count;
+		for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count;
 		     cell++) {
 			for (size_t a = 0; a < matrix->axis_count; a++)
 				choice[a] = (size_t)(cell->values[a] - matrix->axes[a].values.item);

@@ -26,7 +26,8 @@ static int find_model(const struct settings *settings, const struct setting **mo
 	return 0;
 }
 
-static int add_to_drive(struct cell *cell, const struct setting *setting, struct fault *fault)
+static int add_to_drive(struct planned_cell *cell, const struct setting *setting,
+			struct fault *fault)
 {
 	const char *before = cell->target.drive;
 	struct fault cause = { 0 };
@@ -37,7 +38,7 @@ static int add_to_drive(struct cell *cell, const struct setting *setting, struct
 	return 0;
 }
 
-int drive_resolve(const struct plan *plan, struct cell *cell, struct fault *fault)
+int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *any = settings_find(&cell->settings, "drive");
 	const struct setting *shared = NULL, *model = NULL;

@@ -118,7 +118,7 @@ const struct tree *step_input_tree(const struct step *step)
 /* fio's own engines make files of their own, but for exec. */
 static bool may_remove(const struct step *step, const char *name)
 {
-	const struct job *job = &step->phase->job;
+	const struct job_file *job = &step->phase->job;
 
 	if (step->config.workload)
 		return is_opaque(step) && works_on(step, name);
@@ -147,7 +147,7 @@ static bool outlasts(const struct step *step, const struct step *last)
 	return is_there;
 }
 
-static void add_need(struct need *need, const struct cell *cell, const struct step *step)
+static void add_need(struct need *need, const struct planned_cell *cell, const struct step *step)
 {
 	const uint64_t hosts = cell->hosts.count ? cell->hosts.count : 1;
 	const bool adds_tree = step->tree && (step->prepares || !step->effects.replaces_files);
@@ -159,7 +159,7 @@ static void add_need(struct need *need, const struct cell *cell, const struct st
 	need->bytes_in_4k_blocks += hosts * own.bytes_in_4k_blocks;
 }
 
-struct need cell_need(const struct plan *plan, const struct cell *cell)
+struct need cell_need(const struct plan *plan, const struct planned_cell *cell)
 {
 	struct need most = { 0 };
 

@@ -11,7 +11,7 @@ static void note(struct words *notes, const char *where, const char *what)
 		words_add(notes, sentence);
 }
 
-static void note_cell(const struct plan *plan, const struct cell *cell, struct words *notes)
+static void note_cell(const struct plan *plan, const struct planned_cell *cell, struct words *notes)
 {
 	const struct setting *source = settings_find(&cell->settings, "source");
 	bool takes_source = false;

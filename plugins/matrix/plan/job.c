@@ -144,7 +144,8 @@ int job_check_added(const char *option, const char *where, struct fault *fault)
 	return check_option(name, value ? value : "", where, fault);
 }
 
-static int find_workload(const struct job *job, struct job_section *section, struct fault *fault)
+static int find_workload(const struct job_file *job, struct job_section *section,
+			 struct fault *fault)
 {
 	const char *name = strstr(options_find(&section->options, "ioengine", ""), ENGINE_PREFIX);
 
@@ -165,7 +166,7 @@ static bool names_its_place(const struct words *options)
 	       (files ? all_paths(files, is_on_target) : !!options_find(options, "opendir", NULL));
 }
 
-static int finish_sections(struct job *job, struct fault *fault)
+static int finish_sections(struct job_file *job, struct fault *fault)
 {
 	for (size_t i = 0; i < job->section_count; i++) {
 		struct job_section *section = &job->sections[i];
@@ -188,7 +189,7 @@ static int finish_sections(struct job *job, struct fault *fault)
 }
 
 struct job_reader {
-	struct job *job;
+	struct job_file *job;
 	struct job_section global;
 	struct job_section *current;
 	const char *where;
@@ -196,7 +197,7 @@ struct job_reader {
 
 static int read_header(struct job_reader *reader, char *line, struct fault *fault)
 {
-	struct job *job = reader->job;
+	struct job_file *job = reader->job;
 
 	line[strlen(line) - 1] = '\0';
 	if (starts_with(line, "[global")) {
@@ -229,7 +230,7 @@ static int read_option(struct job_reader *reader, char *value, struct fault *fau
 	return check_option(name, value, reader->where, fault);
 }
 
-int job_parse(struct job *job, struct fault *fault)
+int job_parse(struct job_file *job, struct fault *fault)
 {
 	struct job_reader reader = { .job = job };
 	unsigned int number = 0;
@@ -303,7 +304,7 @@ static void add_with_place(struct words *pieces, const char *text, const char *p
 	words_add(pieces, text);
 }
 
-char *job_compose(const struct job *job, const char *place, const struct words *options)
+char *job_compose(const struct job_file *job, const char *place, const struct words *options)
 {
 	struct words pieces = { 0 };
 	size_t done = 0;

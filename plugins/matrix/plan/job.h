@@ -14,7 +14,7 @@ struct job_section {
 	const struct workload *workload; /* NULL for an engine that is not fiotree's */
 };
 
-struct job {
+struct job_file {
 	const char *path;
 	const char *text;
 	struct job_section *sections; /* without the global ones */
@@ -24,7 +24,7 @@ struct job {
 };
 
 /* Reads `path` and `text` as fio will, and refuses a job that points outside the target. */
-int job_parse(struct job *job, struct fault *fault);
+int job_parse(struct job_file *job, struct fault *fault);
 /* The same check for one NAME=VALUE that a matrix adds to jobs. */
 int job_check_added(const char *option, const char *where, struct fault *fault);
 /* Of several NAME=VALUE with one name, only the last, which is the one that counts. */
@@ -36,6 +36,6 @@ bool job_can_hold_path(const char *path);
 /* The path itself, or else another name for it that is good while this process lives. */
 const char *job_path_alias(const char *path, struct fault *fault);
 /* The text, set to work in `place`, with options appended to each job that can take them. */
-char *job_compose(const struct job *job, const char *place, const struct words *options);
+char *job_compose(const struct job_file *job, const char *place, const struct words *options);
 
 #endif

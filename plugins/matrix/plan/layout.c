@@ -21,7 +21,7 @@ static int place_axes(const struct matrix *matrix, const char *key, struct words
 	if (given.count > 1 && !strcmp(key, "columns"))
 		return fault_set(fault, EINVAL, "%s: columns takes one axis", setting->where);
 	for (size_t i = 0; i < given.count; i++) {
-		const struct axis *axis = matrix_axis(matrix, given.item[i]);
+		const struct matrix_axis *axis = matrix_axis(matrix, given.item[i]);
 		const char *name = axis ? axis->name : lower_case(given.item[i]);
 
 		if (!axis && !is_one_of(name, "phase direction host"))
@@ -45,7 +45,7 @@ static int choose_baseline(const struct matrix *matrix, const struct setting *se
 	for (size_t i = 0; i < given.count; i++) {
 		char *name = pool_printf("%s", given.item[i]);
 		const char *axis_name = strsep(&name, "=");
-		const struct axis *axis = matrix_axis(matrix, axis_name);
+		const struct matrix_axis *axis = matrix_axis(matrix, axis_name);
 		const struct section *value =
 			axis && name ? sections_find(&axis->values, name) : NULL;
 

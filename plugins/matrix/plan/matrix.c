@@ -9,7 +9,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-struct reader {
+struct matrix_parser {
 	struct matrix *matrix;
 	const char *rest;
 	unsigned int line;
@@ -20,7 +20,7 @@ struct reader {
 	struct fault *fault;
 };
 
-struct axis *matrix_axis(const struct matrix *matrix, const char *name)
+struct matrix_axis *matrix_axis(const struct matrix *matrix, const char *name)
 {
 	for (size_t i = 0; i < matrix->axis_count; i++)
 		if (!strcasecmp(matrix->axes[i].name, name))
@@ -69,7 +69,7 @@ static char *without_comment(char *text)
 
 static struct sections *values_of_axis(struct matrix *matrix, const char *name)
 {
-	struct axis *axis = matrix_axis(matrix, name);
+	struct matrix_axis *axis = matrix_axis(matrix, name);
 
 	if (!axis) {
 		matrix->axes = pool_grow(matrix->axes, matrix->axis_count, sizeof(*axis));
@@ -79,7 +79,7 @@ static struct sections *values_of_axis(struct matrix *matrix, const char *name)
 	return &axis->values;
 }
 
-static int open_named_section(struct reader *reader, const char *axis, const char *name)
+static int open_named_section(struct matrix_parser *reader, const char *axis, const char *name)
 {
 	const bool is_phase = !strcasecmp(axis, "phase");
 	struct sections *sections;
@@ -107,7 +107,7 @@ static int open_named_section(struct reader *reader, const char *axis, const cha
 	return 0;
 }
 
-static int open_section(struct reader *reader, char *header)
+static int open_section(struct matrix_parser *reader, char *header)
 {
 	char *close = strrchr(without_comment(header), ']'), *name;
 	const char *axis;
@@ -136,7 +136,7 @@ static void replace_no_break_spaces(char *line)
 	}
 }
 
-static char *next_line(struct reader *reader)
+static char *next_line(struct matrix_parser *reader)
 {
 	int length = (int)strcspn(reader->rest, "\r\n");
 	char *line = pool_printf("%.*s", length, reader->rest);
@@ -148,7 +148,7 @@ static char *next_line(struct reader *reader)
 	return trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
 }
 
-static int add_setting(struct reader *reader, const char *name, char *text)
+static int add_setting(struct matrix_parser *reader, const char *name, char *text)
 {
 	const struct key *key = key_find(name);
 	struct setting setting = { .where = reader->where,
@@ -182,7 +182,7 @@ static bool is_comment_or_empty(const char *line)
 	return !*line || strchr(";#", *line);
 }
 
-static int read_line(struct reader *reader, char *line)
+static int read_line(struct matrix_parser *reader, char *line)
 {
 	char *separator = strpbrk(line, "=:");
 
@@ -203,7 +203,7 @@ static int read_line(struct reader *reader, char *line)
 
 int matrix_parse(struct matrix *matrix, struct fault *fault)
 {
-	struct reader reader = { .matrix = matrix, .rest = matrix->text, .fault = fault };
+	struct matrix_parser reader = { .matrix = matrix, .rest = matrix->text, .fault = fault };
 
 	while (*reader.rest)
 		if (read_line(&reader, next_line(&reader)))
@@ -213,7 +213,7 @@ int matrix_parse(struct matrix *matrix, struct fault *fault)
 
 const char *matrix_fixed_lines(const char *text)
 {
-	struct reader reader = { .matrix = &(struct matrix){ .path = "" }, .rest = text };
+	struct matrix_parser reader = { .matrix = &(struct matrix){ .path = "" }, .rest = text };
 	struct words lines = { 0 };
 
 	while (*reader.rest) {

@@ -21,7 +21,7 @@ struct sections {
 	size_t count;
 };
 
-struct axis {
+struct matrix_axis {
 	const char *name;
 	struct sections values;
 };
@@ -34,7 +34,7 @@ struct matrix {
 	struct words overrides; /* KEY=VALUE, from the command line */
 	struct settings settings;
 	struct sections phases;
-	struct axis *axes;
+	struct matrix_axis *axes;
 	size_t axis_count;
 };
 
@@ -48,7 +48,7 @@ int matrix_override(struct matrix *matrix, const char *assignment, const char *f
 const char *matrix_fixed_lines(const char *text);
 
 /* In any case. NULL when there is none. */
-struct axis *matrix_axis(const struct matrix *matrix, const char *name);
+struct matrix_axis *matrix_axis(const struct matrix *matrix, const char *name);
 struct section *sections_find(const struct sections *sections, const char *name);
 
 #endif

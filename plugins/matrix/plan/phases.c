@@ -18,7 +18,7 @@ static const char *shipped_jobs(const struct plan *plan)
 }
 
 static int load_job(const struct plan *plan, const char *name, const struct setting *setting,
-		    struct job *job, struct fault *fault)
+		    struct job_file *job, struct fault *fault)
 {
 	const char *shipped = pool_printf("%s/%s%s", plan->places->jobs, lower_case(name),
 					  strchr(name, '.') ? "" : ".fio");

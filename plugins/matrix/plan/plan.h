@@ -18,7 +18,7 @@
 struct phase {
 	const char *name;
 	struct settings settings;
-	struct job job;
+	struct job_file job;
 	bool timed;
 	bool remount; /* before it */
 	bool rotate;  /* each host takes the next host's tree */
@@ -54,7 +54,7 @@ struct step {
 	bool rechecks_origin;	   /* so verification compares that tree again */
 };
 
-struct cell {
+struct planned_cell {
 	const char *id;
 	const char *label;	       /* fs=ext4 mode=sync */
 	const struct section **values; /* one for each axis */
@@ -75,22 +75,22 @@ struct cell {
 };
 
 /* What the report shows unless it is asked for something else, as its flags take it; or NULL. */
-struct layout {
+struct table_defaults {
 	const char *metric, *rows, *columns, *baseline;
 };
 
 struct plan {
 	const struct matrix *matrix;
-	const struct places *places;
+	const struct program_paths *places;
 	unsigned int repeats; /* with `until`, the least number of rounds */
 	double until;	      /* a share; 0 for none */
 	double budget;	      /* in seconds; 0 for none */
-	struct layout layout;
+	struct table_defaults layout;
 	double scale;
 	unsigned int precondition_passes;
 	struct phase *phases;
 	size_t phase_count;
-	struct cell *cells;
+	struct planned_cell *cells;
 	size_t cell_count;
 	struct tree *trees;
 };
@@ -113,7 +113,7 @@ void step_trace_tree(const struct step *first, struct step *step);
 /* The source of the tree that the step reads, if that is sure to be there in full; or NULL. */
 const struct tree *step_input_tree(const struct step *step);
 /* Fails with a complaint about its options, after the line of the matrix that set one of them. */
-int step_blame(const struct cell *cell, const struct step *step, const char *complaint,
+int step_blame(const struct planned_cell *cell, const struct step *step, const char *complaint,
 	       struct fault *fault);
 /* The value that the step's job ends up with. */
 const char *step_option(const struct step *step, const char *name, const char *otherwise);
@@ -122,9 +122,9 @@ const char *step_option(const struct step *step, const char *name, const char *o
 int phases_resolve(struct plan *plan, struct fault *fault);
 int cells_expand(struct plan *plan, struct fault *fault);
 int layout_resolve(struct plan *plan, struct fault *fault);
-int cell_resolve(const struct plan *plan, struct cell *cell, struct fault *fault);
-int drive_resolve(const struct plan *plan, struct cell *cell, struct fault *fault);
-int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault);
+int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault);
 /* Scales a generated source, and decodes an archive. `folder` is where a relative path starts. */
 const struct tree *tree_get(struct plan *plan, const char *source, const char *folder,
 			    const char *where, struct fault *fault);
@@ -139,6 +139,6 @@ struct need {
 	uint64_t bytes_in_4k_blocks;
 	uint64_t inodes;
 };
-struct need cell_need(const struct plan *plan, const struct cell *cell);
+struct need cell_need(const struct plan *plan, const struct planned_cell *cell);
 
 #endif

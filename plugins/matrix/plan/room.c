@@ -31,7 +31,7 @@ int room_check(struct need need, const struct target *target, const char *folder
 	return 0;
 }
 
-int room_check_images(const struct plan *plan, const struct cell *cell, struct fault *fault)
+int room_check_images(const struct plan *plan, const struct planned_cell *cell, struct fault *fault)
 {
 	const uint64_t whole = cell->target.image_bytes * cell->target.image_count;
 	const uint64_t available = free_bytes(cell->target.place);

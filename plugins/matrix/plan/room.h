@@ -8,6 +8,7 @@
 int room_check(struct need need, const struct target *target, const char *folder, const char *name,
 	       struct fault *fault);
 /* The folder that the images are in. */
-int room_check_images(const struct plan *plan, const struct cell *cell, struct fault *fault);
+int room_check_images(const struct plan *plan, const struct planned_cell *cell,
+		      struct fault *fault);
 
 #endif

@@ -37,7 +37,7 @@ static int add_options(struct step *step, const struct settings *settings, struc
 
 int step_configure(const struct step *first, struct step *step, struct fault *fault)
 {
-	const struct job *job = &step->phase->job;
+	const struct job_file *job = &step->phase->job;
 
 	step->sections = pool_alloc(job->section_count * sizeof(*step->sections));
 	for (size_t i = 0; i < job->section_count; i++) {
@@ -75,7 +75,7 @@ static const char *line_that_sets(const struct settings *settings, const struct 
 	return NULL;
 }
 
-int step_blame(const struct cell *cell, const struct step *step, const char *complaint,
+int step_blame(const struct planned_cell *cell, const struct step *step, const char *complaint,
 	       struct fault *fault)
 {
 	const struct words names = words_split(complaint, " <>=:;,'\"\n");
@@ -85,7 +85,7 @@ int step_blame(const struct cell *cell, const struct step *step, const char *com
 	return fault_set(fault, EINVAL, "%s: %s", where ? where : step->phase->job.path, complaint);
 }
 
-static int configure(const struct cell *cell, struct step *step, struct fault *fault)
+static int configure(const struct planned_cell *cell, struct step *step, struct fault *fault)
 {
 	struct fault cause = { 0 };
 
@@ -110,7 +110,7 @@ static struct setting source_of_job(const struct plan *plan, const struct step *
  * The source for an option, tree_source or tree_prepare. The most particular wins: the option in a
  * `fio` key, the phase's source, the cell's, and then `own`, which is the job file's.
  */
-static struct setting choose_source(const struct plan *plan, const struct cell *cell,
+static struct setting choose_source(const struct plan *plan, const struct planned_cell *cell,
 				    struct step *step, const char *option, const char *own)
 {
 	const struct setting *of_phase = settings_find(&step->phase->settings, "source");
@@ -124,7 +124,7 @@ static struct setting choose_source(const struct plan *plan, const struct cell *
 	return *given;
 }
 
-static int resolve_source(struct plan *plan, const struct cell *cell, struct step *step,
+static int resolve_source(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			  struct fault *fault)
 {
 	const struct setting source =
@@ -161,7 +161,7 @@ static int resolve_folder(const struct plan *plan, struct step *step, struct fau
 }
 
 /* The tree that a job extracts off the clock, unless an earlier phase has left one. */
-static int resolve_prepared(struct plan *plan, const struct cell *cell, struct step *step,
+static int resolve_prepared(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			    struct fault *fault)
 {
 	const char *own = step->effects.prepared;
@@ -179,7 +179,7 @@ static int resolve_prepared(struct plan *plan, const struct cell *cell, struct s
 	return 0;
 }
 
-static int resolve_tree(struct plan *plan, const struct cell *cell, struct step *step,
+static int resolve_tree(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			struct fault *fault)
 {
 	const struct effects *effects = &step->effects;
@@ -199,7 +199,7 @@ static int resolve_tree(struct plan *plan, const struct cell *cell, struct step 
 }
 
 /* The options that the plan adds change the config, so it is parsed again after each stage. */
-static int resolve_workload(struct plan *plan, const struct cell *cell, struct step *step,
+static int resolve_workload(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			    struct fault *fault)
 {
 	const struct effects *effects = &step->effects;
@@ -214,10 +214,11 @@ static int resolve_workload(struct plan *plan, const struct cell *cell, struct s
 }
 
 /* A job file with several jobs, or another engine, runs as it is written. */
-static int check_own_job(const struct cell *cell, const struct step *step, struct fault *fault)
+static int check_own_job(const struct planned_cell *cell, const struct step *step,
+			 struct fault *fault)
 {
 	const struct setting *source = settings_find(&cell->settings, "source");
-	const struct job *job = &step->phase->job;
+	const struct job_file *job = &step->phase->job;
 
 	if (cell->hosts.count)
 		return fault_set(fault, EINVAL,
@@ -236,7 +237,7 @@ static int check_own_job(const struct cell *cell, const struct step *step, struc
 	return 0;
 }
 
-static int resolve_step(struct plan *plan, const struct cell *cell, struct step *step,
+static int resolve_step(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			struct fault *fault)
 {
 	const struct settings *own = &step->phase->settings;
@@ -266,7 +267,7 @@ static bool can_be_cut(const struct step *step)
 	       step->config.jobs == 1;
 }
 
-static int resolve_crash(const struct plan *plan, struct cell *cell, struct fault *fault)
+static int resolve_crash(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *setting = settings_find(&cell->settings, "crash");
 	bool on = true, any_phase;
@@ -293,7 +294,7 @@ static int resolve_crash(const struct plan *plan, struct cell *cell, struct faul
 }
 
 /* A cell that turns the crash check or the drive off turns the cuts off with it. */
-static int resolve_cuts(struct cell *cell, struct fault *fault)
+static int resolve_cuts(struct planned_cell *cell, struct fault *fault)
 {
 	const struct settings *settings = &cell->settings;
 	const struct setting *cuts = settings_find(settings, "cuts");
@@ -315,7 +316,7 @@ static int resolve_cuts(struct cell *cell, struct fault *fault)
 	return 0;
 }
 
-int steps_resolve(struct plan *plan, struct cell *cell, struct fault *fault)
+int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	cell->steps = pool_alloc(plan->phase_count * sizeof(*cell->steps));
 	for (size_t i = 0; i < plan->phase_count; i++) {

@@ -22,7 +22,7 @@ static const char *find_jobs(const char *prefix)
 	return installed;
 }
 
-int places_find(struct places *places, struct fault *fault)
+int places_find(struct program_paths *places, struct fault *fault)
 {
 	char path[PATH_MAX];
 	const char *prefix;

@@ -5,13 +5,13 @@
 #include "base/fault.h"
 
 /* Absolute paths. */
-struct places {
+struct program_paths {
 	const char *current; /* the working folder */
 	const char *programs;
 	const char *engines;
 	const char *jobs;
 };
 
-int places_find(struct places *places, struct fault *fault);
+int places_find(struct program_paths *places, struct fault *fault);
 
 #endif

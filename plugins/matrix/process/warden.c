@@ -13,7 +13,7 @@
 
 #define CANNOT_START 126
 
-struct watch {
+struct warden_task {
 	const struct child_task *task;
 	int lifeline[2];
 };
@@ -77,7 +77,7 @@ static _Noreturn void be_child(const struct child_task *task)
 	_exit(task->body(task->context));
 }
 
-static _Noreturn void be_warden(const struct watch *watch)
+static _Noreturn void be_warden(const struct warden_task *watch)
 {
 	sigset_t all, child_ended;
 	int signals, status;
@@ -121,7 +121,7 @@ static pid_t fork_confined(void)
 
 pid_t warden_start(const struct child_task *task, int *lifeline)
 {
-	struct watch watch = { .task = task };
+	struct warden_task watch = { .task = task };
 	pid_t pid;
 	int error;
 

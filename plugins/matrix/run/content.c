@@ -37,7 +37,7 @@ static const char *checksum(struct source *source)
 	return more ? NULL : pool_printf("%016" PRIx64, sum);
 }
 
-const char *content_of(struct contents *known, const char *path, bool is_folder)
+const char *content_of(struct checksums *known, const char *path, bool is_folder)
 {
 	struct fault ignored = { 0 };
 

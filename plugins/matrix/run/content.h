@@ -5,11 +5,11 @@
 #include "base/words.h"
 
 /* The sources that have been read. Starts as {0}. */
-struct contents {
+struct checksums {
 	struct words paths, checksums;
 };
 
 /* Of a decoded archive, or of a folder. NULL if it cannot be read. */
-const char *content_of(struct contents *known, const char *path, bool is_folder);
+const char *content_of(struct checksums *known, const char *path, bool is_folder);
 
 #endif

@@ -56,7 +56,7 @@ static void print_words(const char *label, const struct words *words)
 		print_line(label, words_join(&shown, " "));
 }
 
-static void print_target(const struct cell *cell)
+static void print_target(const struct planned_cell *cell)
 {
 	struct words devices = { 0 }, command;
 
@@ -101,7 +101,7 @@ static void print_step(const struct step *step)
 		print_line(step->phase->name, words_join(&shown, " "));
 }
 
-static void print_cell(const struct plan *plan, const struct cell *cell)
+static void print_cell(const struct plan *plan, const struct planned_cell *cell)
 {
 	const struct need need = cell_need(plan, cell);
 

@@ -29,7 +29,7 @@ int fio_find(struct run *run, struct fault *fault)
 }
 
 struct candidate {
-	const struct cell *cell;
+	const struct planned_cell *cell;
 	const struct step *step;
 	const char *text;
 };
@@ -87,7 +87,7 @@ static int check_kind(const struct run *run, bool of_our_engines, struct fault *
 	size_t count = 0;
 
 	for (size_t i = 0; i < plan->cell_count * plan->phase_count; i++) {
-		const struct cell *cell = &plan->cells[i / plan->phase_count];
+		const struct planned_cell *cell = &plan->cells[i / plan->phase_count];
 		const struct step *step = &cell->steps[i % plan->phase_count];
 		/* Parsing can make folders, and nothing can be made below /proc. */
 		const char *text = job_compose(&step->phase->job, "/proc/sys", &step->options);

@@ -10,7 +10,7 @@
 #include "plugins/matrix/target/mounts.h"
 
 /* Real devices only: a loop device is another one in each sample. */
-static struct json_object *describe_devices(struct run *run, const struct cell *cell)
+static struct json_object *describe_devices(struct run *run, const struct planned_cell *cell)
 {
 	struct json_object *list = json_new_array();
 	struct device_list *devices = pool_alloc(sizeof(*devices));
@@ -23,7 +23,7 @@ static struct json_object *describe_devices(struct run *run, const struct cell *
 }
 
 /* What a directory lies on, unless its setup decides that anew for each sample. */
-static const char *filesystem_of(const struct cell *cell)
+static const char *filesystem_of(const struct planned_cell *cell)
 {
 	struct fault ignored = { 0 };
 	struct mount_facts facts;
@@ -34,7 +34,7 @@ static const char *filesystem_of(const struct cell *cell)
 	return pool_printf("%s on %s", facts.type, facts.source);
 }
 
-static struct json_object *describe_tree(struct contents *contents, const struct tree *tree)
+static struct json_object *describe_tree(struct checksums *contents, const struct tree *tree)
 {
 	struct json_object *object;
 
@@ -51,7 +51,7 @@ static struct json_object *describe_tree(struct contents *contents, const struct
 }
 
 /* A folder off the target, which the step copies. */
-static struct json_object *describe_folder(struct contents *contents, const char *folder)
+static struct json_object *describe_folder(struct checksums *contents, const char *folder)
 {
 	struct json_object *object;
 	char path[PATH_MAX];
@@ -67,7 +67,7 @@ static struct json_object *describe_folder(struct contents *contents, const char
 /* Without those that name a place: `tree` says what the sources were. */
 static struct json_object *describe_options(const struct step *step)
 {
-	const struct job *job = &step->phase->job;
+	const struct job_file *job = &step->phase->job;
 	struct words all, kept = { 0 };
 
 	if (job->section_count > 1)
@@ -82,7 +82,7 @@ static struct json_object *describe_options(const struct step *step)
 	return json_from_words(&kept);
 }
 
-static struct json_object *describe_step(struct contents *contents, const struct step *step)
+static struct json_object *describe_step(struct checksums *contents, const struct step *step)
 {
 	const struct workload *workload = step->config.workload;
 	const struct tree *tree = step->tree ? step->tree : step_input_tree(step);
@@ -106,8 +106,8 @@ static bool shares_its_name(const struct plan *plan, const struct phase *phase)
 	return false;
 }
 
-static void put_work(struct json_object *entry, struct contents *contents, const struct plan *plan,
-		     const struct cell *cell)
+static void put_work(struct json_object *entry, struct checksums *contents, const struct plan *plan,
+		     const struct planned_cell *cell)
 {
 	struct json_object *work = json_new_object(), *fingerprints = json_new_object();
 	const struct tree *first = NULL;
@@ -129,7 +129,7 @@ static void put_work(struct json_object *entry, struct contents *contents, const
 	json_put(entry, "work", work);
 }
 
-static struct json_object *describe_assignments(const struct cell *cell, const char *key)
+static struct json_object *describe_assignments(const struct planned_cell *cell, const char *key)
 {
 	struct words words = settings_words(&cell->settings, key);
 
@@ -140,7 +140,8 @@ static struct json_object *describe_assignments(const struct cell *cell, const c
 	return json_from_words(&words);
 }
 
-static struct json_object *describe_settings(const struct plan *plan, const struct cell *cell)
+static struct json_object *describe_settings(const struct plan *plan,
+					     const struct planned_cell *cell)
 {
 	const struct target *target = &cell->target;
 	struct json_object *object = json_new_object();
@@ -165,8 +166,8 @@ static struct json_object *describe_settings(const struct plan *plan, const stru
 	return object;
 }
 
-static struct json_object *describe_cell(struct run *run, struct contents *contents,
-					 const struct cell *cell)
+static struct json_object *describe_cell(struct run *run, struct checksums *contents,
+					 const struct planned_cell *cell)
 {
 	const struct matrix *matrix = run->plan.matrix;
 	const struct target *target = &cell->target;
@@ -202,7 +203,7 @@ static struct json_object *describe_cell(struct run *run, struct contents *conte
 struct json_object *cells_describe(struct run *run)
 {
 	struct json_object *cells = json_new_array();
-	struct contents contents = { 0 };
+	struct checksums contents = { 0 };
 
 	for (size_t i = 0; i < run->plan.cell_count; i++)
 		json_append(cells, describe_cell(run, &contents, &run->plan.cells[i]));

@@ -9,7 +9,7 @@
 #include "plugins/matrix/run/identity.h"
 #include "plugins/matrix/run/machine.h"
 
-static struct json_object *entry_of(const struct run *run, const struct cell *cell)
+static struct json_object *entry_of(const struct run *run, const struct planned_cell *cell)
 {
 	return json_find(run->manifest, pool_printf("/cells/%td", cell - run->plan.cells));
 }
@@ -68,7 +68,7 @@ static void put_order(const struct run *run)
 	json_put(run->manifest, "order", rounds);
 }
 
-static struct json_object *describe_layout(const struct layout *layout)
+static struct json_object *describe_layout(const struct table_defaults *layout)
 {
 	struct json_object *object = json_new_object();
 
@@ -122,7 +122,8 @@ int manifest_start(struct run *run, struct fault *fault)
 	return 0;
 }
 
-bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_object *volume)
+bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
+			  struct json_object *volume)
 {
 	struct json_object *entry = entry_of(run, cell), *devices = member(entry, "devices");
 
@@ -141,7 +142,7 @@ bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_
 	return true;
 }
 
-void manifest_note_skipped(struct run *run, const struct cell *cell)
+void manifest_note_skipped(struct run *run, const struct planned_cell *cell)
 {
 	json_put_text(entry_of(run, cell), "skipped", secrets_hidden(cell->skipped));
 	put_order(run);

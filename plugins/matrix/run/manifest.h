@@ -13,7 +13,8 @@ int manifest_start(struct run *run, struct fault *fault);
 void manifest_set_rounds(struct run *run, unsigned int rounds);
 
 /* The first time for a cell, copies a sample's `volume`. Returns whether it did. */
-bool manifest_note_volume(struct run *run, const struct cell *cell, struct json_object *volume);
-void manifest_note_skipped(struct run *run, const struct cell *cell);
+bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
+			  struct json_object *volume);
+void manifest_note_skipped(struct run *run, const struct planned_cell *cell);
 
 #endif

@@ -20,7 +20,7 @@
 #define QUEUE_OF(device) "/sys/class/block/" device "/queue/"
 
 /* An image's loop device is not there yet, but all loop devices have the same queue files. */
-static struct words tunables_to_check(const struct cell *cell)
+static struct words tunables_to_check(const struct planned_cell *cell)
 {
 	const bool has_stand_in = cell->target.image_count && !cell->target.setup.command &&
 				  !access(QUEUE_OF("loop0"), F_OK);
@@ -39,7 +39,7 @@ static struct words tunables_to_check(const struct cell *cell)
 }
 
 /* The devices are known only if the matrix names them, and `setup` builds nothing on them. */
-static const char *missing_tunable(const struct cell *cell)
+static const char *missing_tunable(const struct planned_cell *cell)
 {
 	const struct words tunables = tunables_to_check(cell);
 	struct words devices = { 0 };
@@ -57,7 +57,7 @@ static const char *missing_tunable(const struct cell *cell)
 
 /* NULL, or why this machine cannot make the cell. A guest has its own kernel, and this one's
  * programs. */
-static const char *obstacle(const struct cell *cell, const struct fault *isolation)
+static const char *obstacle(const struct planned_cell *cell, const struct fault *isolation)
 {
 	const bool is_guest = cell->guest.settings.kernel;
 
@@ -76,7 +76,7 @@ static const char *obstacle(const struct cell *cell, const struct fault *isolati
 	return missing_tunable(cell);
 }
 
-static int check_guest(const struct cell *cell, struct fault *fault)
+static int check_guest(const struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *kernel = settings_find(&cell->settings, "kernel");
 	struct fault cause = { 0 };
@@ -99,7 +99,7 @@ static int check_folder(const char *path, const char *what, struct fault *fault)
 	return 0;
 }
 
-static int check_directory(struct run *run, struct cell *cell, struct fault *fault)
+static int check_directory(struct run *run, struct planned_cell *cell, struct fault *fault)
 {
 	const char **alias = &cell->target.place_alias;
 	struct mount_facts facts;
@@ -130,7 +130,7 @@ static int check_directory(struct run *run, struct cell *cell, struct fault *fau
 	return *alias ? 0 : -1;
 }
 
-static int check_volume(struct run *run, const struct cell *cell, struct fault *fault)
+static int check_volume(struct run *run, const struct planned_cell *cell, struct fault *fault)
 {
 	const struct filesystem *filesystem = filesystem_find(cell->target.type);
 
@@ -170,7 +170,7 @@ static void choose_images(struct plan *plan)
 	struct target **targets = pool_alloc(plan->cell_count * sizeof(struct target *));
 	size_t count = 0;
 
-	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
+	for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
 		if (cell->target.kind == &target_image && !cell->guest.settings.kernel &&
 		    !*cell->skipped)
 			targets[count++] = &cell->target;
@@ -184,7 +184,8 @@ int preflight(struct run *run, struct fault *fault)
 
 	if (needs_mounts(plan))
 		mounts_isolate(&isolation);
-	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
+	for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count;
+	     cell++) {
 		const char *reason = obstacle(cell, &isolation);
 
 		if (check_guest(cell, fault))
@@ -209,7 +210,7 @@ int prepare_guests(struct run *run, struct fault *fault)
 	bool lacks_kvm = false;
 	size_t count = 0;
 
-	for (struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
+	for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
 		if (cell->guest.settings.kernel && !*cell->skipped)
 			guests[count++] = &cell->guest;
 	if (!count)

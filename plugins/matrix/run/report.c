@@ -84,9 +84,10 @@ int report_is_decided(const struct run *run, struct words *open, struct fault *f
 	if (!write_report(run, "--format json", output, fault))
 		root = file_read_json(path_of_descriptor(output), fault);
 	close(output);
-	for (size_t i = 0; i < json_length(json_find(root, "/until/open")); i++)
-		words_add(open, json_text(root, pool_printf("/until/open/%zu", i)));
-	decided = json_find(root, "/until/decided");
+	for (size_t i = 0; i < json_length(member_at(root, "until.open")); i++)
+		words_add(open,
+			  pool_printf("%s", as_string(item_at(member_at(root, "until.open"), i))));
+	decided = member_at(root, "until.decided");
 	status = decided ? json_object_get_boolean(decided)
 			 : fault_set(fault, EIO, "fiotree-report did not say what is decided");
 	json_object_put(root);

@@ -145,7 +145,8 @@ int results_save_manifest(const struct run *run, struct fault *fault)
 	return -1;
 }
 
-const char *results_sample_path(const struct run *run, const struct cell *cell, unsigned int repeat)
+const char *results_sample_path(const struct run *run, const struct planned_cell *cell,
+				unsigned int repeat)
 {
 	return pool_printf("%s/samples/%s-r%02u", run->results, cell->id, repeat);
 }

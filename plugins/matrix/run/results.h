@@ -13,7 +13,7 @@ int results_create(struct run *run, const char *output, struct fault *fault);
 int results_save_manifest(const struct run *run, struct fault *fault);
 const char *results_manifest_path(const struct run *run);
 
-const char *results_sample_path(const struct run *run, const struct cell *cell,
+const char *results_sample_path(const struct run *run, const struct planned_cell *cell,
 				unsigned int repeat);
 /* An empty folder for the next sample's files, or NULL. */
 const char *results_begin_sample(const struct run *run, struct fault *fault);

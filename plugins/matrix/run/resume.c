@@ -104,7 +104,7 @@ static void compare_work(struct versions cell)
 }
 
 /* A new manifest has no version yet: a cell's first sample records it. */
-static void compare_mkfs(struct versions entry, const struct cell *cell)
+static void compare_mkfs(struct versions entry, const struct planned_cell *cell)
 {
 	if (!member(entry.then, "mkfs_version"))
 		return;
@@ -112,7 +112,7 @@ static void compare_mkfs(struct versions entry, const struct cell *cell)
 	compare(below(entry, "mkfs_version"), "mkfs");
 }
 
-static void compare_cell(struct versions entry, const struct cell *cell)
+static void compare_cell(struct versions entry, const struct planned_cell *cell)
 {
 	if (!entry.then)
 		refuse(entry, "it lacks a cell");
@@ -174,7 +174,7 @@ static void keep_kind_of_images(struct versions cells, struct plan *plan)
 	bool were_sparse = false;
 
 	for (size_t i = 0; i < plan->cell_count; i++) {
-		const struct cell *cell = &plan->cells[i];
+		const struct planned_cell *cell = &plan->cells[i];
 		struct json_object *entry = item_at(cells.then, i);
 
 		if (cell->target.kind != &target_image || cell->guest.kernel || *cell->skipped ||
@@ -236,7 +236,7 @@ int resume_manifest(struct run *run, struct fault *fault)
 	rounds = rounds_of(root, &run->plan);
 	for (size_t i = 0; i < run->plan.cell_count && !fault->code; i++) {
 		const struct versions entry = item_of(below(root, "cells"), i);
-		struct cell *cell = &run->plan.cells[i];
+		struct planned_cell *cell = &run->plan.cells[i];
 
 		compare_cell(entry, cell);
 		if (!fault->code)

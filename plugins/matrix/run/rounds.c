@@ -16,7 +16,7 @@
 #include "plugins/matrix/sample/in_guest.h"
 
 /* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
-struct tally {
+struct cell_progress {
 	unsigned int done; /* by any invocation */
 	unsigned int timed;
 	double seconds;
@@ -24,8 +24,8 @@ struct tally {
 
 struct rounds {
 	struct run *run;
-	struct tally *cells;
-	struct tally all;
+	struct cell_progress *cells;
+	struct cell_progress all;
 	unsigned int failed;
 	unsigned int last_stored; /* the highest round that has a sample */
 	struct stopping stopping;
@@ -34,7 +34,8 @@ struct rounds {
 /* What the cell's next sample is likely to take; 0 before the first one of this invocation. */
 static double pace_of(const struct rounds *rounds, size_t index)
 {
-	const struct tally *own = &rounds->cells[index], *pace = own->timed ? own : &rounds->all;
+	const struct cell_progress *own = &rounds->cells[index],
+				   *pace = own->timed ? own : &rounds->all;
 
 	return pace->timed && !*rounds->run->plan.cells[index].skipped ? pace->seconds / pace->timed
 								       : 0;
@@ -50,18 +51,18 @@ static double seconds_left(const struct rounds *rounds)
 	return fmax(0, fmin(seconds, rounds->stopping.deadline - seconds_now()));
 }
 
-static void count_sample(struct tally *tally, double seconds)
+static void count_sample(struct cell_progress *tally, double seconds)
 {
 	tally->done++;
 	tally->timed++;
 	tally->seconds += seconds;
 }
 
-static void report_sample(struct rounds *rounds, const struct cell *cell,
+static void report_sample(struct rounds *rounds, const struct planned_cell *cell,
 			  struct json_object *record, double seconds)
 {
 	const struct plan *plan = &rounds->run->plan;
-	struct tally *own = &rounds->cells[cell - plan->cells];
+	struct cell_progress *own = &rounds->cells[cell - plan->cells];
 	const size_t total = plan_runnable_cells(plan) * rounds->run->rounds;
 	const char *reason = string_at(record, "reason");
 	struct json_object *warnings = member(record, "warnings");
@@ -70,7 +71,7 @@ static void report_sample(struct rounds *rounds, const struct cell *cell,
 	count_sample(&rounds->all, seconds);
 	rounds->failed += reason != NULL;
 	fprintf(stderr, "[%u/%zu] %s, repeat %" PRId64 ": %s %.1f s%s\n", rounds->all.done, total,
-		cell->label, json_number(record, "/repeat"), reason ? "FAILED after" : "ok in",
+		cell->label, integer_at(record, "repeat"), reason ? "FAILED after" : "ok in",
 		seconds,
 		plan->until > 0
 			? ""
@@ -81,7 +82,8 @@ static void report_sample(struct rounds *rounds, const struct cell *cell,
 		fprintf(stderr, "  warning: %s\n", as_string(item_at(warnings, i)));
 }
 
-static int skip_cell(struct run *run, struct cell *cell, const char *reason, struct fault *fault)
+static int skip_cell(struct run *run, struct planned_cell *cell, const char *reason,
+		     struct fault *fault)
 {
 	snprintf(cell->skipped, sizeof(cell->skipped), "%s", reason);
 	fprintf(stderr, "skipped %s: %s\n", cell->label, secrets_hidden(cell->skipped));
@@ -89,7 +91,7 @@ static int skip_cell(struct run *run, struct cell *cell, const char *reason, str
 	return results_save_manifest(run, fault);
 }
 
-static struct sample_spec specify(const struct run *run, const struct cell *cell,
+static struct sample_spec specify(const struct run *run, const struct planned_cell *cell,
 				  unsigned int repeat)
 {
 	struct sample_spec spec = {
@@ -116,8 +118,8 @@ static struct sample_spec specify(const struct run *run, const struct cell *cell
 }
 
 /* Runs the sample into `folder`, and returns its record, or NULL. */
-static struct json_object *measure(struct run *run, const struct cell *cell, unsigned int repeat,
-				   const char *folder, struct fault *fault)
+static struct json_object *measure(struct run *run, const struct planned_cell *cell,
+				   unsigned int repeat, const char *folder, struct fault *fault)
 {
 	const struct sample_spec spec = specify(run, cell, repeat);
 	struct json_object *reference =
@@ -136,8 +138,8 @@ static struct json_object *measure(struct run *run, const struct cell *cell, uns
 }
 
 /* A failure that a full result folder caused says nothing of the cell, and is not kept. */
-static int store(struct run *run, const struct cell *cell, unsigned int repeat, const char *folder,
-		 struct json_object *record, struct fault *fault)
+static int store(struct run *run, const struct planned_cell *cell, unsigned int repeat,
+		 const char *folder, struct json_object *record, struct fault *fault)
 {
 	if ((member(record, "reason") && results_check_room(run, fault)) ||
 	    (manifest_note_volume(run, cell, member(record, "volume")) &&
@@ -147,7 +149,7 @@ static int store(struct run *run, const struct cell *cell, unsigned int repeat, 
 	return results_commit_sample(run, results_sample_path(run, cell, repeat), fault);
 }
 
-static int run_sample(struct rounds *rounds, struct cell *cell, unsigned int repeat,
+static int run_sample(struct rounds *rounds, struct planned_cell *cell, unsigned int repeat,
 		      struct fault *fault)
 {
 	struct run *run = rounds->run;
@@ -157,7 +159,7 @@ static int run_sample(struct rounds *rounds, struct cell *cell, unsigned int rep
 
 	if (member(record, "cannot_make") && !rounds->cells[cell - run->plan.cells].done) {
 		manifest_note_volume(run, cell, member(record, "volume"));
-		skip_cell(run, cell, json_text(record, "/reason"), fault);
+		skip_cell(run, cell, string_copy_at(record, "reason"), fault);
 	} else if (record && !store(run, cell, repeat, folder, record, fault)) {
 		report_sample(rounds, cell, record, (double)(now_ns() - start) / 1e9);
 	}
@@ -176,7 +178,7 @@ static int count_stored(struct rounds *rounds, size_t index, unsigned int repeat
 	if (access(path, F_OK))
 		return 0;
 	record = file_read_json(path_from(path, SAMPLE_FILE), fault);
-	rounds->failed += strcmp(json_text(record, "/status"), "ok") != 0;
+	rounds->failed += strcmp(string_copy_at(record, "status"), "ok") != 0;
 	if (repeat > rounds->last_stored)
 		rounds->last_stored = repeat;
 	rounds->cells[index].done++;
@@ -201,7 +203,7 @@ static int precondition(struct run *run, struct fault *fault)
 {
 	const unsigned int passes = run->plan.precondition_passes;
 
-	if (!passes || json_find(run->manifest, "/preconditioned"))
+	if (!passes || member_at(run->manifest, "preconditioned"))
 		return 0;
 	for (size_t i = 0; i < run->guard.locked_count; i++) {
 		const struct block_device *device = &run->guard.locked[i];
@@ -216,7 +218,7 @@ static int precondition(struct run *run, struct fault *fault)
 	return results_save_manifest(run, fault);
 }
 
-static bool is_missing(const struct run *run, const struct cell *cell, unsigned int round)
+static bool is_missing(const struct run *run, const struct planned_cell *cell, unsigned int round)
 {
 	return !*cell->skipped && access(results_sample_path(run, cell, round), F_OK);
 }
@@ -243,7 +245,7 @@ static int run_round(struct rounds *rounds, unsigned int round, struct fault *fa
 	}
 	plan_order(plan, run->seed, round, order);
 	for (size_t i = 0; i < plan->cell_count; i++) {
-		struct cell *cell = &plan->cells[order[i]];
+		struct planned_cell *cell = &plan->cells[order[i]];
 		void *mark = pool_mark();
 
 		if (interrupted)
@@ -268,8 +270,9 @@ static int drop_rounds_after(struct rounds *rounds, unsigned int last, struct fa
 int rounds_run(struct run *run, struct fault *fault)
 {
 	struct plan *plan = &run->plan;
-	struct rounds rounds = { .run = run,
-				 .cells = pool_alloc(plan->cell_count * sizeof(struct tally)) };
+	struct rounds rounds = {
+		.run = run, .cells = pool_alloc(plan->cell_count * sizeof(struct cell_progress))
+	};
 	void *mark = pool_mark();
 	unsigned int done = 0;
 

@@ -26,13 +26,14 @@ void drives_after_job(struct sample *sample)
 		drive_stop_clock(&sample->volume.drives->item[i].drive);
 }
 
-struct span {
+struct time_span {
 	uint64_t start_ns; /* as now_ns() has it */
 	uint64_t length_ns;
 };
 
 /* From the first job's start to the last one's end. What a job prepares comes before it. */
-static bool find_span(const struct sample *sample, const struct attempt *attempt, struct span *span)
+static bool find_span(const struct sample *sample, const struct attempt *attempt,
+		      struct time_span *span)
 {
 	const uint64_t now = now_ns(), wall_now = clock_ns(CLOCK_REALTIME);
 	uint64_t start_ns = UINT64_MAX, end_ns = 0;
@@ -41,15 +42,15 @@ static bool find_span(const struct sample *sample, const struct attempt *attempt
 		struct fault ignored = { 0 };
 		struct json_object *side = file_read_json(
 			path_from(sample->files, attempt->side_files.item[i]), &ignored);
-		const uint64_t from = (uint64_t)json_number(side, "/start_ns");
-		const uint64_t length = (uint64_t)json_number(side, "/total_ns");
+		const uint64_t from = (uint64_t)integer_at(side, "start_ns");
+		const uint64_t length = (uint64_t)integer_at(side, "total_ns");
 		const uint64_t to = length ? from + length : wall_now;
 
 		start_ns = from < start_ns ? from : start_ns;
 		end_ns = to > end_ns ? to : end_ns;
 		json_object_put(side);
 	}
-	*span = (struct span){ now - (wall_now - start_ns), end_ns - start_ns };
+	*span = (struct time_span){ now - (wall_now - start_ns), end_ns - start_ns };
 	return start_ns && start_ns <= wall_now;
 }
 
@@ -57,7 +58,7 @@ struct json_object *drives_describe_job(struct sample *sample, const struct atte
 {
 	struct drive_time most = { 0 }, time;
 	struct json_object *out, *each;
-	struct span span;
+	struct time_span span;
 	bool is_known = true;
 
 	if (!drive_count(sample) || !attempt->step->phase->timed ||

@@ -35,13 +35,13 @@ static int check_jobs_in(struct json_object *jobs, bool must_do_io, struct fault
 		return fault_set(fault, EIO, "fio wrote no whole result");
 	for (size_t i = 0; i < json_length(jobs); i++) {
 		struct json_object *job = json_object_array_get_idx(jobs, i);
-		int64_t error = json_number(job, "/error");
+		int64_t error = integer_at(job, "error");
 
 		if (error)
 			return fault_set(fault, EIO, "fio's job %s failed: %s",
-					 json_text(job, "/jobname"), strerror((int)error));
-		ios += json_number(job, "/read/total_ios") + json_number(job, "/write/total_ios") +
-		       json_number(job, "/trim/total_ios") + json_number(job, "/mixed/total_ios");
+					 string_copy_at(job, "jobname"), strerror((int)error));
+		ios += integer_at(job, "read.total_ios") + integer_at(job, "write.total_ios") +
+		       integer_at(job, "trim.total_ios") + integer_at(job, "mixed.total_ios");
 	}
 	return ios || !must_do_io
 		       ? 0
@@ -52,13 +52,13 @@ int fio_check_output(const char *output, bool must_do_io, struct fault *fault)
 {
 	const char *start = strstr(pool_printf("\n%s", output), "\n{\n");
 	struct json_object *root = start ? json_tokener_parse(start) : NULL;
-	struct json_object *jobs = json_find(root, "/jobs");
+	struct json_object *jobs = member_at(root, "jobs");
 	int status;
 
 	if (strstr(output, "terminating on signal"))
 		status = fault_set(fault, EIO, "a signal stopped fio");
 	else
-		status = check_jobs_in(jobs ? jobs : json_find(root, "/client_stats"), must_do_io,
+		status = check_jobs_in(jobs ? jobs : member_at(root, "client_stats"), must_do_io,
 				       fault);
 	json_object_put(root);
 	return status;

@@ -24,7 +24,7 @@ static bool has_any_option(const struct words *options, const char *names)
 /* Whether fio would first write files for the job, and create_only would do nothing but that. */
 static bool can_lay_out(const struct step *step)
 {
-	const struct job *job = &step->phase->job;
+	const struct job_file *job = &step->phase->job;
 	bool reads = false;
 
 	for (size_t i = 0; i < job->section_count; i++) {

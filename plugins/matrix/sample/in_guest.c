@@ -155,7 +155,7 @@ static int complete_record(const struct guest *guest, const struct visit *visit,
 	const char *path = path_from(command->writable, SAMPLE_FILE);
 	const char *complaint = console_warning(command->console);
 	struct json_object *record = file_read_json(path, fault);
-	const char *reason = json_text(record, "/reason");
+	const char *reason = string_copy_at(record, "reason");
 
 	if (!record)
 		return -1;

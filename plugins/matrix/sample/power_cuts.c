@@ -8,7 +8,7 @@
 
 #define MOST_SEEDS_LISTED 100
 
-struct tally {
+struct cut_totals {
 	struct crash_result sum;
 	uint64_t cuts, inconsistent, unchecked, unusable, losing;
 	struct json_object *failed_seeds;
@@ -32,7 +32,7 @@ static int open_recording(struct sample *sample, struct recording *recording,
 }
 
 static int try_cut(struct sample *sample, const struct recording *recording, uint64_t seed,
-		   struct tally *tally, struct fault *fault)
+		   struct cut_totals *tally, struct fault *fault)
 {
 	void *mark = pool_mark();
 	struct crash_result result;
@@ -60,7 +60,7 @@ static int try_cut(struct sample *sample, const struct recording *recording, uin
 	return 0;
 }
 
-static void put_tally(struct sample *sample, const struct tally *tally)
+static void put_tally(struct sample *sample, const struct cut_totals *tally)
 {
 	struct json_object *crash =
 		crash_to_json(&tally->sum, sample->spec->crash_step->phase->name);
@@ -73,7 +73,8 @@ static void put_tally(struct sample *sample, const struct tally *tally)
 	json_put(sample->record, "crash", crash);
 }
 
-static int report_failures(struct sample *sample, const struct tally *tally, struct fault *fault)
+static int report_failures(struct sample *sample, const struct cut_totals *tally,
+			   struct fault *fault)
 {
 	const struct sample_spec *spec = sample->spec;
 	const char *loss =
@@ -102,7 +103,7 @@ int power_cuts_try(struct sample *sample, struct recording *recording, const cha
 {
 	/* The cells of a round get the same seeds, and so the same shares of their jobs. */
 	uint64_t state = sample->spec->seed ^ (uint64_t)sample->spec->round << 32;
-	struct tally tally = { .failed_seeds = json_new_array() };
+	struct cut_totals tally = { .failed_seeds = json_new_array() };
 	int status = open_recording(sample, recording, times_path, fault);
 
 	while (!status && tally.cuts < sample->spec->cuts)

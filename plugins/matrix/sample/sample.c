@@ -140,7 +140,7 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	json_put_measured(record, "wall_ns", attempt.wall_ns, attempt.wall_ns);
 	json_put(record, "noise", attempt.wall_ns ? load_to_json(&attempt.load) : NULL);
 	if (step->phase->timed)
-		json_append(json_find(sample->record, "/phases"), record);
+		json_append(member_at(sample->record, "phases"), record);
 	else
 		json_object_put(record);
 	return cause.code ? fault_set(fault, cause.code, "%s: %s", step->phase->name, cause.text)

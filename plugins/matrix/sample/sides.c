@@ -13,12 +13,12 @@ static void save_remote_side(const struct sample *sample, const struct attempt *
 	const struct words *hosts = &sample->spec->hosts;
 
 	for (size_t i = 0; i < hosts->count; i++) {
-		if (strcmp(json_text(side, "/host"), phase_tree_host(sample, attempt->step, i)) !=
-		    0)
+		if (strcmp(string_copy_at(side, "host"),
+			   phase_tree_host(sample, attempt->step, i)) != 0)
 			continue;
 		json_put_text(side, "host", hosts->item[i]);
 		file_write_json(pool_printf("%s/%s.stats.json.host%zu.%" PRId64, sample->files,
-					    attempt->stem, i + 1, json_number(side, "/job_index")),
+					    attempt->stem, i + 1, integer_at(side, "job_index")),
 				side, fault);
 		return;
 	}
@@ -63,11 +63,11 @@ static void warn_of_not_kept(struct sample *sample, unsigned not_kept)
 
 static void take_side(struct sample *sample, struct attempt *attempt, struct json_object *side)
 {
-	struct tree_report *report = report_of(attempt, json_text(side, "/tree"));
-	const uint64_t entries = (uint64_t)json_number(side, "/entries/total");
+	struct tree_report *report = report_of(attempt, string_copy_at(side, "tree"));
+	const uint64_t entries = (uint64_t)integer_at(side, "entries.total");
 
 	report->entries += entries;
-	report->marked += (uint64_t)json_number(side, "/marked");
+	report->marked += (uint64_t)integer_at(side, "marked");
 	report->stopped_early |= member(side, "stopped_by") ||
 				 (entries && entries == attempt->step->config.entry_limit);
 	report->not_kept |= keep_parse_lost(member(side, "not_kept"));
@@ -81,11 +81,11 @@ static void read_side(struct sample *sample, struct attempt *attempt, const char
 {
 	const char *path = path_from(sample->files, name);
 	struct json_object *side = file_read_json(path, fault);
-	const char *tree = json_text(side, "/tree");
+	const char *tree = string_copy_at(side, "tree");
 
-	if (json_find(side, "/error"))
-		fault_set(fault, EIO, "%s", json_text(side, "/error"));
-	else if (!json_find(side, "/work_ns") || !*tree || strchr(tree, '/'))
+	if (member_at(side, "error"))
+		fault_set(fault, EIO, "%s", string_copy_at(side, "error"));
+	else if (!member_at(side, "work_ns") || !*tree || strchr(tree, '/'))
 		fault_set(fault, EIO, "%s lacks its figures", path);
 	else
 		take_side(sample, attempt, side);

@@ -288,7 +288,7 @@ int spec_read(const char *folder, struct sample_spec *spec, struct fault *fault)
 					   import_sources(folder, fault) };
 
 	*spec = (struct sample_spec){ 0 };
-	if (!fault->code && !strcmp(json_text(transfer.object, "/fiotree"), FIOTREE_VERSION))
+	if (!fault->code && !strcmp(string_copy_at(transfer.object, "fiotree"), FIOTREE_VERSION))
 		transfer_spec(&transfer, spec);
 	json_object_put(transfer.object);
 	if (!spec->target.kind)

@@ -215,7 +215,7 @@ Test(check_crash, each_policy_is_held_to_its_own_promise)
 	} cases[] = { { FSYNC_NONE, false, 0, 0 }, { FSYNC_FILE, false, 22, 4 },
 		      { FSYNC_DIR, false, 24, 2 }, { FSYNC_ALL, false, 24, 5 },
 		      { FSYNC_DIR, true, 0, 0 },   { FSYNC_ALL, true, 22, 4 } };
-	const struct crash_counts entries = { 24, 19, 1, 2, 2 }, files = { 22, 18, 1, 2, 1 },
+	const struct entry_counts entries = { 24, 19, 1, 2, 2 }, files = { 22, 18, 1, 2, 1 },
 				  folders = { .finished = 1, .whole = 1 };
 
 	make_archive();

@@ -18,10 +18,10 @@ static struct fault fault;
 static void add(uint64_t arrived_ns, uint64_t done_ns, uint64_t first, uint32_t count, char letter)
 {
 	const uint32_t kind = letter == '0' ? RECORD_ZEROS : RECORD_WRITE;
-	const struct record record = { .arrived_ns = arrived_ns,
-				       .offset = first * SECTOR,
-				       .size = count * SECTOR,
-				       .kind = count ? kind : RECORD_FLUSH };
+	const struct log_record record = { .arrived_ns = arrived_ns,
+					   .offset = first * SECTOR,
+					   .size = count * SECTOR,
+					   .kind = count ? kind : RECORD_FLUSH };
 	const uint64_t position = log_end;
 	char bytes[SECTORS * SECTOR];
 

@@ -38,7 +38,7 @@ static double run(struct load load)
 
 	for (size_t started = 0; started < REQUESTS;) {
 		uint64_t *slot = free_ns;
-		struct request request = { .kind = load.kind, .size = load.size };
+		struct drive_request request = { .kind = load.kind, .size = load.size };
 
 		for (size_t i = 0; i < load.depth; i++)
 			slot = free_ns[i] < *slot ? &free_ns[i] : slot;
@@ -66,8 +66,8 @@ static double run(struct load load)
 static double send(enum request_kind kind, uint64_t offset, uint64_t size)
 {
 	static uint64_t hours;
-	const struct request request = { kind, offset, size,
-					 .arrived_ns = ++hours * 3600000000000 };
+	const struct drive_request request = { kind, offset, size,
+					       .arrived_ns = ++hours * 3600000000000 };
 
 	model_submit(&model, &request);
 	return (double)(model_start(&model).done_ns - request.arrived_ns) / 1e6;
@@ -171,14 +171,14 @@ Test(drive_model, busy_time_does_not_follow_the_host_s_pauses)
 
 Test(drive_model, a_stream_cannot_starve_a_far_request)
 {
-	struct request far = { REQUEST_READ, IMAGE_BYTES / 2, 4 * KIB, .handle = &far };
+	struct drive_request far = { REQUEST_READ, IMAGE_BYTES / 2, 4 * KIB, .handle = &far };
 	uint64_t served = 0;
 
 	use("hdd");
 	model_submit(&model, &far);
 	do
-		model_submit(&model,
-			     &(struct request){ REQUEST_READ, served * MIB, MIB, .arrived_ns = 0 });
+		model_submit(&model, &(struct drive_request){ REQUEST_READ, served * MIB, MIB,
+							      .arrived_ns = 0 });
 	while (++served < 1000 && !model_start(&model).handle);
 	cr_assert_eq(served, 257);
 }

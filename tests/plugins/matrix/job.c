@@ -40,7 +40,7 @@ Test(job, refuses_every_way_off_the_target)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
-		struct job job = { .path = "own.fio", .text = texts[i] };
+		struct job_file job = { .path = "own.fio", .text = texts[i] };
 		struct fault fault = { 0 };
 
 		cr_assert(job_parse(&job, &fault), "accepted:\n%s", texts[i]);
@@ -58,8 +58,8 @@ Test(job, names_what_fio_would_not_read_as_meant)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct job job = { .path = "own.fio",
-				   .text = pool_printf("[j]\n%s\n", cases[i][0]) };
+		struct job_file job = { .path = "own.fio",
+					.text = pool_printf("[j]\n%s\n", cases[i][0]) };
 		struct fault fault = { 0 };
 
 		cr_assert(job_parse(&job, &fault));
@@ -82,7 +82,7 @@ Test(job, refuses_options_that_would_not_arrive_as_written)
 
 Test(job, options_reach_each_job_that_can_take_them)
 {
-	struct job job = {
+	struct job_file job = {
 		.path = "own.fio",
 		.text = "[a]\nfilename=${FIOTREE_DIR}/f\n[b]\nioengine=libfiotree-read.so"
 	};

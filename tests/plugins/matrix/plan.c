@@ -108,7 +108,7 @@ Test(plan, every_cell_is_equally_likely_to_come_first)
 Test(plan, control_marks_cells)
 {
 	const char *axes = "[a 1]\n[a 2]\n[b x]\n[b y]\nonly = a=1\n";
-	const struct cell *cells =
+	const struct planned_cell *cells =
 		plan_of(pool_printf(EXT4 "control = a = 2\ncontrol = b=y\n%s", axes), NULL)->cells;
 
 	cr_assert(!cells[0].is_control && cells[1].is_control && cells[2].is_control);
@@ -135,7 +135,7 @@ Test(plan, until_and_budget_as_people_write_them)
 Test(plan, the_layout_names_axes_as_the_report_will)
 {
 	const char *axes = "[FS a]\n[FS b]\n[mode x,y]\n";
-	const struct layout layout =
+	const struct table_defaults layout =
 		plan_of(pool_printf(
 				EXT4
 				"metric = total, writes\nrows = Phase mode\ncolumns = fs\nbaseline = fs = B mode=x,y\n%s",
@@ -160,7 +160,7 @@ Test(plan, an_axis_replaces_the_drive_or_adds_parameters_to_it)
 	const char *text =
 		"[d a]\n[d b]\ndrive = ssd\n[d c]\ndrive = None\n[c on]\n[c off]\ndrive = cache=off\n" EXT4
 		"drive = hdd\ncrash = yes\n";
-	const struct cell *cells = plan_of(text, NULL)->cells;
+	const struct planned_cell *cells = plan_of(text, NULL)->cells;
 
 	cr_assert_str_eq(cells[0].target.drive, "hdd");
 	cr_assert_str_eq(cells[1].target.drive, "hdd,cache=off");

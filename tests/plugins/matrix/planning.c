@@ -2,7 +2,8 @@
 
 static struct plan *try_plan(const char *text, const char *override, struct fault *fault)
 {
-	static const struct places places = { .current = "/typed", .jobs = TEST_TOP "/jobs" };
+	static const struct program_paths places = { .current = "/typed",
+						     .jobs = TEST_TOP "/jobs" };
 	struct matrix *matrix = pool_alloc(sizeof(*matrix));
 	struct plan *plan = pool_alloc(sizeof(*plan));
 

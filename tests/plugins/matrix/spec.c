@@ -7,7 +7,7 @@ SCRATCH_SUITE(spec);
 
 static struct sample_spec specify(const char *text)
 {
-	static struct places places = { .jobs = TEST_TOP "/jobs" };
+	static struct program_paths places = { .jobs = TEST_TOP "/jobs" };
 	static struct matrix matrix = { .name = "m", .path = "m.ini" };
 	static struct plan plan = { .matrix = &matrix, .places = &places };
 	struct fault fault = { 0 };

@@ -5,7 +5,7 @@
 
 #include "tests/results/e2e/html_browser.h"
 
-struct sample {
+struct stored_sample {
 	const struct html_folder *folder;
 	char path[64];
 	int cell, repeat;
@@ -27,7 +27,7 @@ static const char *text_of(const struct html_folder *folder)
 	return folder->text ? folder->text : "";
 }
 
-static int work_ms_of(const struct sample *sample)
+static int work_ms_of(const struct stored_sample *sample)
 {
 	return sample->cell * sample->folder->work_ms + 10 * (sample->repeat - 1);
 }
@@ -55,7 +55,7 @@ static void write_manifest(const struct html_folder *folder)
 	cr_assert(fputs("]}", file) >= 0 && fclose(file) == 0);
 }
 
-static void write_fio_output(const struct sample *sample)
+static void write_fio_output(const struct stored_sample *sample)
 {
 	FILE *file = create(sample->path, "fio.json");
 
@@ -69,7 +69,7 @@ static void write_fio_output(const struct sample *sample)
 	cr_assert(fclose(file) == 0);
 }
 
-static void write_side(const struct sample *sample, const char *host, int factor)
+static void write_side(const struct stored_sample *sample, const char *host, int factor)
 {
 	FILE *file = create(sample->path, host);
 
@@ -91,7 +91,7 @@ static void write_side(const struct sample *sample, const char *host, int factor
 
 static void write_sample(const struct html_folder *folder, int cell, int repeat)
 {
-	struct sample sample = { folder, "", cell, repeat };
+	struct stored_sample sample = { folder, "", cell, repeat };
 	FILE *file;
 
 	snprintf(sample.path, sizeof(sample.path), "%s/samples/c%03d-r%02d", folder->path, cell,

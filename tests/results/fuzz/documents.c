@@ -7,10 +7,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void use_run(void *context, const struct run *run)
+static void use_run(void *context, const struct fio_run *run)
 {
 	struct arena *arena = context;
-	const struct record **records = arena_alloc(arena, run->count, sizeof(void *));
+	const struct job_record **records = arena_alloc(arena, run->count, sizeof(void *));
 	size_t count = 0;
 
 	for (size_t i = 0; i < run->count; i++) {
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	/* Of the exact size, so that the sanitizer sees a read past the end. */
 	char *text = memcpy(must(calloc(1, size + 1)), bytes, size);
-	struct contents file = { .text = text, .size = size };
+	struct file_contents file = { .text = text, .size = size };
 	struct arena arena = { 0 };
 
 	for_each_run(&arena, &file, use_run, &arena);

@@ -30,7 +30,7 @@ const char *safety_name(enum safety safety)
 	return names[safety];
 }
 
-double share_kept(const struct crash *crash)
+double whole_share(const struct crash *crash)
 {
 	const struct crash_counts *files = &crash->shares.files;
 

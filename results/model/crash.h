@@ -78,7 +78,7 @@ enum safety overall_safety(const struct crash *first);
 /* "safe", "no promise", "unsafe"; "" for SAFETY_UNKNOWN. */
 const char *safety_name(enum safety safety);
 /* The share of finished files that came back whole; NAN if there were none. */
-double share_kept(const struct crash *crash);
+double whole_share(const struct crash *crash);
 /*
  * What a clean result proves: a fault that shows in more than this share of cuts would have been
  * seen 95 times in 100. NAN unless the safety is SAFETY_SAFE or SAFETY_NO_PROMISE.

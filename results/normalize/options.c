@@ -90,6 +90,7 @@ static const char *const not_identity[] = {
 	"opendir",
 	"tree_name",
 	"tree_host",
+	"tree_setup_from",
 	"tree_stats",
 	"tree_times",
 	"replay_redirect",

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/index.h"
+#include "results/model/crash.h"
 #include "results/model/metric.h"
 #include "results/model/shapes.h"
 
@@ -43,23 +44,6 @@ struct axis {
 /* For each axis, a place in its values. */
 struct point {
 	uint32_t at[MAX_AXES];
-};
-
-/* What became of the entries that were finished before a crash. NAN if it was not recorded. */
-struct crash_counts {
-	double finished, whole, empty, partial, missing;
-};
-
-/* Sums over all crashes of one configuration. */
-struct crash {
-	unsigned int checks;		       /* how many samples are summed here; 0 if none */
-	unsigned int consistent, inconsistent; /* the rest had no checker */
-	double finished, whole, empty, partial, missing, fsynced_lost; /* entries of every kind */
-	struct crash_counts files, folders;
-	double fsynced;			/* entries that had been fsynced; NAN if not recorded */
-	double cuts, inconsistent_cuts; /* power cuts on a modelled drive; NAN without one */
-	double half_replaced; /* files of a package that were neither old nor new; or NAN */
-	const char *phase;
 };
 
 struct seek_point {

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "base/secrets.h"
+#include "results/read/crash.h"
 #include "results/read/file.h"
 #include "results/read/formats.h"
 
@@ -144,39 +145,6 @@ static const char *read_plan(struct folder *folder, struct json_object *manifest
 	return problem;
 }
 
-static void add_crash_counts(struct crash_counts *sum, struct json_object *counts)
-{
-	sum->finished += number_at(counts, "finished");
-	sum->whole += number_at(counts, "whole");
-	sum->empty += number_at(counts, "empty");
-	sum->partial += number_at(counts, "partial");
-	sum->missing += number_at(counts, "missing");
-}
-
-static void add_crash(struct arena *arena, struct crash *sum, struct json_object *crash)
-{
-	struct json_object *consistent = member(crash, "consistent");
-
-	if (!crash)
-		return;
-	if (!sum->checks++)
-		sum->phase = text_at(arena, crash, "phase", "");
-	sum->consistent += consistent && json_object_get_boolean(consistent);
-	sum->inconsistent += consistent && !json_object_get_boolean(consistent);
-	sum->finished += number_at(crash, "finished");
-	sum->whole += number_at(crash, "whole");
-	sum->empty += number_at(crash, "empty");
-	sum->partial += number_at(crash, "partial");
-	sum->missing += number_at(crash, "missing");
-	sum->fsynced_lost += number_at(crash, "fsynced_lost");
-	add_crash_counts(&sum->files, member(crash, "files"));
-	add_crash_counts(&sum->folders, member(crash, "folders"));
-	sum->fsynced += number_at(crash, "fsynced");
-	sum->cuts += number_at(crash, "cuts");
-	sum->inconsistent_cuts += number_at(crash, "inconsistent_cuts");
-	sum->half_replaced += number_at(crash, "half_replaced");
-}
-
 static struct json_object *phase_named(struct json_object *phases, struct json_object *name)
 {
 	for (size_t i = 0; i < json_length(phases); i++)
@@ -257,7 +225,7 @@ static void add_sample(struct folder *folder, struct phase_source *source,
 		source->phase = phase_named(phases, item_at(folder->phases, i));
 		source->series = series_of(folder, *cell, i);
 		source->failure = failure;
-		add_crash(&data->arena, &source->series->crash, member(sample, "crash"));
+		read_crashes(&data->arena, &source->series->crash, sample, source->folder);
 		note_guest(&data->arena, source->series, member(sample, "guest"));
 		if (source->phase || failure)
 			read_phase(source);

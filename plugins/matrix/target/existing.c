@@ -3,28 +3,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/tree/erase.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/volume.h"
 
-/* Whatever is in it is the run's. Trees can be deeper than any path, and have closed folders. */
+static int erase_in_child(void *path, struct fault *fault)
+{
+	return folder_erase(path, fault);
+}
+
+/* Whatever is in it is the run's. */
 static int remove_own_folder(const struct volume *volume, const char *parent, struct fault *fault)
 {
-	static const char script[] =
-		"rm -rf --one-file-system \"$0\" 2>/dev/null || {"
-		" PATH=/usr/bin:/bin find \"$0\" -xdev -type d ! -perm -700 -execdir chmod u+rwx {} ';';"
-		" rm -rf --one-file-system \"$0\"; }";
-	const char *path = pool_printf("%s/%s", parent, volume->target->own_name);
-	struct command command = { .argv = words_split("sh -c", " "),
+	char *path = pool_printf("%s/%s", parent, volume->target->own_name);
+	const struct call call = { .function = erase_in_child,
+				   .context = path,
 				   .label = pool_printf("removing %s", path),
 				   .timeout = volume_clean_up_timeout(volume),
 				   .is_clean_up = true };
 
-	if (access(path, F_OK) && errno == ENOENT)
-		return 0;
-	words_add(&command.argv, script);
-	words_add(&command.argv, path);
-	return command_run(&command, fault);
+	return access(path, F_OK) && errno == ENOENT ? 0 : call_in_child(&call, fault);
 }
 
 static int make_own_folder(struct volume *volume, const char *parent, struct fault *fault)

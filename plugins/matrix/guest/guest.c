@@ -173,6 +173,16 @@ static const char *command_script(const struct guest_command *command)
 	return words_join(&words, " ");
 }
 
+static const char *rotation_of_disks(const struct words *disks)
+{
+	const char *lines = "";
+
+	for (size_t i = 0; i < disks->count; i++)
+		lines = pool_printf("%s%s %d\n", lines, guest_disk_path(i),
+				    guest_disk_limit(disks->item[i], "rotational", 0) != 0);
+	return lines;
+}
+
 static int write_control(const char *control, const struct guest_command *command,
 			 struct fault *fault)
 {
@@ -183,6 +193,8 @@ static int write_control(const char *control, const struct guest_command *comman
 			return fault_errno(fault, "cannot empty %s", control);
 	if (command->writable &&
 	    file_write(path_from(control, "writable"), command->writable, fault))
+		return -1;
+	if (file_write(path_from(control, "rotational"), rotation_of_disks(&command->disks), fault))
 		return -1;
 	return file_write(path_from(control, "command"), command_script(command), fault);
 }

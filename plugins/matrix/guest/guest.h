@@ -51,7 +51,7 @@ struct guest_command {
 	struct words disks;   /* files or devices of the host: /dev/vda, /dev/vdb... in the guest */
 	struct words qemu_arguments;
 	double timeout; /* in seconds; 0 for none */
-	double silence; /* after the boot, seconds without a sign of life that are a hang; or 0 */
+	double silence; /* seconds that the boot, or a gap in the signs of life, may take; or 0 */
 	/* Filled in by guest_run(). */
 	const char *output;  /* what the command printed */
 	const char *console; /* what the kernel and qemu printed */

@@ -21,6 +21,14 @@ beat() {
 	done
 }
 
+# Usage: load /modules/NUMBER-NAME.ko
+# The kernel applies NAME.OPTION=VALUE on its command line only to what is built in.
+load() {
+	name=${1#*-}
+	pattern=$(echo "${name%.ko}" | sed 's/_/[-_]/g')
+	insmod "$1" "$(tr ' ' '\n' </proc/cmdline | sed -n "s/^$pattern\.//p" | tr '\n' ' ')"
+}
+
 # Without udev, nothing else makes the nodes whose first use loads a module, as loop-control's does.
 make_static_nodes() {
 	while read -r module node number; do
@@ -36,9 +44,8 @@ export PATH=/bin
 mkdir -p /proc /dev /root /changes
 mount -t proc proc /proc
 mount -t devtmpfs dev /dev || stop "the kernel needs CONFIG_DEVTMPFS"
-beat &
 for module in /modules/*; do
-	[ ! -e "$module" ] || insmod "$module"
+	[ ! -e "$module" ] || load "$module"
 done
 
 share root /host ro,cache=loose ||
@@ -82,6 +89,11 @@ ip link set lo up
 if [ -e /control/writable ]; then
 	share writable "/root$(cat /control/writable)" cache=none || stop "cannot mount the result folder"
 fi
+# virtio has no word for this, and filesystems choose their allocators by it.
+while read -r disk rotates; do
+	echo "$rotates" >"/root/sys/block/${disk#/dev/}/queue/rotational"
+done </control/rotational
+beat &
 # shellcheck source=/dev/null
 (. /control/command) </dev/null >/control/output 2>&1
 echo $? >/control/status

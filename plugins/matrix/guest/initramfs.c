@@ -88,28 +88,42 @@ static void add_busybox(struct initramfs *out)
 			add_file(out, words.item[i] + 1, words.item[i]);
 }
 
-/* Numbered in the order of loading. One that the kernel lacks shows when the guest needs it. */
+/* "kernel/fs/9p/9p.ko.xz" is the module 9p. The kernel takes '-' and '_' as the same. */
+static char *module_name(const char *path)
+{
+	char *name = pool_printf("%.*s", (int)strcspn(basename(path), "."), basename(path));
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+/*
+ * Numbered in the order of loading. One that the kernel lacks shows when the guest needs it.
+ * modprobe could list them too, but it mixes in what the host's own command line says.
+ */
 static void add_modules(struct initramfs *out, const struct kernel *kernel)
 {
-	struct command modprobe = {
-		.argv = words_split("modprobe -C /dev/null --show-depends -a " BOOT_MODULES, " ")
-	};
-	struct words lines, added = { 0 };
-	struct fault some_missing = { 0 };
+	const char *folder = path_from(kernel->root, kernel->release);
+	const char *text = file_read(path_from(folder, "modules.dep"), 1 << 26, out->fault);
+	const struct words lines = words_split(text ? text : "", "\n");
+	struct words added = { 0 };
 
-	modprobe.argv.item[0] = path_from(path_folder(program_find("depmod")), "modprobe");
-	words_add(&modprobe.argv, pool_printf("--dirname=%s", kernel->root));
-	words_add(&modprobe.argv, pool_printf("--set-version=%s", kernel->release));
-	command_run(&modprobe, &some_missing);
-	lines = words_split(modprobe.out, "\n");
 	for (size_t i = 0; i < lines.count; i++) {
-		const char *path;
+		/* A line has a module and then all that it needs, the most basic last. */
+		const struct words paths = words_split(lines.item[i], ": ");
 
-		if (!starts_with(lines.item[i], "insmod ") || words_have(&added, lines.item[i]))
+		if (!paths.count || !is_one_of(module_name(paths.item[0]), BOOT_MODULES))
 			continue;
-		words_add(&added, lines.item[i]);
-		path = trim(pool_printf("%s", lines.item[i] + strlen("insmod ")));
-		add_file(out, pool_printf("modules/%03zu.ko", added.count), path);
+		for (size_t k = paths.count; k--;) {
+			if (words_have(&added, paths.item[k]))
+				continue;
+			words_add(&added, paths.item[k]);
+			add_file(out,
+				 pool_printf("modules/%03zu-%s.ko", added.count,
+					     module_name(paths.item[k])),
+				 path_from(folder, paths.item[k]));
+		}
 	}
 }
 

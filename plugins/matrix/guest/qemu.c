@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "core/probe/sysfs.h"
 #include "plugins/matrix/guest/kernel.h"
 #include "plugins/matrix/process/process.h"
 
@@ -59,6 +60,32 @@ bool guest_disk_is_direct(const char *path)
 	return fd >= 0 && !close(fd);
 }
 
+uint64_t guest_disk_limit(const char *path, const char *name, uint64_t otherwise)
+{
+	struct stat status;
+	uint64_t value;
+	dev_t disk;
+
+	if (stat(path, &status) ||
+	    !sysfs_disk(S_ISBLK(status.st_mode) ? status.st_rdev : status.st_dev, &disk) ||
+	    !sysfs_number(disk, pool_printf("queue/%s", name), &value))
+		return otherwise;
+	return value;
+}
+
+/* mkfs lays a filesystem out by these sizes, so the guest must see the device's own. */
+static const char *topology_of(const char *device)
+{
+	const uint64_t least_io = guest_disk_limit(device, "minimum_io_size", 0);
+	const uint64_t sector = guest_disk_limit(device, "logical_block_size", 512);
+
+	return pool_printf("logical_block_size=%" PRIu64 ",physical_block_size=%" PRIu64
+			   ",min_io_size=%" PRIu64 ",opt_io_size=%" PRIu64,
+			   sector, guest_disk_limit(device, "physical_block_size", sector),
+			   least_io / sector <= UINT16_MAX ? least_io : 0,
+			   guest_disk_limit(device, "optimal_io_size", 0) / sector * sector);
+}
+
 /* In an image, a discard or a request for zeros would leave a hole to be filled on the clock. */
 static void add_disk(struct words *argv, const char *path, size_t index)
 {
@@ -70,8 +97,8 @@ static void add_disk(struct words *argv, const char *path, size_t index)
 		   pool_printf("file=%s,id=disk%zu,if=none,format=raw,werror=report,cache=%s%s",
 			       escaped(path), index, cache, is_device ? ",discard=unmap" : ""));
 	add_option(argv, "-device",
-		   pool_printf("virtio-blk-pci,drive=disk%zu%s", index,
-			       is_device ? "" : ",write-zeroes=off"));
+		   pool_printf("virtio-blk-pci,drive=disk%zu,%s", index,
+			       is_device ? topology_of(path) : "write-zeroes=off"));
 }
 
 static struct words arguments(const struct guest *guest, const struct guest_command *command,
@@ -130,7 +157,9 @@ static void keep(struct console_watch *watch, char byte)
 /* Counts seconds tick by tick, so that a suspended or stopped host does not look like a hang. */
 static int follow(struct console_watch *watch, int console, struct fault *fault)
 {
-	double total = 0, silent = 0, allowed = GUEST_SILENCE_SECONDS;
+	const double allowed = watch->silence_seconds;
+	double total = 0, silent = 0;
+	bool has_started = false;
 
 	while (silent < allowed && (watch->limit_seconds <= 0 || total < watch->limit_seconds)) {
 		struct pollfd event = { .fd = console, .events = POLLIN };
@@ -150,13 +179,15 @@ static int follow(struct console_watch *watch, int console, struct fault *fault)
 			keep(watch, bytes[i]);
 			if (bytes[i] == HEARTBEAT) {
 				silent = 0;
-				allowed = watch->silence_seconds;
+				has_started = true;
 			}
 		}
 	}
 	if (silent < allowed)
 		return fault_set(fault, ETIMEDOUT, "the guest hung: it had not finished after %g s",
 				 watch->limit_seconds);
+	if (!has_started)
+		return fault_set(fault, ETIMEDOUT, "the guest did not start within %g s", allowed);
 	return fault_set(fault, ETIMEDOUT, "the guest hung: no sign of life for %g s", allowed);
 }
 

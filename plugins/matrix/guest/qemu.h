@@ -12,5 +12,7 @@
  */
 int qemu_run(const struct guest *guest, struct guest_command *command, const char *control,
 	     struct fault *fault);
+/* An attribute in sysfs's queue/ of a device, or of the one that holds an image. */
+uint64_t guest_disk_limit(const char *path, const char *name, uint64_t otherwise);
 
 #endif

@@ -6,5 +6,7 @@
 
 /* Makes the folder `name` in it, unless it is there. Returns its absolute path, or NULL. */
 const char *workspace_folder(const char *name, struct fault *fault);
+/* Removes those of runs that were killed together with their clean-up, or by a power cut. */
+void workspaces_remove_abandoned(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* The `kernel` key, with the distribution's kernel in each of the forms that it takes. */
 #include "tests/plugins/matrix/e2e/running.h"
+#include "tests/support/loop.h"
 
 SCRATCH_SUITE(kernels);
 
@@ -67,6 +68,38 @@ Test(kernels, a_panic_or_a_hang_fails_one_sample_and_the_host_is_untouched)
 	assert_contains(sh_ok("jq .warnings out/samples/c003-r01/sample.json"), "BUG: survived");
 	cr_assert_str_eq(sh_ok("cat mine"), "kept");
 	assert_no_guest_left();
+}
+
+/* The host's command line is hidden in this test's own namespace only. */
+Test(kernels, a_guest_sees_the_devices_own_kind_and_only_its_own_module_options)
+{
+	const char *disk = attach_loop("disk", "64M");
+
+	sh_ok("losetup --sector-size 4096 $disk && echo 0 >/sys/block/${disk#/dev/}/queue/rotational &&"
+	      " echo 'virtio_blk.queue_depth=8 9p.debug=1' >host && mount --bind host /proc/cmdline");
+	run_matrix(ONE_PHASE "type = ext4\nkernel = " DEBIAN "/kernel\naccel = emulate\n"
+			     "cmdline = virtio-blk.queue_depth=16 loop.max_part=7\n"
+			     "setup = modprobe loop && cd /sys && echo \"<2>seen\" $(cat"
+			     " block/vda/queue/rotational block/vda/queue/logical_block_size"
+			     " module/virtio_blk/parameters/queue_depth"
+			     " module/loop/parameters/max_part) >/dev/kmsg\n",
+		   sh_ok("echo --set device=%s --erase %s", disk, disk), 0);
+	assert_contains(sh_ok("cat " FIRST "console.log"), "seen 0 4096 16 7");
+}
+
+Test(kernels, the_timeout_holds_while_a_guest_starts)
+{
+	assert_contains(run_matrix(EMULATED "cmdline = rdinit=/bin/sh\ntimeout = 20\n", "", 1),
+			"the guest did not start within 20 s");
+}
+
+Test(kernels, the_next_run_removes_only_an_abandoned_kernel)
+{
+	sh_ok("for name in killed living; do mkdir -p fiotree-guest.$name/kernel-1 &&"
+	      " touch fiotree-guest.$name/claimed; done; mkdir fiotree-guest.theirs &&"
+	      " flock -s fiotree-guest.living " RUN " --directory . --dry-run");
+	cr_assert_str_eq(sh_ok("echo fiotree-guest.*"),
+			 "fiotree-guest.living fiotree-guest.theirs");
 }
 
 Test(kernels, no_guest_outlives_a_killed_runner)

@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "plugins/matrix/crash/replay.h"
+#include "plugins/matrix/guest/workspace.h"
 #include "plugins/matrix/options.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
@@ -13,6 +14,7 @@
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/run/resume.h"
 #include "plugins/matrix/sample/sample.h"
+#include "plugins/matrix/target/namespace.h"
 #include "plugins/matrix/target/tunables.h"
 
 enum exit_status {
@@ -79,6 +81,8 @@ static int run_matrix(struct run *run, const struct runner_options *options, str
 	run->guard.is_patient = run->is_resumed;
 	if (options->output && !run->is_resumed && results_check_empty(options->output, fault))
 		return -1;
+	namespace_hold(options->output);
+	namespace_hold(run->plan.places->current);
 	if (fio_find(run, fault) || plan_make(&run->plan, fault) || preflight(run, fault) ||
 	    report_check(run, fault))
 		return -1;
@@ -128,6 +132,7 @@ int main(int argc, char **argv)
 		failed = replay_cut(argv + 2, &fault);
 	} else if (!options_parse(argc, argv, &options, &fault)) {
 		tunables_recover();
+		workspaces_remove_abandoned();
 		if (!places_find(&places, &fault) &&
 		    !options_load_matrix(&options, &places, &matrix, &fault))
 			failed = run_matrix(&run, &options, &fault);

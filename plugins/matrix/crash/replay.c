@@ -9,7 +9,7 @@
 #include "base/values.h"
 #include "plugins/matrix/crash/recording.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/namespace.h"
 
 static int keep_image(const struct recording *recording, uint64_t seed, size_t index,
 		      struct fault *fault)
@@ -61,7 +61,7 @@ static int judge_copy(const struct recording *recording, uint64_t seed, struct f
 	struct fault cause = { 0 };
 	int status = -1;
 
-	if (!mounts_isolate(&cause) && !target_modelled.attach(&volume, &cause)) {
+	if (!namespace_enter(&cause) && !target_modelled.attach(&volume, &cause)) {
 		volume.devices = volume.members;
 		status = recording_judge(recording, seed, &volume, &result, &cause);
 	}

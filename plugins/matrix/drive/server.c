@@ -300,6 +300,9 @@ static int isolate(const struct server_files *files, int parent, struct fault *f
 	prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
 	file_write("/proc/self/oom_score_adj", "-1000", &(struct fault){ 0 });
 	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
+	/* The server opens nothing more, and its copies of the mounts would keep disks busy. */
+	if (chdir("/") || (umount2("/", MNT_DETACH) && errno != EINVAL))
+		return fault_errno(fault, "the modelled drive cannot let go of the mounts");
 	return 0;
 }
 

@@ -15,6 +15,7 @@
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/image.h"
 #include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/namespace.h"
 #include "plugins/matrix/target/tunables.h"
 
 #define QUEUE_OF(device) "/sys/class/block/" device "/queue/"
@@ -182,8 +183,11 @@ int preflight(struct run *run, struct fault *fault)
 	struct plan *plan = &run->plan;
 	struct fault isolation = { 0 };
 
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (plan->cells[i].target.kind != &target_export)
+			namespace_hold(plan->cells[i].target.place);
 	if (needs_mounts(plan))
-		mounts_isolate(&isolation);
+		namespace_enter(&isolation);
 	for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count;
 	     cell++) {
 		const char *reason = obstacle(cell, &isolation);

@@ -5,7 +5,7 @@
 
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/sample.h"
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/namespace.h"
 
 int sample_run_alone(char *const *arguments, struct fault *fault)
 {
@@ -24,7 +24,7 @@ int sample_run_alone(char *const *arguments, struct fault *fault)
 		words_add(&guard->erase, *device);
 	guard->is_patient = true;
 	if (spec_read(folders[0], &spec, fault) || catch_interrupts(fault) ||
-	    (spec.target.kind->mounts && mounts_isolate(fault)))
+	    (spec.target.kind->mounts && namespace_enter(fault)))
 		return -1;
 	return sample_run(&spec, guard, folders[1], fault);
 }

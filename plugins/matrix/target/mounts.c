@@ -2,31 +2,14 @@
 
 #include <errno.h>
 #include <libmount.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/secrets.h"
 #include "core/probe/sysfs.h"
-
-#define POINTS STATE_FOLDER "/mnt"
-
-int mounts_isolate(struct fault *fault)
-{
-	/* A slave, so that this namespace does not keep alive what the machine unmounts. */
-	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL))
-		return fault_errno(fault, "mounting needs root: cannot make a mount namespace");
-	if ((mkdir(STATE_FOLDER, 0755) && errno != EEXIST) ||
-	    (mkdir(POINTS, 0755) && errno != EEXIST) ||
-	    mount("fiotree", POINTS, "tmpfs", 0, "mode=755") || mkdir(TARGET_POINT, 0755) ||
-	    mkdir(EXPORT_POINT, 0755) || mount(NULL, POINTS, NULL, MS_REMOUNT | MS_RDONLY, NULL))
-		return fault_errno(fault, "cannot make mount points in %s", POINTS);
-	return 0;
-}
 
 int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
 		     struct fault *fault)

@@ -10,8 +10,6 @@
 #define TARGET_POINT STATE_FOLDER "/mnt/target"
 #define EXPORT_POINT STATE_FOLDER "/mnt/export"
 
-/* Moves this process into a mount namespace of its own, with the two mount points. */
-int mounts_isolate(struct fault *fault);
 /* 0; 1 when the kernel has no such filesystem; or -1. */
 int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
 		     struct fault *fault);

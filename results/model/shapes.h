@@ -23,6 +23,8 @@ struct timeline {
 	struct timeline_point *points;
 	size_t count;
 	double settle_start_ns, settle_end_ns; /* NAN without a settle step */
+	const struct observation *repeat;
+	bool maybe_maxima; /* a latency log that does not say whether it holds means or maxima */
 };
 
 /* Bucket i counts the I/Os from histogram_edge_ns(i) up to histogram_edge_ns(i + 1). */

@@ -13,6 +13,7 @@ struct workload;
 /* The tree_ options that several workloads use. Texts are borrowed, and NULL where not set. */
 struct tree_options {
 	const char *name, *host, *source, *from, *preserve, *stats, *times, *command, *prepare;
+	const char *setup_to, *setup_from;
 	unsigned data;	 /* enum tree_data */
 	unsigned fsync;	 /* enum fsync_policy */
 	unsigned settle; /* enum settle */

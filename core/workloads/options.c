@@ -60,6 +60,10 @@ static const struct tree_option common[] = {
 	  .help = "command: what sh -c runs inside the tree" },
 	{ "tree_prepare", OPTION_TEXT, AT(prepare), NULL,
 	  .help = "A source to extract off the clock, if the tree is missing" },
+	{ "tree_setup_to", OPTION_TEXT, AT(setup_to), NULL,
+	  .help = "meta, mix: do only the work that is off the clock, and save its result in PATH.N" },
+	{ "tree_setup_from", OPTION_TEXT, AT(setup_from), NULL,
+	  .help = "meta, mix: start from what tree_setup_to saved, so that a cold cache stays cold" },
 	{ 0 },
 };
 

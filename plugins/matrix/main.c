@@ -75,6 +75,7 @@ static int run_matrix(struct run *run, const struct runner_options *options, str
 	struct fault cause = { 0 };
 	int failed;
 
+	run->is_full = options->full;
 	run->guard.erase = options->erase;
 	if (options->resume && results_reopen(run, options->output, fault))
 		return -1;

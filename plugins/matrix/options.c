@@ -22,13 +22,20 @@ static const char usage[] =
 	"     --fs TYPES        filesystems to compare on loop images: ext4,xfs\n"
 	"     --mode OPTIONS    mount options to compare: sync,noatime; may be repeated\n"
 	"     --directory DIR   work in a new folder below DIR, without mkfs, mount or root\n"
+	"     --command LINE    time this shell line, in a new folder on each filesystem\n"
+	"     --prepare LINE    run this before it, off the clock\n"
+	"     --check LINE      cut the power, and run this in the recovered folder\n"
+	"     --input PATH      a file or folder that the work depends on; may be repeated\n"
+	"     --env NAME=VALUE  a variable for those lines; may be repeated\n"
 	"     --source SOURCE   an archive, or gen:PROFILE[,entries=N][,seed=N]\n"
 	"     --repeats N       samples of each cell (default 10)\n"
 	"     --until PERCENT   add rounds until each cell differs from its baseline, or is\n"
 	"                       within PERCENT of it\n"
+	"     --best PERCENT    find a cell within PERCENT of the best, and drop losers\n"
 	"     --budget TIME     start no round that would end after TIME: 90s, 10m\n"
 	"     --scale FACTOR    multiply generated trees, spool files and image sizes\n"
 	"     --set KEY=VALUE   replace a key of [matrix]; may be repeated\n"
+	"     --full            print every finding and note\n"
 	" -o, --output DIR      the result folder (default fiotree-results/NAME-TIME)\n"
 	" -n, --dry-run         check the matrix and show what would run\n"
 	"     --resume          finish a run, or extend it with --repeats or --until\n"
@@ -40,14 +47,29 @@ static const char usage[] =
 	"FIO names the fio program. Exit status: 0 fine, 1 a cell failed, 2 bad input or no table.\n";
 
 static const struct option flags[] = {
-	{ "fs", required_argument, NULL, 'f' },	       { "mode", required_argument, NULL, 'm' },
-	{ "directory", required_argument, NULL, 'k' }, { "source", required_argument, NULL, 'k' },
-	{ "repeats", required_argument, NULL, 'k' },   { "scale", required_argument, NULL, 'k' },
-	{ "until", required_argument, NULL, 'k' },     { "budget", required_argument, NULL, 'k' },
-	{ "set", required_argument, NULL, 's' },       { "output", required_argument, NULL, 'o' },
-	{ "dry-run", no_argument, NULL, 'n' },	       { "resume", no_argument, NULL, 'r' },
-	{ "erase", required_argument, NULL, 'e' },     { "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },	       { NULL, 0, NULL, 0 },
+	{ "fs", required_argument, NULL, 'f' },
+	{ "mode", required_argument, NULL, 'm' },
+	{ "directory", required_argument, NULL, 'k' },
+	{ "source", required_argument, NULL, 'k' },
+	{ "repeats", required_argument, NULL, 'k' },
+	{ "scale", required_argument, NULL, 'k' },
+	{ "until", required_argument, NULL, 'k' },
+	{ "budget", required_argument, NULL, 'k' },
+	{ "command", required_argument, NULL, 'k' },
+	{ "prepare", required_argument, NULL, 'k' },
+	{ "check", required_argument, NULL, 'k' },
+	{ "input", required_argument, NULL, 'k' },
+	{ "env", required_argument, NULL, 'k' },
+	{ "best", required_argument, NULL, 'k' },
+	{ "full", no_argument, NULL, 'F' },
+	{ "set", required_argument, NULL, 's' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "dry-run", no_argument, NULL, 'n' },
+	{ "resume", no_argument, NULL, 'r' },
+	{ "erase", required_argument, NULL, 'e' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{ NULL, 0, NULL, 0 },
 };
 
 static int add_values(struct words *values, const char *flag, const char *text,
@@ -84,6 +106,9 @@ static int take_flag(int letter, const char *name, struct runner_options *option
 		return *optarg ? 0 : fault_set(fault, EINVAL, "--output needs a folder");
 	case 'n':
 		options->dry_run = true;
+		return 0;
+	case 'F':
+		options->full = true;
 		return 0;
 	case 'r':
 		options->resume = true;

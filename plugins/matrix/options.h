@@ -14,6 +14,7 @@ struct runner_options {
 	struct words erase;
 	bool dry_run;
 	bool resume;
+	bool full;
 };
 
 /* 0; 1 when it has printed the help or the version; or -1. */

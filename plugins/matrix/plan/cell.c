@@ -276,6 +276,7 @@ static void resolve_hooks(const struct matrix *matrix, struct planned_cell *cell
 
 	target->setup = hook_of(cell, "setup");
 	target->teardown = hook_of(cell, "teardown");
+	words_add(&target->environment, pool_printf(HOME_VARIABLE "=%s", matrix->folder));
 	words_add(&target->environment, pool_printf("FIOTREE_CELL=%s", cell->id));
 	words_add(&target->environment,
 		  pool_printf("FIOTREE_TYPE=%s", target->type ? target->type : ""));

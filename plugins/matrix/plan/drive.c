@@ -41,16 +41,21 @@ static int add_to_drive(struct planned_cell *cell, const struct setting *setting
 int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *any = settings_find(&cell->settings, "drive");
+	const struct setting for_checks = { .key = key_find("drive"),
+					    .value = "ssd",
+					    .where = plan->matrix->path };
 	const struct setting *shared = NULL, *model = NULL;
 
-	if (!any)
-		return 0;
 	for (size_t a = 0; a < plan->matrix->axis_count; a++)
 		if (find_model(&cell->values[a]->settings, &model, fault))
 			return -1;
 	if (find_model(&plan->matrix->settings, &shared, fault))
 		return -1;
 	model = model ? model : shared;
+	if (!model && cell->target.image_count && cell_runs_checks(plan, cell))
+		model = &for_checks;
+	if (!model && !any)
+		return 0;
 	if (!model)
 		return fault_set(
 			fault, EINVAL,

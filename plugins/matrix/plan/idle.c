@@ -26,6 +26,11 @@ static void note_cell(const struct plan *plan, const struct planned_cell *cell, 
 				     step->phase->name,
 				     step->effects.from ? step->effects.from
 							: step->config.tree.name));
+		if (step->phase->check && !cell->target.kind->formats)
+			note(notes, settings_find(&step->phase->settings, "check")->where,
+			     pool_printf("check does not run: the power of a %s cannot be cut",
+					 cell->target.kind->mounts ? "mounted export"
+								   : "directory"));
 		if (step->phase->rotate && cell->hosts.count < 2)
 			note(notes, settings_find(&step->phase->settings, "rotate")->where,
 			     "rotate does nothing without two hosts");

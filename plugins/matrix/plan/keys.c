@@ -75,6 +75,11 @@ static bool is_passes(const struct key *key, const char *value)
 	return is_whole(key, value) || is_switch(key, value);
 }
 
+static bool is_cuts(const struct key *key, const char *value)
+{
+	return is_whole(key, value) || !strcasecmp(value, "all");
+}
+
 /* One of the words that the key's `expected` lists. */
 static bool is_choice(const struct key *key, const char *value)
 {
@@ -100,14 +105,15 @@ static bool is_words(__attribute__((unused)) const struct key *key, const char *
 #define WORDS is_words, "words whose quotes are closed", 0, 0
 #define SWITCH is_switch, "yes or no", 0, 0
 #define DURATION is_duration, "a time such as 90s, 10m or 2h", 0, 0
+#define MARGIN is_margin, "a percentage such as 5% or 0.5%, above 0 and at most 100%", 0, 0
 #define TEXT NULL, NULL, 0, 0
 
 static const struct key keys[] = {
 	{ "phases", IN_MATRIX, WORDS },
 	{ "repeats", IN_MATRIX | MAY_CHANGE, is_whole, "a whole number from 1 to 1000", 1,
 	  MAX_ROUNDS },
-	{ "until", IN_MATRIX | MAY_CHANGE, is_margin,
-	  "a percentage such as 5% or 0.5%, above 0 and at most 100%", 0, 0 },
+	{ "until", IN_MATRIX | MAY_CHANGE, MARGIN },
+	{ "best", IN_MATRIX | MAY_CHANGE, MARGIN },
 	{ "budget", IN_MATRIX | MAY_CHANGE, DURATION },
 	{ "control", IN_MATRIX | ADDS_UP, WORDS },
 	{ "metric", IN_MATRIX | MAY_CHANGE, TEXT },
@@ -136,13 +142,14 @@ static const struct key keys[] = {
 	{ "discard", IN_CELL, SWITCH },
 	{ "mount", IN_CELL | ADDS_UP | NEEDS_MOUNT, WORDS },
 	{ "fio", IN_CELL | IN_PHASE | ADDS_UP, WORDS },
+	{ "env", IN_CELL | IN_PHASE | ADDS_UP | KEEPS_QUOTES, WORDS },
 	{ "sysctl", IN_CELL | ADDS_UP, WORDS },
 	{ "sysfs", IN_CELL | ADDS_UP, WORDS },
 	{ "wrap", IN_CELL | ADDS_UP, WORDS },
 	{ "source", IN_CELL | IN_PHASE, TEXT },
 	{ "age", IN_CELL | NEEDS_MKFS, is_fullness, "a fullness up to 95%", 0, AGE_MAX_PERCENT },
 	{ "crash", IN_CELL | NEEDS_MKFS, TEXT },
-	{ "cuts", IN_CELL, is_whole, "a whole number from 1 to 100000", 1, 100000 },
+	{ "cuts", IN_CELL, is_cuts, "all, or a whole number from 1 to 100000", 1, 100000 },
 	{ "trace", IN_CELL, is_choice, "none, writes or seeks", 0, 0 },
 	{ "verify", IN_CELL | IN_PHASE, SWITCH },
 	{ "timeout", IN_CELL | IN_PHASE, DURATION },
@@ -152,6 +159,10 @@ static const struct key keys[] = {
 	{ "only", IN_CELL | ADDS_UP, WORDS },
 	{ "except", IN_CELL | ADDS_UP, WORDS },
 	{ "job", IN_PHASE, TEXT },
+	{ "command", IN_PHASE | OF_PROGRAM | IS_COMMAND, TEXT },
+	{ "prepare", IN_PHASE | OF_PROGRAM | IS_COMMAND, TEXT },
+	{ "check", IN_PHASE | OF_PROGRAM | IS_COMMAND, TEXT },
+	{ "input", IN_PHASE | OF_PROGRAM | ADDS_UP | KEEPS_QUOTES, TEXT },
 	{ "remount", IN_PHASE, SWITCH },
 	{ "timed", IN_PHASE, SWITCH },
 	{ "rotate", IN_PHASE, SWITCH },

@@ -19,7 +19,9 @@ enum key_flag {
 	NEEDS_MOUNT = 64, /* a `directory` refuses it */
 	NEEDS_MKFS = 128, /* an `export` does too */
 	NEEDS_KERNEL = 256,
-	MAY_CHANGE = 512 /* at --resume, since no sample depends on it */
+	MAY_CHANGE = 512,    /* at --resume, since no sample depends on it */
+	KEEPS_QUOTES = 1024, /* also those round the whole value, which then is one word */
+	OF_PROGRAM = 2048    /* a key of [phase] that the command line can give too */
 };
 
 struct key {

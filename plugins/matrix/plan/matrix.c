@@ -136,7 +136,7 @@ static void replace_no_break_spaces(char *line)
 	}
 }
 
-static char *next_line(struct matrix_parser *reader)
+static char *take_line(struct matrix_parser *reader)
 {
 	int length = (int)strcspn(reader->rest, "\r\n");
 	char *line = pool_printf("%.*s", length, reader->rest);
@@ -144,8 +144,52 @@ static char *next_line(struct matrix_parser *reader)
 	replace_no_break_spaces(line);
 	reader->rest += length;
 	reader->rest += starts_with(reader->rest, "\r\n") ? 2 : *reader->rest != '\0';
-	reader->where = pool_printf("%s:%u", reader->matrix->path, ++reader->line);
-	return trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+	reader->line++;
+	return line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+static const struct key *key_of_line(const char *line)
+{
+	return key_find(trim(pool_printf("%.*s", (int)strcspn(line, "=:"), line)));
+}
+
+/* Removes a backslash at the line's end, unless another one escapes it. */
+static bool remove_continuation(char *line)
+{
+	size_t end = strlen(line), backslashes = 0;
+
+	while (end && isblank((unsigned char)line[end - 1]))
+		end--;
+	while (backslashes < end && line[end - 1 - backslashes] == '\\')
+		backslashes++;
+	if (backslashes % 2)
+		line[end - 1] = '\0';
+	return backslashes % 2;
+}
+
+/* A command goes on after a backslash, as it does in a shell. */
+static char *next_line(struct matrix_parser *reader)
+{
+	char *line = take_line(reader);
+	const struct key *key = key_of_line(line);
+	struct words pieces = { 0 };
+
+	reader->where = pool_printf("%s:%u", reader->matrix->path, reader->line);
+	while (key && key->flags & IS_COMMAND && *reader->rest && remove_continuation(line)) {
+		words_add(&pieces, line);
+		line = take_line(reader);
+	}
+	words_add(&pieces, line);
+	return trim(words_join(&pieces, ""));
+}
+
+static char *value_of(const struct key *key, char *text)
+{
+	/* The shell needs the quotes round a lone word, such as "$FIOTREE_HOME/run.sh". */
+	if (key && key->flags & IS_COMMAND)
+		return strpbrk(text, " \t") ? without_quotes(text) : text;
+	text = without_comment(text);
+	return key && key->flags & KEEPS_QUOTES ? text : without_quotes(text);
 }
 
 static int add_setting(struct matrix_parser *reader, const char *name, char *text)
@@ -162,8 +206,7 @@ static int add_setting(struct matrix_parser *reader, const char *name, char *tex
 	if (++reader->setting_count > MATRIX_MAX_SETTINGS)
 		return fault_set(reader->fault, E2BIG, "%s: more than the limit of %d keys",
 				 reader->where, MATRIX_MAX_SETTINGS);
-	setting.value =
-		without_quotes(key && key->flags & IS_COMMAND ? text : without_comment(text));
+	setting.value = value_of(key, text);
 	if (setting_check(&setting, name, reader->kind, reader->fault))
 		return -1;
 	earlier = setting.key->flags & IS_TARGET
@@ -218,8 +261,7 @@ const char *matrix_fixed_lines(const char *text)
 
 	while (*reader.rest) {
 		const char *line = next_line(&reader);
-		const struct key *key =
-			key_find(trim(pool_printf("%.*s", (int)strcspn(line, "=:"), line)));
+		const struct key *key = key_of_line(line);
 
 		if (!is_comment_or_empty(line) && !(key && key->flags & MAY_CHANGE))
 			words_add(&lines, line);
@@ -243,18 +285,21 @@ int matrix_override(struct matrix *matrix, const char *assignment, const char *f
 	char *value = pool_printf("%s", assignment);
 	const char *name = trim(strsep(&value, "="));
 	struct setting setting = { .where = "the command line", .folder = folder };
+	const struct key *key = key_find(name);
+	const bool is_of_program = key && key->flags & OF_PROGRAM;
+	struct settings *settings = is_of_program ? &matrix->program : &matrix->settings;
 	struct settings kept = { 0 };
 
 	if (!value)
 		return fault_set(fault, EINVAL, "--set takes KEY=VALUE, not \"%s\"", assignment);
 	setting.value = trim(value);
-	if (setting_check(&setting, name, IN_MATRIX, fault))
+	if (setting_check(&setting, name, is_of_program ? IN_PHASE : IN_MATRIX, fault))
 		return -1;
-	for (size_t i = 0; i < matrix->settings.count; i++)
-		if (!is_replaced(&matrix->settings.item[i], &setting))
-			settings_add(&kept, &matrix->settings.item[i]);
+	for (size_t i = 0; i < settings->count; i++)
+		if (!is_replaced(&settings->item[i], &setting))
+			settings_add(&kept, &settings->item[i]);
 	settings_add(&kept, &setting);
-	matrix->settings = kept;
+	*settings = kept;
 	words_add(&matrix->overrides, pool_printf("%s=%s", setting.key->name, setting.value));
 	return 0;
 }

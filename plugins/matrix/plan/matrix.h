@@ -33,6 +33,7 @@ struct matrix {
 	const char *text;
 	struct words overrides; /* KEY=VALUE, from the command line */
 	struct settings settings;
+	struct settings program; /* the OF_PROGRAM keys of the command line */
 	struct sections phases;
 	struct matrix_axis *axes;
 	size_t axis_count;
@@ -40,7 +41,8 @@ struct matrix {
 
 /* Fills in the rest from `path`, `folder` and `text`. */
 int matrix_parse(struct matrix *matrix, struct fault *fault);
-/* Replaces a [matrix] key. `folder` is where a relative path in the value counts from. */
+/* Replaces a [matrix] key, or sets one of `program`.
+ * `folder` is where a relative path in the value counts from. */
 int matrix_override(struct matrix *matrix, const char *assignment, const char *folder,
 		    struct fault *fault);
 

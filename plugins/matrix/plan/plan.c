@@ -12,6 +12,7 @@ int plan_make(struct plan *plan, struct fault *fault)
 
 	plan->repeats = (unsigned int)settings_whole(settings, "repeats", DEFAULT_REPEATS);
 	parse_share(settings_text(settings, "until", "0"), &plan->until);
+	parse_share(settings_text(settings, "best", "0"), &plan->best);
 	parse_seconds(settings_text(settings, "budget", "0"), &plan->budget);
 	parse_decimal(settings_text(settings, "scale", "1"), &plan->scale);
 	plan->precondition_passes = (unsigned int)settings_whole(

@@ -2,6 +2,8 @@
 #ifndef PLUGINS_MATRIX_PLAN_PLAN_H
 #define PLUGINS_MATRIX_PLAN_PLAN_H
 
+#include <limits.h>
+
 #include "core/probe/probe.h"
 #include "core/sources/source.h"
 #include "plugins/matrix/drive/parameters.h"
@@ -14,11 +16,17 @@
 #define PLAN_MAX_CELLS 1000
 #define PLAN_MAX_COMBINATIONS 100000 /* before `only` and `except` */
 #define PLAN_MAX_PHASES 64
+#define CUTS_ALL UINT_MAX /* `cuts = all` */
+#define HOME_VARIABLE "FIOTREE_HOME"
 
 struct phase {
 	const char *name;
 	struct settings settings;
 	struct job_file job;
+	const char *command; /* the user's lines for a shell, or NULL */
+	const char *check;
+	struct words inputs; /* absolute paths */
+	bool is_preparation; /* its command is the `prepare` of the next phase */
 	bool timed;
 	bool remount; /* before it */
 	bool rotate;  /* each host takes the next host's tree */
@@ -36,10 +44,12 @@ struct tree {
 /* One phase as one cell runs it. */
 struct step {
 	const struct phase *phase;
-	struct words options;	 /* NAME=VALUE, appended to the job */
-	const struct tree *tree; /* what it writes, rewrites or prepares, where that is known */
+	struct words options;	  /* NAME=VALUE, appended to the job */
+	const struct tree *tree;  /* what it writes, rewrites or prepares, where that is known */
+	struct words environment; /* NAME=VALUE from `env`, for its command and its check */
 	double timeout;
 	bool verify;
+	bool is_cut;	   /* by the crash pass */
 	bool takes_source; /* a `source` key can replace its tree */
 	bool takes_cell_source;
 
@@ -65,12 +75,13 @@ struct planned_cell {
 	struct words wrap;	       /* the words that stand before fio */
 	struct words hosts;	       /* as fio --client takes them */
 	struct words tunables;	       /* PATH=VALUE; {dev} stands for each device's name */
-	unsigned int age;
+	unsigned int age;	       /* a fullness, in percent */
+	const char *age_command;       /* or NULL */
 	unsigned int cuts;
 	bool is_control;
 	enum trace_level trace;
 	struct step *steps;				 /* one for each phase */
-	const struct step *crash_step;			 /* or NULL */
+	const struct step *crash_step;			 /* the first that is cut, or NULL */
 	char skipped[sizeof(((struct fault *)0)->text)]; /* empty, or why it cannot be made here */
 };
 
@@ -84,6 +95,7 @@ struct plan {
 	const struct program_paths *places;
 	unsigned int repeats; /* with `until`, the least number of rounds */
 	double until;	      /* a share; 0 for none */
+	double best;	      /* a share; 0 for none */
 	double budget;	      /* in seconds; 0 for none */
 	struct table_defaults layout;
 	double scale;
@@ -125,6 +137,16 @@ int layout_resolve(struct plan *plan, struct fault *fault);
 int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault);
+int crash_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+/* Whether a phase's `check` switches the cell's power cuts on. */
+bool cell_runs_checks(const struct plan *plan, const struct planned_cell *cell);
+int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *fault);
+/* Adds the variables of each `env` among the settings. */
+int environment_add(const struct plan *plan, const struct settings *settings,
+		    struct words *environment, struct fault *fault);
+/* Fills in the step's environment, and the options that give the engine its command. */
+int program_add_options(const struct plan *plan, const struct planned_cell *cell, struct step *step,
+			struct fault *fault);
 /* Scales a generated source, and decodes an archive. `folder` is where a relative path starts. */
 const struct tree *tree_get(struct plan *plan, const char *source, const char *folder,
 			    const char *where, struct fault *fault);

@@ -7,8 +7,6 @@
 #include "base/values.h"
 #include "plugins/matrix/plan/plan.h"
 
-#define DEFAULT_CUTS 10
-
 const char *step_option(const struct step *step, const char *name, const char *otherwise)
 {
 	return options_find(&step->options, name,
@@ -237,6 +235,49 @@ static int check_own_job(const struct planned_cell *cell, const struct step *ste
 	return 0;
 }
 
+/* A preparation takes only those options of its phase that say which trees there are. */
+static int add_options_of_preparation(const struct planned_cell *cell, struct step *step,
+				      struct fault *fault)
+{
+	struct step main = { .phase = step->phase + 1 };
+	const struct workload *workload = main.phase->job.workload;
+	struct words names = words_split("tree_name", "");
+	bool is_shared;
+
+	if (add_options(&main, &cell->settings, fault) ||
+	    add_options(&main, &main.phase->settings, fault))
+		return -1;
+	if (!workload)
+		return 0;
+	if (!parse_switch(step_option(&main, "tree_shared", "0"), &is_shared) || !is_shared)
+		words_add(&names, "numjobs");
+	if (workload->opaque)
+		words_add(&names, "tree_prepare");
+	for (size_t i = 0; i < names.count; i++)
+		if (step_option(&main, names.item[i], NULL))
+			words_add(&step->options,
+				  pool_printf("%s=%s", names.item[i],
+					      step_option(&main, names.item[i], NULL)));
+	return 0;
+}
+
+static int add_all_options(const struct plan *plan, const struct planned_cell *cell,
+			   struct step *step, struct fault *fault)
+{
+	if (step->phase->is_preparation ? add_options_of_preparation(cell, step, fault)
+					: add_options(step, &cell->settings, fault) ||
+						  add_options(step, &step->phase->settings, fault))
+		return -1;
+	return program_add_options(plan, cell, step, fault);
+}
+
+/* A phase and its preparation share their keys, so either may take the source. */
+static bool leaves_source_unused(const struct planned_cell *cell, const struct step *step)
+{
+	return !step->takes_source && !step->phase->is_preparation &&
+	       !(step > cell->steps && step[-1].phase->is_preparation && step[-1].takes_source);
+}
+
 static int resolve_step(struct plan *plan, const struct planned_cell *cell, struct step *step,
 			struct fault *fault)
 {
@@ -247,72 +288,16 @@ static int resolve_step(struct plan *plan, const struct planned_cell *cell, stru
 		step->timeout = cell->target.timeout;
 	step->verify =
 		settings_switch(own, "verify", settings_switch(&cell->settings, "verify", true));
-	if (add_options(step, &cell->settings, fault) || add_options(step, own, fault) ||
-	    configure(cell, step, fault) ||
+	if (add_all_options(plan, cell, step, fault) || configure(cell, step, fault) ||
 	    (step->phase->job.workload ? resolve_workload(plan, cell, step, fault)
 				       : check_own_job(cell, step, fault)))
 		return -1;
-	if (source && !step->takes_source)
+	if (source && leaves_source_unused(cell, step))
 		return fault_set(fault, EINVAL, "%s: the job of phase %s takes no source%s",
 				 source->where, step->phase->name,
 				 step->origin ? pool_printf(": it works on the tree of phase %s",
 							    step->origin->phase->name)
 					      : "");
-	return 0;
-}
-
-static bool can_be_cut(const struct step *step)
-{
-	return (step->effects.fate == TREE_WRITTEN || step->effects.replaces_files) && step->tree &&
-	       step->config.jobs == 1;
-}
-
-static int resolve_crash(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
-{
-	const struct setting *setting = settings_find(&cell->settings, "crash");
-	bool on = true, any_phase;
-
-	if (!setting)
-		return 0;
-	any_phase = parse_switch(setting->value, &on);
-	if (any_phase && !on)
-		return 0;
-	for (size_t i = 0; i < plan->phase_count; i++) {
-		const struct step *step = &cell->steps[i];
-
-		if ((any_phase ? step->phase->timed
-			       : !strcasecmp(step->phase->name, setting->value)) &&
-		    can_be_cut(step)) {
-			cell->crash_step = step;
-			return 0;
-		}
-	}
-	return fault_set(
-		fault, EINVAL,
-		"%s: crash = %s finds no phase that extracts, spools, copies or upgrades with one job",
-		setting->where, setting->value);
-}
-
-/* A cell that turns the crash check or the drive off turns the cuts off with it. */
-static int resolve_cuts(struct planned_cell *cell, struct fault *fault)
-{
-	const struct settings *settings = &cell->settings;
-	const struct setting *cuts = settings_find(settings, "cuts");
-
-	if (cuts && !(settings_find(settings, "crash") && settings_find(settings, "drive")))
-		return fault_set(fault, EINVAL, "%s: cuts needs %s, which %s lacks", cuts->where,
-				 settings_find(settings, "crash")
-					 ? "a modelled drive, such as drive = ssd"
-					 : "crash = yes",
-				 cell->label);
-	if (!cell->crash_step || !cell->target.drive)
-		return 0;
-	if (cell->target.setup.command)
-		return fault_set(
-			fault, EINVAL,
-			"%s: a power cut cannot be tried on a volume that setup makes; set crash = no for %s",
-			settings_find(settings, "setup")->where, cell->label);
-	cell->cuts = (unsigned int)settings_whole(settings, "cuts", DEFAULT_CUTS);
 	return 0;
 }
 
@@ -324,5 +309,5 @@ int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fa
 		if (resolve_step(plan, cell, &cell->steps[i], fault))
 			return -1;
 	}
-	return resolve_crash(plan, cell, fault) ? -1 : resolve_cuts(cell, fault);
+	return crash_resolve(plan, cell, fault);
 }

@@ -23,6 +23,7 @@ struct run {
 	unsigned int rounds;	 /* that every cell should have by now; `until` adds to them */
 	uint64_t repeats_needed; /* before any difference can be significant */
 	bool is_resumed;
+	bool is_full; /* --full, for the report */
 };
 
 /* Sets the run's `fio` and `fio_version`. */

@@ -160,14 +160,35 @@ void phase_end(struct sample *sample, struct attempt *attempt)
 		sample_warn(sample, warnings.item[i]);
 }
 
+static struct words environment_of_fio(const struct sample *sample)
+{
+	struct words variables = { 0 };
+
+	words_add_all(&variables, &sample->spec->target.environment);
+	words_add(&variables, pool_printf("FIOTREE_DIR=%s", sample->volume.folder));
+	return variables;
+}
+
+struct words step_environment(const struct sample *sample, const struct step *step)
+{
+	struct words variables = environment_of_fio(sample);
+
+	words_add_all(&variables, &step->environment);
+	return variables;
+}
+
 struct command phase_command(const struct sample *sample, const struct step *step,
 			     const struct words *wrap)
 {
 	struct command command = fio_command(sample->spec->fio, sample->spec->engines, wrap);
+	const struct words variables = step_environment(sample, step);
 
 	command.folder = sample->files;
 	command.timeout = step->timeout;
-	words_add(&command.environment, pool_printf("FIOTREE_DIR=%s", sample->volume.folder));
+	words_add_all(&command.environment, &variables);
+	if (step->phase->command)
+		words_add(&command.environment,
+			  pool_printf("FIOTREE_COMMAND=%s", step->phase->command));
 	words_add(&command.argv, "--output-format=json");
 	words_add(&command.argv, "--eta=never");
 	/* Saves fio's test of the CPU's clock, a quarter of its start-up. */

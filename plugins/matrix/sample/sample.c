@@ -139,6 +139,8 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	json_put(record, "other_files", json_from_words(&attempt.other_files));
 	json_put_measured(record, "wall_ns", attempt.wall_ns, attempt.wall_ns);
 	json_put(record, "noise", attempt.wall_ns ? load_to_json(&attempt.load) : NULL);
+	if (cause.code)
+		json_put_text(sample->record, "failed_phase", step->phase->name);
 	if (step->phase->timed)
 		json_append(member_at(sample->record, "phases"), record);
 	else
@@ -177,6 +179,7 @@ static struct json_object *new_record(const struct sample_spec *spec)
 	json_put_text(record, "cell", spec->cell);
 	json_put_number(record, "repeat", spec->round);
 	put_status(record, &(struct fault){ 0 });
+	json_put(record, "failed_phase", NULL);
 	json_put(record, "phases", json_new_array());
 	json_put(record, "crash", NULL);
 	return record;

@@ -220,12 +220,17 @@ static struct step transfer_step(const struct transfer *transfer, struct step st
 	TEXT(phase, name);
 	TEXT(phase, job.path);
 	TEXT(phase, job.text);
+	TEXT(phase, command);
+	TEXT(phase, check);
+	NUMBER(phase, is_preparation);
 	NUMBER(phase, timed);
 	NUMBER(phase, remount);
 	NUMBER(phase, rotate);
 	TEXT(tree, spec);
 	NUMBER(tree, summary.entries);
 	WORDS(&step, options);
+	WORDS(&step, environment);
+	NUMBER(&step, is_cut);
 	NUMBER(&step, timeout);
 	NUMBER(&step, verify);
 	step.phase = phase;
@@ -250,6 +255,7 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 	WORDS(spec, hosts);
 	WORDS(spec, tunables);
 	NUMBER(spec, age);
+	TEXT(spec, age_command);
 	NUMBER(spec, cuts);
 	NUMBER(spec, trace);
 	NUMBER(spec, need.bytes);
@@ -266,6 +272,26 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 		if (transfer->is_reading && !transfer->fault->code)
 			step_configure(steps, &steps[i], transfer->fault);
 	}
+}
+
+struct sample_spec spec_of_cell(const struct plan *plan, const struct planned_cell *cell)
+{
+	return (struct sample_spec){
+		.cell = cell->id,
+		.engines = plan->places->engines,
+		.target = cell->target,
+		.wrap = cell->wrap,
+		.hosts = cell->hosts,
+		.tunables = cell->tunables,
+		.age = cell->age,
+		.age_command = cell->age_command,
+		.cuts = cell->cuts,
+		.trace = cell->trace,
+		.need = cell_need(plan, cell),
+		.steps = cell->steps,
+		.step_count = plan->phase_count,
+		.crash_step = cell->crash_step,
+	};
 }
 
 int spec_write(const struct sample_spec *spec, const char *folder, struct fault *fault)

@@ -16,6 +16,7 @@ struct sample_spec {
 	struct words hosts;    /* as fio --client takes them */
 	struct words tunables; /* PATH=VALUE; {dev} stands for each device's name */
 	unsigned int age;
+	const char *age_command;
 	enum trace_level trace;
 	struct need need;
 	const struct step *steps;
@@ -24,6 +25,8 @@ struct sample_spec {
 	unsigned int cuts;	       /* power cuts to try in that step */
 };
 
+/* All that the plan decides. The run adds the round, the seed, fio and its own folder's name. */
+struct sample_spec spec_of_cell(const struct plan *plan, const struct planned_cell *cell);
 /*
  * Writes spec.json into a folder, and beside it the sources that only this process can open.
  * Those are kept, so the same folder serves the next sample of this process at no cost.

@@ -48,6 +48,8 @@ int sample_prepare(struct sample *sample, struct fault *fault);
 /* Whether the mount stays after this step. */
 bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 
+/* The variables that the step's command sees, beside the runner's own. */
+struct words step_environment(const struct sample *sample, const struct step *step);
 /* Mounts if need be, runs the job, and unmounts if that is how it settles. */
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault);
 /* Its parts, which a job of another engine needs too. `exit` tells how fio ended. */

@@ -18,6 +18,7 @@ static const struct option long_options[] = {
 	{ "require", required_argument, NULL, 'q' },
 	{ "title", required_argument, NULL, 't' },
 	{ "repeats-needed", required_argument, NULL, 'n' },
+	{ "full", no_argument, NULL, 'F' },
 	{ "samples", no_argument, NULL, 's' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
@@ -54,6 +55,8 @@ static void print_help(struct arena *arena)
 	       "     --fail-slower PCT  fail if a cell is significantly more than PCT%% worse\n"
 	       "     --require LIMIT    fail unless [PHASE:]METRIC<=VALUE, or >=; may be repeated\n"
 	       "                        for example 'delete:p99<=5ms' or 'entries/s>=20000'\n"
+	       "     --require safe     fail unless every configuration survived its power cuts\n"
+	       "     --full             print every finding and note\n"
 	       "     --title TEXT       the report's title\n"
 	       "     --repeats-needed N print the fewest repeats for a table of N comparisons\n"
 	       "     --samples          print one record for each job and direction\n"
@@ -141,6 +144,9 @@ static const char *take_option(struct arena *arena, struct report_options *optio
 		return *optarg ? NULL : "--baseline is empty";
 	case 'g':
 		return set_gate(arena, request, optarg);
+	case 'F':
+		request->full = true;
+		return NULL;
 	case 's':
 		options->samples = true;
 		return NULL;
@@ -160,7 +166,7 @@ static const char *check_samples(const struct report_options *options)
 	if (options->format->render != render_json && options->format->render != render_csv)
 		return "--samples prints json or csv";
 	if (request->gate || request->rows || request->columns || request->metric ||
-	    request->baseline || request->require.count || request->title)
+	    request->baseline || request->require.count || request->title || request->full)
 		return "--samples compares nothing, so it takes no option but --format";
 	return NULL;
 }

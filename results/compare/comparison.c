@@ -108,7 +108,9 @@ const char *build_table(struct comparison *table)
 	if (error)
 		return error;
 	group_workloads(table);
+	add_estimates(table);
 	test_cells(table);
+	add_standings(table);
 	add_causes(table);
 	add_geomeans(table);
 	return NULL;

@@ -12,6 +12,7 @@ struct request {
 	const char *metric; /* one, or several with commas between */
 	const char *baseline;
 	const char *title;
+	bool full; /* every finding and note */
 	bool gate;
 	double fail_slower;	  /* percent */
 	struct sentences require; /* "delete:p99<=5ms" */
@@ -59,8 +60,12 @@ struct cell {
 	enum cell_status status;
 	const char *reason; /* why it is skipped or missing, or a repeat failed; else NULL */
 	struct summary summary;
+	double estimate; /* the figure that tables print */
+	/* The cells that an overall cell joins; any other cell has none. */
+	const struct cell *const *phases;
+	size_t phase_count;
 	const struct cell *baseline;  /* NULL if it has none; itself if it is one */
-	double ratio;		      /* round by round if paired, else of the medians; or NAN */
+	double ratio;		      /* its estimate over its baseline's; or NAN */
 	double ratio_low, ratio_high; /* its 95% interval; NAN if there is none */
 	bool paired;		      /* compared with its baseline round by round */
 	double p, adjusted_p;
@@ -88,6 +93,39 @@ struct compared_work {
 	const char *name; /* the phase or job, and its direction where that is needed */
 	const struct cell **cells;
 	size_t count;
+};
+
+/* How the phases of a configuration make one figure. */
+enum overall {
+	OVERALL_ONE,
+	OVERALL_SUM,
+	OVERALL_RATE, /* all the work over all the time */
+	OVERALL_MEAN, /* the geometric mean, for figures that cannot be added */
+};
+
+/* One configuration, over all its phases. */
+struct standing {
+	const char *title;	    /* as a row's title, without phase and direction */
+	const struct cell **phases; /* NULL where it lacks one */
+	struct cell overall;	    /* against the table's baseline configuration */
+	struct cell against_best;
+	const char *unranked; /* why it has no overall figure; or NULL */
+	bool eligible;	      /* it is ranked, no control, and no other is known to be safer */
+	bool tied;	      /* it is eligible, and cannot be told from the best */
+};
+
+struct standings {
+	/* Its metric ranks. Where the amounts of work differ, it is a table of their rate. */
+	const struct comparison *table;
+	const char *other_amounts; /* "600 against 1,500 entries"; or NULL */
+	enum overall overall;
+	size_t phase_count;
+	struct standing *items; /* the best figure first, eligible or not; the unranked last */
+	size_t count;
+	const struct standing *best; /* NULL if none is eligible */
+	size_t eligible, tied;
+	bool sure;    /* the best has eligible rivals, and is significantly ahead of each */
+	size_t tests; /* the family of the tests against the best */
 };
 
 /* One --require, applied to one cell. */
@@ -124,6 +162,7 @@ struct comparison {
 	/* Baselines are a column, so the columns have the geometric means; else the rows do. */
 	bool across_columns;
 	size_t test_count; /* the family of Holm's correction */
+	struct standings standings;
 
 	struct sentences findings; /* the answer first; they include the causes */
 	struct sentences notes;	   /* noise, outliers, short runs, too few repeats */
@@ -162,6 +201,9 @@ static inline const struct cell *cell_at(const struct comparison *table, size_t 
 	return &table->cells[row * table->column_count + column];
 }
 
+/* A copy of the cell that is tested against another baseline, as one of so many tests. */
+struct cell cell_against(const struct comparison *table, const struct cell *cell,
+			 const struct cell *baseline, size_t tests);
 /* Any other metric of a cell, without tests: work and settle, percentiles, time by call. */
 struct summary cell_summary(const struct comparison *table, const struct cell *cell,
 			    enum metric_id metric);

@@ -30,7 +30,7 @@ static double median_reference(struct arena *arena, const struct series *series,
 	return summarize(times, count).median;
 }
 
-/* The geometric mean over the control cells of the same phase; NAN if there is none. */
+/* The geometric mean over the control cells of the same phases; NAN if there is none. */
 static double drift_of_controls(struct arena *arena, const struct comparison *table,
 				const struct cell *cell)
 {
@@ -42,7 +42,8 @@ static double drift_of_controls(struct arena *arena, const struct comparison *ta
 		double change;
 
 		if (point.at[AXIS_LABEL] != cell->point.at[AXIS_LABEL] ||
-		    point.at[AXIS_PHASE] != cell->series->point.at[AXIS_PHASE])
+		    (cell->phase_count <= 1 &&
+		     point.at[AXIS_PHASE] != cell->series->point.at[AXIS_PHASE]))
 			continue;
 		point.at[AXIS_LABEL] = cell->baseline->point.at[AXIS_LABEL];
 		base = dataset_find_series(table->data, &point);

@@ -138,19 +138,24 @@ static struct heading *make_headings(struct grid *grid, struct grid_side *side)
 	return headings;
 }
 
+struct cell empty_cell(struct point point)
+{
+	struct cell cell = {
+		.point = point, .series = &no_series, .summary = summarize(NULL, 0), .estimate = NAN
+	};
+
+	return untested(&cell, NULL);
+}
+
 static void clear_cells(struct comparison *table)
 {
 	table->cells = arena_alloc(table->arena, cell_count(table), sizeof(*table->cells));
 	for (size_t i = 0; i < cell_count(table); i++) {
-		struct cell *cell = &table->cells[i];
+		struct point point = table->rows[i / table->column_count].point;
 
-		cell->point = table->rows[i / table->column_count].point;
-		cell->point.at[table->column_axis] =
+		point.at[table->column_axis] =
 			table->columns[i % table->column_count].point.at[table->column_axis];
-		cell->series = &no_series;
-		cell->summary = summarize(NULL, 0);
-		cell->ratio = cell->ratio_low = cell->ratio_high = NAN;
-		cell->p = cell->adjusted_p = cell->drift.least = cell->drift.most = NAN;
+		table->cells[i] = empty_cell(point);
 	}
 }
 

@@ -57,10 +57,24 @@ static const char *unlike_timing(const struct comparison *table, const struct ce
 	return NULL;
 }
 
+static const char *unlike_phases(const struct comparison *table, const struct cell *cell)
+{
+	const char *why = NULL;
+
+	for (size_t i = 0; i < cell->phase_count && !why; i++) {
+		struct cell phase = untested(cell->phases[i], cell->baseline->phases[i]);
+
+		why = why_unlike(table, &phase);
+	}
+	return why;
+}
+
 const char *why_unlike(const struct comparison *table, const struct cell *cell)
 {
 	const char *work;
 
+	if (cell->phases)
+		return unlike_phases(table, cell);
 	if (differ_by_declared_axes(table, cell, cell->baseline))
 		return NULL;
 	work = unlike_work(table, cell);

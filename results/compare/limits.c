@@ -143,6 +143,60 @@ static const char *check_requirement(struct comparison *table,
 	return NULL;
 }
 
+/* Only cuts that checked a promise can meet it. */
+static void check_safety(struct comparison *table, const char *text, const struct cell *cell)
+{
+	static const struct {
+		enum gate outcome;
+		const char *reason;
+	} outcomes[] = {
+		[SAFETY_UNKNOWN] = { GATE_UNDECIDED, "no power cut was checked" },
+		[SAFETY_SAFE] = { GATE_PASS, "every checked cut kept its promises" },
+		[SAFETY_NO_PROMISE] = { GATE_UNDECIDED,
+					"it promised nothing that a cut could test" },
+		[SAFETY_UNSAFE] = { GATE_FAIL, "it is unsafe" },
+	};
+	enum safety safety = overall_safety(&cell->series->crash);
+	const char *fault = safety == SAFETY_UNSAFE ? NULL : fault_of(table, cell);
+	struct limit_check check = { text,
+				     "",
+				     configuration_name(table, cell),
+				     METRIC_COUNT,
+				     NAN,
+				     NAN,
+				     NAN,
+				     NAN,
+				     fault ? GATE_FAIL : outcomes[safety].outcome,
+				     fault ? fault : outcomes[safety].reason };
+
+	if (check.outcome == GATE_PASS && is_unfinished(cell)) {
+		check.outcome = GATE_UNDECIDED;
+		check.reason = UNFINISHED;
+	}
+	ARENA_PUSH(table->arena, table->checks, table->check_count, check);
+}
+
+/* Safety is the configuration's, so one phase speaks for it: a faulty one, if there is any. */
+static void require_safety(struct comparison *table, const char *text)
+{
+	const struct cell **chosen = arena_alloc(table->arena, cell_count(table), sizeof(void *));
+	struct index places = { 0 };
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		struct point point = configuration_of(cell->point);
+		size_t place;
+
+		if (cell->status == CELL_ABSENT || is_part(cell))
+			continue;
+		place = index_add(table->arena, &places, &point, sizeof(point));
+		if (!chosen[place] || (!fault_of(table, chosen[place]) && fault_of(table, cell)))
+			chosen[place] = cell;
+	}
+	for (size_t i = 0; i < places.count; i++)
+		check_safety(table, text, chosen[i]);
+}
+
 const char *check_limits(struct comparison *first)
 {
 	const struct sentences *texts = &first->request.require;
@@ -153,6 +207,10 @@ const char *check_limits(struct comparison *first)
 
 		if (error)
 			return error;
+		if (requirement.metric == METRIC_COUNT) {
+			require_safety(first, requirement.text);
+			continue;
+		}
 		error = check_measured(first, requirement.metric);
 		if (!error)
 			error = check_requirement(first, &requirement);

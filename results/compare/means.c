@@ -26,7 +26,7 @@ static bool *choose_steps(const struct comparison *table, size_t lines, size_t s
 
 		for (size_t line = 0; line < lines; line++)
 			if (counts_in_mean(cell_along(table, line, step)))
-				least = fmin(least, cell_along(table, line, step)->summary.median);
+				least = fmin(least, cell_along(table, line, step)->estimate);
 		chosen[step] = least > 0;
 	}
 	return chosen;
@@ -48,7 +48,7 @@ void add_geomeans(struct comparison *table)
 		for (size_t step = 0; step < steps; step++) {
 			if (!chosen[step])
 				continue;
-			values += log(cell_along(table, line, step)->summary.median);
+			values += log(cell_along(table, line, step)->estimate);
 			ratios += log(cell_along(table, line, step)->ratio);
 			count++;
 		}

@@ -108,8 +108,12 @@ static const char *parse_parts(struct arena *arena, char *text, struct requireme
 	const char *error;
 	enum unit unit;
 
+	if (!sign && !strcasecmp(trim(text), "safe")) {
+		requirement->metric = METRIC_COUNT;
+		return NULL;
+	}
 	if (!sign || sign[1] != '=')
-		return "it needs <= or >=, as in 'delete:p99<=5ms'; quote it for the shell";
+		return "it needs <= or >=, as in 'delete:p99<=5ms'; quote it for the shell. Or give 'safe'";
 	requirement->at_most = *sign == '<';
 	*sign = '\0';
 	colon = strrchr(text, ':');

@@ -13,7 +13,7 @@ struct metric_list {
 	size_t count;
 };
 
-/* [PHASE:]METRIC<=VALUE, or >= */
+/* [PHASE:]METRIC<=VALUE, or >=; or "safe", whose metric is METRIC_COUNT. */
 struct requirement {
 	const char *text;
 	const char *phase; /* NULL for all */

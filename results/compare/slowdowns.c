@@ -12,7 +12,7 @@ static double worse_by(const struct comparison *table, double ratio)
 /* Against a baseline of 0, any change is without bound. */
 static double ratio_of(const struct cell *cell)
 {
-	double base = cell->baseline->summary.median, change = cell->summary.median - base;
+	double base = cell->baseline->estimate, change = cell->estimate - base;
 
 	if (!isnan(cell->ratio))
 		return cell->ratio;
@@ -39,8 +39,8 @@ static const char *describe_change(const struct comparison *table, const struct 
 	return arena_printf(
 		table->arena, "%s%s: %s against %s (p = %.2g)",
 		isfinite(percent) ? arena_printf(table->arena, "%.1f%% ", fabs(percent)) : "",
-		percent < 0 ? "better" : "worse", format_value(cell->summary.median, unit).text,
-		format_value(cell->baseline->summary.median, unit).text, cell->adjusted_p);
+		percent < 0 ? "better" : "worse", format_value(cell->estimate, unit).text,
+		format_value(cell->baseline->estimate, unit).text, cell->adjusted_p);
 }
 
 static void decide(struct cell *cell, enum gate gate, const char *reason)

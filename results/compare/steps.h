@@ -16,7 +16,9 @@ const char *parse_baseline(struct comparison *table);
 const char *choose_axes(struct comparison *table);
 void settle_baseline(struct comparison *table);
 const char *build_grid(struct comparison *table);
+void add_estimates(struct comparison *table);
 void test_cells(struct comparison *table);
+void add_standings(struct comparison *table);
 void add_causes(struct comparison *table);
 void add_geomeans(struct comparison *table);
 void add_notes(struct comparison *table);
@@ -31,12 +33,26 @@ const char *check_measured(const struct comparison *table, enum metric_id metric
 struct summary series_summary(struct arena *arena, const struct series *series,
 			      enum metric_id metric);
 
+/* Lists the configurations, each with its overall cell, still untested. */
+void add_overall_cells(struct standings *standings);
+/* A cell without values. */
+struct cell empty_cell(struct point point);
+/* Has a column for each round in which one of the cells measured more than 0. */
+struct round_table tabulate_rounds(struct arena *arena, const struct cell *const *cells,
+				   size_t count, enum metric_id metric);
+
 bool axis_varies(const struct dataset *data, size_t axis);
 /* Files that have few jobs in common would make a grid of holes, so they make a list. */
 bool is_sparse(const struct comparison *table);
 /* "fs, mode, phase" */
 const char *list_axes(const struct comparison *table);
 struct point baseline_of(const struct comparison *table, struct point point);
+
+static inline struct point configuration_of(struct point point)
+{
+	point.at[AXIS_PHASE] = point.at[AXIS_DIRECTION] = 0;
+	return point;
+}
 
 static inline bool is_part(const struct cell *cell)
 {
@@ -63,6 +79,10 @@ static inline bool is_unfinished(const struct cell *cell)
 /* Round by round where the two have rounds in common. Both must have values of the metric. */
 struct difference compare_series(const struct series *one, const struct series *other,
 				 enum metric_id metric, enum looks looks);
+/* A copy of the cell's own figures, with that baseline. */
+struct cell untested(const struct cell *cell, const struct cell *baseline);
+/* Tests each cell against its baseline, with Holm's correction. Returns the number of tests. */
+size_t test_family(const struct comparison *table, struct cell *const *cells, size_t count);
 bool share_a_run(const struct series *one, const struct series *other);
 /* The verdict that the cell would get against another baseline, as one of so many tests. */
 enum verdict verdict_against(const struct comparison *table, const struct cell *cell,

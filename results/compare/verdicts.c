@@ -15,10 +15,17 @@ size_t repeats_wanted(const struct comparison *table)
 	return repeats_needed(table->test_count, looks_of(table));
 }
 
-static bool can_test(const struct cell *cell)
+struct cell untested(const struct cell *cell, const struct cell *baseline)
 {
-	return cell->status == CELL_OK && cell->baseline && cell->baseline != cell &&
-	       cell->baseline->status == CELL_OK;
+	struct cell copy = *cell;
+
+	copy.baseline = baseline;
+	copy.ratio = copy.ratio_low = copy.ratio_high = copy.p = copy.adjusted_p = NAN;
+	copy.drift = (struct drift){ .least = NAN, .most = NAN };
+	copy.paired = false;
+	copy.verdict = VERDICT_NONE;
+	copy.doubt = copy.cause = NULL;
+	return copy;
 }
 
 /* Leaves p as NAN if the two must not be tested. */
@@ -26,26 +33,35 @@ static void measure(const struct comparison *table, struct cell *cell)
 {
 	struct difference found;
 
+	if (cell->status != CELL_OK || !cell->baseline || cell->baseline->status != CELL_OK)
+		return;
+	if (cell->baseline->estimate > 0)
+		cell->ratio = cell->estimate / cell->baseline->estimate;
+	if (cell->baseline == cell) {
+		cell->verdict = VERDICT_BASELINE;
+		return;
+	}
 	cell->doubt = why_unlike(table, cell);
 	if (cell->doubt) {
 		cell->verdict = VERDICT_UNSURE;
-		cell->p = NAN;
 		return;
 	}
 	found = compare_series(cell->series, cell->baseline->series, table->metric,
 			       looks_of(table));
-	cell->p = found.p;
-	cell->ratio = found.ratio;
-	cell->ratio_low = found.low;
-	cell->ratio_high = found.high;
+	/* The test has its own centre. If the estimates point the other way, it shows nothing. */
+	cell->p = (found.ratio - 1) * (cell->ratio - 1) < 0 ? 1 : found.p;
 	cell->paired = found.paired;
+	if (isnan(found.low) || isnan(cell->ratio))
+		return;
+	cell->ratio_low = fmin(found.low, cell->ratio);
+	cell->ratio_high = fmax(found.high, cell->ratio);
 }
 
 static enum verdict verdict_of(const struct comparison *table, const struct cell *cell,
 			       size_t tests)
 {
 	const struct summary *own = &cell->summary, *base = &cell->baseline->summary;
-	double change = cell->paired ? cell->ratio - 1 : own->median - base->median;
+	double change = cell->estimate - cell->baseline->estimate;
 
 	if (cell->adjusted_p <= ALPHA && change != 0)
 		return (change > 0) == metrics[table->metric].higher_is_better ? VERDICT_BETTER
@@ -88,17 +104,23 @@ static void decide(const struct comparison *table, struct cell *cell, size_t tes
 	allow_for_drift(table, cell);
 }
 
+struct cell cell_against(const struct comparison *table, const struct cell *cell,
+			 const struct cell *baseline, size_t tests)
+{
+	struct cell trial = untested(cell, baseline);
+
+	measure(table, &trial);
+	if (isnan(trial.p))
+		return trial;
+	trial.adjusted_p = fmin(1, trial.p * (double)tests);
+	decide(table, &trial, tests);
+	return trial;
+}
+
 enum verdict verdict_against(const struct comparison *table, const struct cell *cell,
 			     const struct cell *baseline, size_t tests)
 {
-	struct cell trial = *cell;
-
-	trial.baseline = baseline;
-	measure(table, &trial);
-	trial.adjusted_p = trial.p * (double)tests;
-	if (!isnan(trial.p))
-		decide(table, &trial, tests);
-	return trial.verdict;
+	return cell_against(table, cell, baseline, tests).verdict;
 }
 
 /*
@@ -107,31 +129,25 @@ enum verdict verdict_against(const struct comparison *table, const struct cell *
  */
 static bool is_in_family(const struct cell *cell)
 {
-	return !isnan(cell->p) && !cell->series->sum_of_directions;
+	return !isnan(cell->p) && (cell->phases || !cell->series->sum_of_directions);
 }
 
-void test_cells(struct comparison *table)
+size_t test_family(const struct comparison *table, struct cell *const *cells, size_t count)
 {
-	struct cell *end = table->cells + cell_count(table);
-	double *p = arena_alloc(table->arena, cell_count(table), sizeof(*p)), smallest = NAN;
+	double *p = arena_alloc(table->arena, count, sizeof(*p)), smallest = NAN;
+	size_t family = 0, tests;
 
-	for (struct cell *cell = table->cells; cell < end; cell++) {
-		if (cell->status != CELL_OK || !cell->baseline)
-			continue;
-		if (cell->baseline->summary.median > 0)
-			cell->ratio = cell->summary.median / cell->baseline->summary.median;
-		if (cell->baseline == cell)
-			cell->verdict = VERDICT_BASELINE;
-		if (can_test(cell))
-			measure(table, cell);
-		if (is_in_family(cell))
-			p[table->test_count++] = cell->p;
+	for (size_t i = 0; i < count; i++) {
+		measure(table, cells[i]);
+		if (is_in_family(cells[i]))
+			p[family++] = cells[i]->p;
 	}
-	holm(p, table->test_count);
-	for (size_t i = 0; i < table->test_count; i++)
+	holm(p, family);
+	tests = family ? family : 1;
+	for (size_t i = 0; i < family; i++)
 		smallest = fmin(smallest, p[i]);
-	for (struct cell *cell = table->cells; cell < end; cell++) {
-		size_t tests = table->test_count ? table->test_count : 1;
+	for (size_t i = 0; i < count; i++) {
+		struct cell *cell = cells[i];
 
 		if (isnan(cell->p))
 			continue;
@@ -140,4 +156,14 @@ void test_cells(struct comparison *table)
 					   : fmin(1, fmax(smallest, cell->p * (double)tests));
 		decide(table, cell, tests);
 	}
+	return family;
+}
+
+void test_cells(struct comparison *table)
+{
+	struct cell **cells = arena_alloc(table->arena, cell_count(table), sizeof(void *));
+
+	for (size_t i = 0; i < cell_count(table); i++)
+		cells[i] = &table->cells[i];
+	table->test_count = test_family(table, cells, cell_count(table));
 }

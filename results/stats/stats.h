@@ -40,6 +40,22 @@ struct summary {
 	double min, max;
 };
 
+/* The logarithms of what several cells measured, cell after cell. NAN where one missed a round. */
+struct round_table {
+	size_t cells, rounds;
+	double *logs;
+};
+
+static inline double log_at(const struct round_table *table, size_t cell, size_t round)
+{
+	return table->logs[cell * table->rounds + round];
+}
+
+/* The median of up to 6 values, and the mean of the middle half of more. Sorts them in place. */
+double typical(double *values, size_t count);
+/* Splits each logarithm into its cell's typical one, its round's speed, and noise. */
+void fit_rounds(const struct round_table *table, double *cells, double *rounds);
+
 /* Sorts the values in place, and keeps the pointer. */
 struct summary summarize(double *values, size_t count);
 /* The farther end of the interval as a share of the median; NAN if either is lacking. */

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "results/compare/answer.h"
 #include "results/compare/steps.h"
 
 static const char *add_value(const struct comparison *table, const char *name,
@@ -94,6 +95,43 @@ const char *direction_word(const struct comparison *table, bool higher)
 	if (metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME)
 		return higher == metrics[table->metric].higher_is_better ? "faster" : "slower";
 	return higher ? "higher" : "lower";
+}
+
+static const char *factor_in_words(const struct comparison *table, double factor)
+{
+	if (isinf(factor))
+		return "inf";
+	return arena_printf(table->arena, "%s", format_ratio(factor).text);
+}
+
+static struct change change_by(const struct comparison *table, double ratio, double low,
+			       double high)
+{
+	bool is_inverted = ratio < 1;
+	struct change change = { "", .direction = "" };
+
+	if (ratio > 1 || ratio < 1)
+		change.direction = direction_word(table, ratio > 1);
+	if (!(ratio > 0 && isfinite(ratio)))
+		return change;
+	change.size = factor_in_words(table, is_inverted ? 1 / ratio : ratio);
+	if (!isnan(low + high)) {
+		change.low = factor_in_words(table, is_inverted ? 1 / high : low);
+		change.high = factor_in_words(table, is_inverted ? 1 / low : high);
+	}
+	return change;
+}
+
+struct change change_of(const struct comparison *table, const struct cell *cell)
+{
+	return change_by(table, cell->ratio, cell->ratio_low, cell->ratio_high);
+}
+
+const char *change_in_words(const struct comparison *table, double ratio)
+{
+	struct change change = change_by(table, ratio, NAN, NAN);
+
+	return join(table->arena, change.size, " ", change.direction);
 }
 
 const char *interval_in_words(const struct comparison *table, const struct cell *cell)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -94,16 +95,38 @@ int content_is_upgraded(struct source *content, int parent, const char *name, ui
 	return found;
 }
 
-int content_require(struct source *content, const struct walk *walk)
+unsigned content_version(struct source *content, const struct walk *walk, const struct stat *status)
+{
+	const unsigned version = status->st_mtime == PACKAGE_TIME ? 1 : 2;
+
+	if (status->st_mtime != PACKAGE_TIME + (version - 1) * MARK_TIME_STEP)
+		return 0;
+	/* A file of the source may have that time too. */
+	content_select_version(content, walk->name, (uint64_t)status->st_size, version);
+	return content_is_in(content, folders_fd(&walk->folders), walk->name) > 0 ? version : 0;
+}
+
+bool is_mix_file(const struct walk *walk, enum entry_type type)
+{
+	return type == ENTRY_FILE && strstr(walk->name, MIX_SIZE_FIELD) &&
+	       (path_kinds(walk->folders.path.bytes, walk->name) & ~NAME_RENAMED) == NAME_OF_MIX;
+}
+
+int content_check_mix_file(struct source *content, const struct walk *walk)
 {
 	const struct folders *folders = &walk->folders;
-	int found = content_is_in(content, folders_fd(folders), walk->name);
+	const char *field = strstr(walk->name, MIX_SIZE_FIELD);
+	const uint64_t size = field ? strtoull(field + strlen(MIX_SIZE_FIELD), NULL, 10) : 0;
+	int found;
 
+	content_select(content, strtoull(walk->name, NULL, 10), size);
+	found = content_is_in(content, folders_fd(folders), walk->name);
+	if (!found)
+		found = content_is_upgraded(content, folders_fd(folders), walk->name, size);
 	if (found)
-		return found < 0 ? folders_fail(folders, "read", walk->name) : 1;
-	return fault_set(folders->fault, EBADMSG, "%s/%s%s%s does not hold what was written to it",
-			 folders->label, folders->path.bytes, folders->path.size ? "/" : "",
-			 walk->name);
+		return found < 0 ? folders_fail(folders, "read", walk->name) : 0;
+	return fault_set(folders->fault, EBADMSG, "%s/%s/%s does not hold what was written to it",
+			 folders->label, folders->path.bytes, walk->name);
 }
 
 int content_check_count(const char *tree, visit_fn *test, uint64_t expected, const char *what,

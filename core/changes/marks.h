@@ -21,6 +21,25 @@
 #define MOVED_FOLDER "fiotree-moved"
 /* maildir and weights keep their files in folders whose names start with this. */
 #define MIX_FOLDER "fiotree-mix."
+/* The name of such a file is its seed, this field as Maildir++ has it, and its size. */
+#define MIX_SIZE_FIELD ",S="
+/* package keeps its stand-in for dpkg's database in files whose names start with this. */
+#define STATUS_FILE "fiotree-status."
+
+/* The kinds of reserved name above. One name can be of several. */
+enum name_kind {
+	NAME_RENAMED = 1 << 0,
+	NAME_MISSING = 1 << 1,
+	NAME_LINK = 1 << 2,
+	NAME_OF_PACKAGE = 1 << 3, /* a file that package keeps only while it works */
+	NAME_MOVED_FOLDER = 1 << 4,
+	NAME_OF_MIX = 1 << 5
+};
+
+/* The bits of enum name_kind; 0 for an ordinary name. Ignores case, as some filesystems do. */
+unsigned name_kinds(const char *name);
+/* The same for a name in the folder with this path. All below a mix's folder is NAME_OF_MIX. */
+unsigned path_kinds(const char *folder, const char *name);
 
 #define MARK_MODE S_IXGRP
 /* Passes alternate between a time and one step later; FAT keeps only even seconds. */
@@ -40,16 +59,5 @@ static inline bool has_several_names(const struct stat *status)
 {
 	return !S_ISDIR(status->st_mode) && status->st_nlink > 1;
 }
-
-/* 1 or 2 for the version of a file that package wrote, by its time; 0 for any other file. */
-static inline unsigned package_version(const struct stat *status)
-{
-	return status->st_mtime == PACKAGE_TIME			   ? 1
-	       : status->st_mtime == PACKAGE_TIME + MARK_TIME_STEP ? 2
-								   : 0;
-}
-
-/* Whether meta or mix may have added this name to the folder with this path in a tree. */
-bool is_added_by_change(const char *folder, const char *name);
 
 #endif

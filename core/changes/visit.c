@@ -4,13 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/changes/marks.h"
+#include "core/os/metadata.h"
 #include "core/sources/backend.h"
 
-/* Refused for a folder of another owner, whose access time then changes. */
+/* The kernel refuses this for another user's folder, whose access time then changes. */
 static void keep_access_time(int folder)
 {
 	fcntl(folder, F_SETFL, O_NOATIME);
@@ -36,8 +37,7 @@ static int visit_entry(struct walk *walk, visit_fn *visit, void *context)
 /* `leave` is optional, and gets each folder after its contents. */
 static int walk_tree(const struct root *root, visit_fn *visit, visit_fn *leave, void *context)
 {
-	/* A descriptor of its own: a copy would share its place in the listing with later passes.
-	 */
+	/* Open the root again: a dup() would share its position in the listing. */
 	int fd = openat(root->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC), result;
 	enum walk_step step;
 	struct walk walk;
@@ -95,25 +95,34 @@ int check_count(const char *tree, visit_fn *test, void *context, uint64_t expect
 	return result;
 }
 
-static int remove_if_marked(void *marks, const struct walk *walk, enum entry_type type)
+static int remove_if_marked(void *kinds, const struct walk *walk, enum entry_type type)
 {
 	const struct folders *folders = &walk->folders;
-	const char *const *mark = marks;
 
-	while (*mark && !strstr(walk->name, *mark) && !strstr(folders->path.bytes, *mark))
-		mark++;
-	if (*mark &&
+	if ((path_kinds(folders->path.bytes, walk->name) & *(unsigned *)kinds) &&
 	    unlinkat(folders_fd(folders), walk->name, type == ENTRY_FOLDER ? AT_REMOVEDIR : 0))
 		return folders_fail(folders, "remove", walk->name);
 	return 0;
 }
 
-static int remove_unless_folder(void *marks, const struct walk *walk, enum entry_type type)
+static int remove_unless_folder(void *kinds, const struct walk *walk, enum entry_type type)
 {
-	return type == ENTRY_FOLDER ? 0 : remove_if_marked(marks, walk, type);
+	return type == ENTRY_FOLDER ? 0 : remove_if_marked(kinds, walk, type);
 }
 
-int remove_marked(const struct root *root, const char *const *marks)
+int remove_marked(const struct root *root, unsigned kinds)
 {
-	return walk_tree(root, remove_unless_folder, remove_if_marked, (void *)marks);
+	return walk_tree(root, remove_unless_folder, remove_if_marked, &kinds);
+}
+
+bool visited_has_xattr(const struct walk *walk, enum entry_type type)
+{
+	const int fd = type == ENTRY_FILE || type == ENTRY_FOLDER
+			       ? os_open_entry(folders_fd(&walk->folders), walk->name, O_RDONLY)
+			       : -1;
+	const bool found = fd >= 0 && os_get_xattr(fd, MARK_XATTR, NULL, 0) >= 0;
+
+	if (fd >= 0)
+		close(fd);
+	return found;
 }

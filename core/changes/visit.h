@@ -11,11 +11,12 @@ typedef int visit_fn(void *context, const struct walk *walk, enum entry_type typ
 
 /* Gives each folder before its contents. */
 int visit_tree(const struct root *root, visit_fn *visit, void *context);
-/* Fails unless `test` returns 1 for `expected` entries of the tree at a path, and 0 for the rest.
- */
+/* Fails unless `test` returns 1 for `expected` entries of the tree, and 0 for the rest. */
 int check_count(const char *tree, visit_fn *test, void *context, uint64_t expected,
 		const char *what, struct fault *fault);
-/* Removes every entry whose path in the tree holds one of `marks`, which ends with NULL. */
-int remove_marked(const struct root *root, const char *const *marks);
+/* Removes every entry that is of one of these `kinds` (enum name_kind). */
+int remove_marked(const struct root *root, unsigned kinds);
+/* Whether the entry that is being visited has the attribute MARK_XATTR. */
+bool visited_has_xattr(const struct walk *walk, enum entry_type type);
 
 #endif

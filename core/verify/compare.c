@@ -221,11 +221,14 @@ static int compare_all(struct tree_comparison *self, finding_fn *take, void *con
 int compare_entries(const char *tree, const struct expected_tree *expected, finding_fn *take,
 		    void *context, struct fault *fault)
 {
-	struct tree_comparison *self = calloc(1, sizeof(*self));
+	struct tree_comparison *self;
 	struct expected_tree shape = *expected;
 	struct fault ignored = { 0 };
 	int result;
 
+	if (!expected->source && !expected->origin)
+		return 0;
+	self = calloc(1, sizeof(*self));
 	if (!self)
 		return fault_set(fault, ENOMEM, "out of memory");
 	self->fault = fault;

@@ -3,10 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/changes/content.h"
 #include "core/changes/marks.h"
 #include "core/os/os.h"
 #include "core/sources/first_names.h"
@@ -24,6 +26,8 @@ struct verification {
 	struct buffer hashes; /* of every expected path: 8 bytes an entry, whatever its depth */
 	struct first_names links;
 	struct buffer first_name;
+	struct source *mix_content;
+	uint64_t mix_files;
 	struct fault *fault;
 };
 
@@ -93,8 +97,8 @@ static int take_finding(const struct finding *finding, void *context)
 	return check_mode(self, finding) ? 1 : check_links(self, finding);
 }
 
-/* It may be one of the names of an expected file. */
-static int note_added_name(struct verification *self, const struct walk *walk)
+/* A name that meta or mix added may be a link to an expected file, or a file of a mix. */
+static int check_added_name(struct verification *self, const struct walk *walk)
 {
 	struct stat status;
 
@@ -102,7 +106,14 @@ static int note_added_name(struct verification *self, const struct walk *walk)
 	    (has_several_names(&status) &&
 	     first_names_note(&self->links, &status, walk->name, &self->first_name) < 0))
 		return folders_fail(&walk->folders, "check", walk->name);
-	return 0;
+	if (!self->expected->mix_files || !is_mix_file(walk, entry_type_of(status.st_mode)))
+		return 0;
+	self->mix_files++;
+	if (self->expected->data == DATA_NONE)
+		return 0;
+	if (!self->mix_content)
+		self->mix_content = content_open(DEFAULT_BLOCK_SIZE, self->fault);
+	return self->mix_content ? content_check_mix_file(self->mix_content, walk) : -1;
 }
 
 static int check_expected(struct verification *self, const struct walk *walk)
@@ -115,8 +126,9 @@ static int check_expected(struct verification *self, const struct walk *walk)
 	if (self->hashes.size && bsearch(&hash, self->hashes.bytes,
 					 self->hashes.size / sizeof(hash), sizeof(hash), by_hash))
 		return 0;
-	if (self->expected->altered && is_added_by_change(folder->bytes, walk->name))
-		return note_added_name(self, walk);
+	if (self->expected->altered &&
+	    (path_kinds(folder->bytes, walk->name) & ~(NAME_RENAMED | NAME_MISSING)))
+		return check_added_name(self, walk);
 	fault_set(self->fault, EBADMSG, "%s/%s%s%s should not be there", self->tree, folder->bytes,
 		  slash, walk->name);
 	return 1;
@@ -135,7 +147,7 @@ static int descend_if_folder(struct walk *walk)
 		return 0;
 	if (walk_descend(walk))
 		return -1;
-	/* Refused for a folder of another owner, whose access time then changes. */
+	/* The kernel refuses this for another user's folder, whose access time then changes. */
 	fcntl(folders_fd(&walk->folders), F_SETFL, os_no_atime);
 	return 0;
 }
@@ -173,6 +185,13 @@ int verify_tree(const char *tree, const struct expected_tree *expected, struct f
 	if (!result && first_names_unfinished(&self.links))
 		result = mismatch(&self, first_names_unfinished(&self.links),
 				  "has a hard link outside the tree", "");
+	if (!result && self.mix_files != expected->mix_files) {
+		fault_set(fault, EBADMSG,
+			  "%s has %" PRIu64 " files of a mix, but the mix left %" PRIu64, tree,
+			  self.mix_files, expected->mix_files);
+		result = 1;
+	}
+	source_free(self.mix_content);
 	first_names_free(&self.links);
 	buffer_free(&self.first_name);
 	buffer_free(&self.hashes);

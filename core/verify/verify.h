@@ -8,6 +8,7 @@
 #include "base/fault.h"
 #include "core/sources/source.h"
 
+/* With neither `source` nor `origin`, the tree began empty. */
 struct expected_tree {
 	const char *source;  /* what tree_source takes: an archive, a pack or gen:PROFILE */
 	const char *origin;  /* or, with no `source`, the folder that the tree is a copy of */
@@ -16,6 +17,7 @@ struct expected_tree {
 	uint64_t limit;	     /* the job's number_ios; 0 for the whole tree */
 	unsigned not_kept;   /* enum keep: what the target could not keep, and the job left out */
 	bool altered;	     /* meta or mix has worked on it: allow for core/changes/marks.h */
+	uint64_t mix_files;  /* how many the last maildir or weights job left; 0 if not known */
 };
 
 /*

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/os/metadata.h"
+#include "core/sources/backend.h"
 #include "core/workloads/meta/operation.h"
 
 static int stat_entry(struct meta_step *step)
@@ -80,14 +80,7 @@ static bool takes_xattr(const char *name, enum entry_type type, const struct sta
 
 static bool has_xattr_mark(const struct walk *walk, const struct stat *status)
 {
-	int fd = S_ISREG(status->st_mode) || S_ISDIR(status->st_mode)
-			 ? os_open_entry(folders_fd(&walk->folders), walk->name, O_RDONLY)
-			 : -1;
-	bool found = fd >= 0 && os_get_xattr(fd, MARK_XATTR, NULL, 0) > 0;
-
-	if (fd >= 0)
-		close(fd);
-	return found;
+	return visited_has_xattr(walk, entry_type_of(status->st_mode));
 }
 
 static int set_xattr(struct meta_step *step)
@@ -199,7 +192,7 @@ static bool is_link(const struct walk *walk, const struct stat *status)
 
 static int remove_links(const struct root *root)
 {
-	return remove_marked(root, (const char *const[]){ MARK_LINK, NULL });
+	return remove_marked(root, NAME_LINK);
 }
 
 static int toggle_link(struct meta_step *step)

@@ -3,16 +3,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/random.h"
 #include "core/changes/append.h"
 #include "core/changes/content.h"
 
-/* As Maildir++ gives a size in a name. */
-#define SIZE_FIELD ",S="
 #define BLOCK_BYTES 4096
 
 static struct range sizes_of(const struct config *config)
@@ -28,8 +24,7 @@ int files_open(struct task *task)
 	if (buffer_resize(&mix_of(task)->block, largest_read))
 		return fault_errno(task->fault, "cannot start the job");
 	if (task_open_prepared(task, ROOT_NEW_OR_OURS) ||
-	    (task_leads_tree(task) &&
-	     remove_marked(&task->root, (const char *const[]){ MIX_FOLDER, NULL })))
+	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_MIX)))
 		return -1;
 	return places_init(mix_places(task), &task->root, (unsigned)config->jobs);
 }
@@ -63,8 +58,9 @@ static struct file *file_at(const struct task *task, size_t index)
 
 static char *name_file(const struct task *task, const struct file *file, char name[NAME_SIZE])
 {
-	snprintf(name, NAME_SIZE, "%" PRIu64 ".%u.%" PRIu64 SIZE_FIELD "%" PRIu64 "%s", file->seed,
-		 task->config->job_index, file->serial, file->size, file->is_flagged ? ":2,S" : "");
+	snprintf(name, NAME_SIZE, "%" PRIu64 ".%u.%" PRIu64 MIX_SIZE_FIELD "%" PRIu64 "%s",
+		 file->seed, task->config->job_index, file->serial, file->size,
+		 file->is_flagged ? ":2,S" : "");
 	return name;
 }
 
@@ -156,6 +152,7 @@ void files_describe(const struct config *config, uint64_t most, struct effects *
 	const uint64_t usual = roundup((sizes.least + sizes.most) / 2, BLOCK_BYTES);
 
 	effects->prepared = config->tree.prepare;
+	effects->replaces_mix_files = true;
 	effects->count_option = "tree_files";
 	effects->count = config->tree.files;
 	effects->extra_entries = most;
@@ -165,13 +162,9 @@ void files_describe(const struct config *config, uint64_t most, struct effects *
 
 static int is_whole_file(void *content, const struct walk *walk, enum entry_type type)
 {
-	const char *mark = strstr(walk->name, SIZE_FIELD);
-
-	if (!mark || type != ENTRY_FILE || !strstr(walk->folders.path.bytes, MIX_FOLDER))
+	if (!is_mix_file(walk, type))
 		return 0;
-	content_select(content, strtoull(walk->name, NULL, 10),
-		       strtoull(mark + strlen(SIZE_FIELD), NULL, 10));
-	return content_require(content, walk);
+	return content_check_mix_file(content, walk) ? -1 : 1;
 }
 
 int files_verify(const struct config *config, const char *tree, uint64_t marked,

@@ -137,8 +137,8 @@ static int write_record(struct task *task)
 	struct subject record;
 	int fd;
 
-	snprintf(name, sizeof(name), "fiotree-status.%u" MARK_NEW, task->config->job_index);
-	snprintf(final_name, sizeof(final_name), "fiotree-status.%u" MARK_OLD,
+	snprintf(name, sizeof(name), STATUS_FILE "%u" MARK_NEW, task->config->job_index);
+	snprintf(final_name, sizeof(final_name), STATUS_FILE "%u" MARK_OLD,
 		 task->config->job_index);
 	fd = subject_find(&record, mix_places(task), PLACE_ROOT, name)
 		     ? -1
@@ -211,7 +211,7 @@ static bool choose(void *context, const struct walk *walk, const struct stat *st
 
 	if (name->type != ENTRY_FILE)
 		return false;
-	name->mark = (uint8_t)package_version(status);
+	name->mark = (uint8_t)content_version(task->source, walk, status);
 	if (!has_several_names(status) && suffix_fits(walk->name, MARK_NEW) &&
 	    ((status->st_mode & S_IRUSR) || !geteuid()))
 		return true;
@@ -221,13 +221,12 @@ static bool choose(void *context, const struct walk *walk, const struct stat *st
 
 static int open_package(struct task *task)
 {
-	static const char *const leftovers[] = { MARK_NEW, MARK_OLD, MARK_LINK, NULL };
 	const struct entry_filter choice = task_choice(task, choose);
 	struct mix *mix = task->state;
 	const struct names *names = &mix->names;
 
 	if (task_open_prepared(task, ROOT_OURS) ||
-	    (task_leads_tree(task) && remove_marked(&task->root, leftovers)) ||
+	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
 	    names_find_to_change(&mix->names, &task->root, &choice))
 		return -1;
 	if (!names->count)
@@ -252,16 +251,11 @@ static int is_whole_version(void *content, const struct walk *walk, enum entry_t
 {
 	struct stat status;
 
-	if (type != ENTRY_FILE || has_suffix(walk->name, MARK_NEW) ||
-	    has_suffix(walk->name, MARK_OLD))
+	if (type != ENTRY_FILE || (name_kinds(walk->name) & NAME_OF_PACKAGE))
 		return 0;
 	if (fstatat(folders_fd(&walk->folders), walk->name, &status, AT_SYMLINK_NOFOLLOW))
 		return folders_fail(&walk->folders, "stat", walk->name);
-	if (!package_version(&status))
-		return 0;
-	content_select_version(content, walk->name, (uint64_t)status.st_size,
-			       package_version(&status));
-	return content_require(content, walk);
+	return content_version(content, walk, &status) > 0;
 }
 
 static int verify_package(const struct config *config, const char *tree, uint64_t marked,

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/changes/reserved.h"
 #include "core/workloads/workload.h"
 
 static int open_sibling(struct task *task, const struct source_options *reading)
@@ -56,7 +57,8 @@ static int open_copy(struct task *task)
 	reading.order = ORDER_INODE;
 	if (task->from_name ? open_sibling(task, &reading) : open_elsewhere(task, path, &reading))
 		return -1;
-	if (task_open_root(task, ROOT_NEW) || folder_source_avoid(task->source, task->root.fd))
+	if (task_open_root(task, ROOT_NEW) || folder_source_avoid(task->source, task->root.fd) ||
+	    reserved_inherit(&task->root, task->from_name))
 		return -1;
 	return task_open_writer(task, &writing, KEEP_KINDS);
 }

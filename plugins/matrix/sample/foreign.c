@@ -104,7 +104,7 @@ static int settle(int (*part)(void *, struct fault *), struct timed_settling *ti
 	return call_in_child(&call, fault);
 }
 
-static int write_side(const struct sample *sample, struct attempt *attempt, struct side *side,
+static int write_side(struct sample *sample, struct attempt *attempt, struct side *side,
 		      const struct probe *probe, struct fault *fault)
 {
 	const char *name = pool_printf("%s.stats.json", attempt->stem);
@@ -114,6 +114,7 @@ static int write_side(const struct sample *sample, struct attempt *attempt, stru
 	side->host = uname(&system) ? NULL : pool_printf("%s", system.nodename);
 	object = side_new(side);
 	probe_report(probe, object);
+	sample_note_settling(sample, attempt, string_at(object, "settle_note"));
 	if (!file_write_json(path_from(sample->files, name), object, fault))
 		words_add(&attempt->side_files, name);
 	json_object_put(object);
@@ -150,7 +151,6 @@ int foreign_run(struct sample *sample, struct attempt *attempt, struct command *
 	phase_end(sample, attempt);
 	side.settle_ns = timed.ns;
 	side.settle_note = timed.settling.note;
-	sample_note_settling(sample, attempt, side.settle_note);
 	if (!phase_judge(sample, attempt, command, &exit, fault))
 		write_side(sample, attempt, &side, probe, fault);
 	probe_free(probe);

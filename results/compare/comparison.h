@@ -12,7 +12,8 @@ struct request {
 	const char *metric; /* one, or several with commas between */
 	const char *baseline;
 	const char *title;
-	bool full; /* every finding and note */
+	bool full;	 /* every finding and note */
+	bool in_percent; /* changes are spelled as in a cover letter */
 	bool gate;
 	double fail_slower;	  /* percent */
 	struct sentences require; /* "delete:p99<=5ms" */
@@ -163,6 +164,7 @@ struct comparison {
 	bool across_columns;
 	size_t test_count; /* the family of Holm's correction */
 	struct standings standings;
+	struct answer *answer;
 
 	struct sentences findings; /* the answer first; they include the causes */
 	struct sentences notes;	   /* noise, outliers, short runs, too few repeats */

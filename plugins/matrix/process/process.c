@@ -160,6 +160,7 @@ int command_run(struct command *command, struct fault *fault)
 		status = fault_errno(fault, "cannot start %s", label);
 	else
 		status = supervise(&task, label, command->timeout, command->is_clean_up, fault);
+	command->status = status;
 	command->out = take_output(execution.out);
 	command->err = take_output(execution.err);
 	if (status <= 0)

@@ -28,7 +28,8 @@ struct command {
 	double timeout;		  /* in seconds; 0 for none */
 	enum descendants descendants;
 	bool is_clean_up; /* runs to its end after Ctrl-C too */
-	/* What it printed: filled in by command_run(). */
+	/* Filled in by command_run(). */
+	int status; /* the exit status, 128 plus a signal's number, or -1 without either */
 	char *out;
 	char *err;
 };

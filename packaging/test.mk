@@ -28,7 +28,7 @@ $(BUILD)/tests/packaging-e2e: $(call e2e,packaging) $(call e2e,plugins/phoronix)
 $(E2E_SUITES:%=$(BUILD)/%):
 	$(call link,json-c criterion)
 
-.PHONY: test check suites upstream lint lint-format lint-includes lint-shell lint-tidy format
+.PHONY: test check unit coverage suites upstream lint lint-format lint-includes lint-shell lint-tidy format
 test:
 	@packaging/setup test
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint
@@ -46,6 +46,20 @@ check:
 	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%) $(UNIT_SUITES:%=$(BUILD)/asan/%) \
 		$(E2E_SUITES:%=$(BUILD)/%) $(GUEST_SUITES:%=$(BUILD)/%) $(POSIX_SUITES) \
 		FIO='$(SECOND_FIO)' $(BUILD)/second/tests/engines-e2e
+
+unit:
+	@$(MAKE) $(PARALLEL) all $(UNIT_SUITES:%=$(BUILD)/%)
+	@packaging/run-tests $(UNIT_SUITES:%=$(BUILD)/%)
+
+# The counters are mapped from files, since fio's jobs and the runner's children end without exit().
+COVERAGE := $(abspath $(BUILD))/coverage
+COVERED_SUITES ?= $(UNIT_SUITES) $(filter-out %/packaging-e2e,$(E2E_SUITES))
+coverage:
+	@packaging/setup test
+	@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) FIO_HEADERS=$(FIO_HEADERS) CC=clang CFLAGS='-O1 -g' \
+		SANITIZE='-fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation \
+		-Qunused-arguments' all $(COVERED_SUITES:%=$(COVERAGE)/%)
+	@packaging/coverage $(COVERAGE) $(COVERED_SUITES:%=$(COVERAGE)/%)
 
 upstream:
 	@packaging/upstream-build $(BUILD)/upstream

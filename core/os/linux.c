@@ -27,13 +27,23 @@
 
 const int os_no_atime = O_NOATIME, os_name_only = O_PATH;
 
+/*
+ * A fio that was built against an old C library exports stubs of statx() and syncfs() that only
+ * fail, and they would take the place of the library's.
+ */
+static int call_statx(int fd, const char *path, int flags, unsigned mask, struct statx *status)
+{
+	return (int)syscall(SYS_statx, fd, path, flags, mask, status);
+}
+
 int os_identity(int fd, struct inode_identity *identity)
 {
 	struct statx status;
 	struct statfs volume;
 	long generation = 0;
 
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) || fstatfs(fd, &volume))
+	if (call_statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) ||
+	    fstatfs(fd, &volume))
 		return -1;
 	*identity = (struct inode_identity){ .inode = status.stx_ino };
 	if (volume.f_type == MSDOS_SUPER_MAGIC || volume.f_type == EXFAT_TYPE)
@@ -87,24 +97,27 @@ int os_is_mount_point(const char *path)
 {
 	struct statx status;
 
-	if (statx(AT_FDCWD, path, 0, 0, &status))
+	if (call_statx(AT_FDCWD, path, 0, 0, &status))
 		return -1;
 	return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 int os_sync_filesystem(int fd)
 {
-	return syncfs(fd);
+	return (int)syscall(SYS_syncfs, fd);
 }
 
-const char *os_sync_doubt(int fd)
+struct side_note os_sync_doubt(int fd)
 {
 	struct statfs status;
 
 	if (!fstatfs(fd, &status) && status.f_type != FUSE_TYPE)
-		return NULL;
-	return "syncfs does not reach a FUSE server, so all of this machine's filesystems were "
-	       "synced; what the server still holds, or has sent elsewhere, was not";
+		return (struct side_note){ 0 };
+	return (struct side_note){
+		"fuse_server",
+		"syncfs does not reach a FUSE server, so all of this machine's filesystems were "
+		"synced; what the server still holds, or has sent elsewhere, was not"
+	};
 }
 
 int os_unmount(const char *path)
@@ -113,14 +126,31 @@ int os_unmount(const char *path)
 	return (int)syscall(SYS_umount2, path, 0);
 }
 
-int os_watch_filesystem(const char *path)
+static int watch_for(const char *path, uint32_t event)
 {
 	int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 
-	if (watch < 0 || inotify_add_watch(watch, path, IN_UNMOUNT) >= 0)
+	if (watch < 0 || inotify_add_watch(watch, path, event) >= 0)
 		return watch;
 	close(watch);
 	return -1;
+}
+
+int os_watch_writes(const char *path)
+{
+	return watch_for(path, IN_MODIFY);
+}
+
+int os_clear_watch(int watch)
+{
+	struct inotify_event events[8];
+
+	return read(watch, events, sizeof(events)) < 0 && errno != EAGAIN ? -1 : 0;
+}
+
+int os_watch_filesystem(const char *path)
+{
+	return watch_for(path, IN_UNMOUNT);
 }
 
 /* IN_UNMOUNT comes when the filesystem shuts down, whichever namespace had the last mount. */

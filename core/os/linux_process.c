@@ -1,5 +1,4 @@
-#include <errno.h>
-#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,16 +18,20 @@ int os_die_with_parent(void)
 	return prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-int os_await_child(pid_t child, int milliseconds)
+int os_watch_child(pid_t child)
 {
-	struct pollfd watch = { .fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN };
-	int ready;
+	return (int)syscall(SYS_pidfd_open, child, 0);
+}
 
-	if (watch.fd < 0)
-		return -1;
-	ready = poll(&watch, 1, milliseconds);
-	close(watch.fd);
-	return ready < 0 && errno == EINTR ? 0 : ready;
+/* Without the privilege this fails, and lines of a busy command are only seen later. */
+void os_prefer_thread(bool is_preferred)
+{
+	static _Thread_local bool was_raised;
+
+	if (is_preferred ? sched_getscheduler(0) == SCHED_OTHER : was_raised)
+		was_raised = !sched_setscheduler(0, is_preferred ? SCHED_FIFO : SCHED_OTHER,
+						 &(struct sched_param){ is_preferred }) &&
+			     is_preferred;
 }
 
 int os_adopt_orphans(void)

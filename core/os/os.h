@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/note.h"
 
 /* The BSDs declare it in no header. */
 extern char **environ; /* NOLINT(readability-redundant-declaration) */
@@ -43,8 +44,8 @@ bool os_inode_order_helps(int fd);
 
 int os_is_mount_point(const char *path);
 int os_sync_filesystem(int fd);
-/* NULL if that gets the data to the storage. Otherwise, what even a sync() of all may miss. */
-const char *os_sync_doubt(int fd);
+/* Empty if that gets the data to the storage. Otherwise, what even a sync() of all may miss. */
+struct side_note os_sync_doubt(int fd);
 int os_unmount(const char *path);
 /* A descriptor that does not keep the filesystem busy, and tells when its last mount is gone. */
 int os_watch_filesystem(const char *path);
@@ -65,14 +66,20 @@ bool os_has_xattr(int fd, const char *key);
 /* Sets it, and says whether it is then there. */
 bool os_keeps_xattr(int fd, const char *key);
 
+int os_write_all(int fd, const void *bytes, size_t size);
 /* A file with no name in `folder`, or in memory if that is NULL. */
 int os_nameless_file(const char *folder);
 /* Maps part of a file for reading, with its pages present. MAP_FAILED on failure. */
 void *os_map_present(int fd, off_t offset, size_t size);
 
 int os_die_with_parent(void);
-/* 1 if the child ends within that time, or else 0. It is left for a wait() to collect. */
-int os_await_child(pid_t child, int milliseconds);
+/* Descriptors for poll(): readable once the child has ended, or the file was written to. */
+int os_watch_child(pid_t child);
+int os_watch_writes(const char *path);
+/* Makes the second kind wait for the next write. */
+int os_clear_watch(int watch);
+/* Where allowed, lets this thread run as soon as it wakes, however busy the CPUs are. */
+void os_prefer_thread(bool is_preferred);
 /* Descendants whose parent ends become children of this process. */
 int os_adopt_orphans(void);
 /* Kills and collects all children of this thread, and those that it adopts meanwhile. */

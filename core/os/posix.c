@@ -132,10 +132,23 @@ int os_sync_filesystem(UNUSED int fd)
 	return 0;
 }
 
-const char *os_sync_doubt(UNUSED int fd)
+struct side_note os_sync_doubt(UNUSED int fd)
 {
-	return "this build syncs all of the machine's filesystems, and POSIX lets that return "
-	       "before the writes are done";
+	return (struct side_note){
+		"sync_may_return_early",
+		"this build syncs all of the machine's filesystems, and that may "
+		"return before the writes are done; only an unmount settles"
+	};
+}
+
+int os_watch_writes(UNUSED const char *path)
+{
+	return fail_with(ENOTSUP);
+}
+
+int os_clear_watch(UNUSED int watch)
+{
+	return 0;
 }
 
 int os_watch_filesystem(UNUSED const char *path)

@@ -1,7 +1,6 @@
 /* Takes the place of core/probe/, which reads what only Linux has: every count is null. */
-#include <stdio.h>
-
 #include "base/json.h"
+#include "base/note.h"
 #include "core/probe/probe.h"
 
 #define UNUSED __attribute__((unused))
@@ -32,12 +31,10 @@ void probe_stop(UNUSED struct probe *probe)
 void probe_report(const struct probe *probe, struct json_object *side)
 {
 	static const char *const parts[] = { "device", "filesystem", "requests", "seeks" };
-	char key[32];
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		json_put(side, parts[i], NULL);
-		snprintf(key, sizeof(key), "%s_note", parts[i]);
-		json_put_text(side, key, probe->note);
+		note_put(side, parts[i], (struct side_note){ "unsupported", probe->note });
 	}
 }
 

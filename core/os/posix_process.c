@@ -46,20 +46,16 @@ int os_die_with_parent(void)
 	return errno || pthread_detach(watcher) ? -1 : 0;
 }
 
-int os_await_child(pid_t child, int milliseconds)
+int os_watch_child(pid_t child)
 {
-	const struct timespec pause = { .tv_nsec = MILLISECOND };
+	(void)child;
+	errno = ENOTSUP;
+	return -1;
+}
 
-	for (int waited = 0; waited < milliseconds; waited++) {
-		siginfo_t ended = { 0 };
-
-		if (waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT))
-			return -1;
-		if (ended.si_pid)
-			return 1;
-		nanosleep(&pause, NULL);
-	}
-	return 0;
+void os_prefer_thread(bool is_preferred)
+{
+	(void)is_preferred;
 }
 
 /* Orphans go to init here, so there are never any to end. */

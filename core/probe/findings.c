@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/note.h"
 
 static struct json_object *device_json(const struct findings *findings)
 {
@@ -17,9 +18,11 @@ static struct json_object *device_json(const struct findings *findings)
 		json_put_measured(device, counter_name(i), findings->counters.value[i],
 				  !findings->counters.missing[i]);
 	if (findings->counters.missing[COUNT_FLUSHES])
-		json_put_nonempty(
-			device, "flushes_note",
-			"only whole disks with a request queue count flushes, since Linux 5.5");
+		note_put(
+			device, "flushes",
+			(struct side_note){
+				"unsupported",
+				"only whole disks with a request queue count flushes, since Linux 5.5" });
 	return device;
 }
 
@@ -80,14 +83,14 @@ static struct json_object *seeks_json(const struct findings *findings)
 void findings_to_json(const struct findings *findings, struct json_object *side)
 {
 	const struct {
-		const char *key, *note_key;
+		const char *key;
 		const struct fault *note;
 		struct json_object *(*build)(const struct findings *findings);
 	} parts[] = {
-		{ "device", "device_note", &findings->device_note, device_json },
-		{ "filesystem", "filesystem_note", &findings->filesystem_note, filesystem_json },
-		{ "requests", "requests_note", &findings->requests_note, requests_json },
-		{ "seeks", "seeks_note", &findings->seeks_note, seeks_json },
+		{ "device", &findings->device_note, device_json },
+		{ "filesystem", &findings->filesystem_note, filesystem_json },
+		{ "requests", &findings->requests_note, requests_json },
+		{ "seeks", &findings->seeks_note, seeks_json },
 	};
 
 	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++) {
@@ -95,6 +98,6 @@ void findings_to_json(const struct findings *findings, struct json_object *side)
 			json_put(side, parts[i].key, NULL);
 		else
 			json_put(side, parts[i].key, parts[i].build(findings));
-		json_put_nonempty(side, parts[i].note_key, parts[i].note->text);
+		note_put(side, parts[i].key, note_of_fault(parts[i].note));
 	}
 }

@@ -153,7 +153,7 @@ int members_find_at(int folder, struct members *members, struct fault *fault)
 	if ((uint32_t)filesystem.f_type == BTRFS_SUPER_MAGIC)
 		return add_btrfs_devices(members, folder, fault);
 	if (!major(status.st_dev))
-		return fault_set(fault, ENODEV, "the filesystem has no block device of its own");
+		return fault_set(fault, ENOTBLK, "the filesystem has no block device of its own");
 	if (add_device(members, status.st_dev, fault))
 		return -1;
 	memcpy(members->kernel_name, members->devices[0].name, sizeof(members->kernel_name));

@@ -65,9 +65,9 @@ struct probe *probe_new(const char *folder, enum trace_level level)
 		return NULL;
 	found = &probe->found;
 	if (level < TRACE_WRITES)
-		fault_set(&found->requests_note, ENODATA, "not traced: set tree_trace=writes");
+		fault_set(&found->requests_note, ECANCELED, "not traced: set tree_trace=writes");
 	if (level < TRACE_SEEKS)
-		fault_set(&found->seeks_note, ENODATA, "not traced: set tree_trace=seeks");
+		fault_set(&found->seeks_note, ECANCELED, "not traced: set tree_trace=seeks");
 	if (members_find(folder, &found->members, &found->device_note))
 		pass_on(&found->device_note, &found->requests_note);
 	if (found->requests_note.code || open_write_events(probe, &found->requests_note))

@@ -8,7 +8,7 @@
 int settle_sync(struct settling *settling, int directory)
 {
 	settling->note = os_sync_doubt(directory);
-	settling->syncs_all = settling->note;
+	settling->syncs_all = settling->note.reason;
 	if (os_sync_filesystem(directory))
 		return -1;
 	if (!settling->syncs_all)
@@ -29,10 +29,16 @@ int settle_unmount(struct settling *settling, const char *path)
 	if (settling->syncs_all)
 		sync();
 	if (!settling->watches)
-		settling->note = "cannot tell whether another mount keeps the filesystem up";
+		settling->note = (struct side_note){
+			"other_mount_unknown",
+			"cannot tell whether another mount keeps the filesystem up"
+		};
 	else if (!os_filesystem_is_gone(settling->watch))
-		settling->note = "another mount keeps the filesystem up, so it was only synced: "
-				 "its caches stay warm, and the work of an unmount was not timed";
+		settling->note = (struct side_note){
+			"other_mount",
+			"another mount keeps the filesystem up, so it was only synced: "
+			"its caches stay warm, and the work of an unmount was not timed"
+		};
 	return 0;
 }
 

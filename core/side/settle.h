@@ -4,9 +4,11 @@
 
 #include <stdbool.h>
 
+#include "base/note.h"
+
 /* Starts zeroed. Failures are -1 with errno set. */
 struct settling {
-	const char *note; /* why work may be left undone; NULL if none is */
+	struct side_note note; /* why work may be left undone */
 	bool syncs_all;
 	bool watches;
 	int watch;

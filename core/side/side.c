@@ -15,9 +15,10 @@ static void put_time(struct json_object *object, const char *key, uint64_t ns)
 struct json_object *side_new(const struct side *side)
 {
 	static const char *const unfilled[] = {
-		"cpu",	    "entries", "bytes",	     "calls",  "space",	  "written_bytes",
-		"fsync",    "series",  "operations", "passes", "ramp_ns", "marked",
-		"not_kept", "device",  "requests",   "seeks"
+		"cpu",		 "entries", "bytes",	"calls",      "space",
+		"written_bytes", "fsync",   "series",	"operations", "passes",
+		"ramp_ns",	 "marked",  "not_kept", "lines",      "target_iops",
+		"due_latency",	 "device",  "requests", "seeks"
 	};
 	struct json_object *object = json_new_object();
 
@@ -28,13 +29,14 @@ struct json_object *side_new(const struct side *side)
 	json_put_number(object, "job_index", side->job_index);
 	json_put_number(object, "jobs", side->jobs);
 	put_text(object, "tree", side->tree);
-	put_text(object, "error", side->error);
+	put_text(object, "error", side->error.text);
+	put_text(object, "error_reason", side->error.reason);
 	put_text(object, "stopped_by", side->stopped_by);
 	put_time(object, "start_ns", side->start_ns);
 	put_time(object, "work_ns", side->work_ns);
 	put_text(object, "settle", settle_names[side->settle]);
 	put_time(object, "settle_ns", side->settle_ns);
-	put_text(object, "settle_note", side->settle_note);
+	note_put(object, "settle", side->settle_note);
 	put_time(object, "total_ns", side->total_ns);
 	for (size_t i = 0; i < COUNT_OF(unfilled); i++)
 		json_put(object, unfilled[i], NULL);

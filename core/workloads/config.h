@@ -13,6 +13,7 @@ struct workload;
 /* The tree_ options that several workloads use. Texts are borrowed, and NULL where not set. */
 struct tree_options {
 	const char *name, *host, *source, *from, *preserve, *stats, *times, *command, *prepare;
+	const char *script, *prepare_script, *env, *output, *done;
 	const char *setup_to, *setup_from;
 	unsigned data;	 /* enum tree_data */
 	unsigned fsync;	 /* enum fsync_policy */
@@ -42,7 +43,7 @@ struct config {
 	size_t block_size;
 	unsigned job_index;
 	uint64_t entries_per_second; /* rate_iops; 0 for no limit */
-	bool read_only, is_thread;
+	bool is_poisson, read_only, is_thread;
 };
 
 enum option_type {

@@ -13,6 +13,15 @@ struct interruption {
 	void *context;
 };
 
+/* What a job and its opaque workload tell each other. */
+struct command_progress {
+	int output_file, done_file; /* for save(); -1 for none */
+	uint64_t lines;		    /* that $FIOTREE_DONE had when perform() returned */
+	bool sees_each_line;	    /* a new line wakes perform() at once */
+	bool is_cut_short;	    /* by `deadline_ns` */
+	char last_lines[400];	    /* that a failed command printed */
+};
+
 /* One job's share of a workload. */
 struct task {
 	const struct config *config;
@@ -40,6 +49,8 @@ struct task {
 	uint64_t skipped;      /* entries of a kind that the target lacks */
 	uint64_t freed_bytes;  /* counted only with tree_reclaim */
 	uint64_t child_user_ns, child_system_ns;
+	struct command_progress command;
+	const char *failure_reason; /* optional: the side file's error_reason */
 };
 
 #define NO_ENTRY ENTRY_TYPES
@@ -56,7 +67,7 @@ struct workload {
 	enum direction direction;
 	/* Optional, where it depends on the options; see config_direction(). */
 	enum direction (*direction_of)(const struct config *config);
-	bool opaque;	/* its one operation is no entry, and its bytes and calls are unknown */
+	bool opaque;	/* it runs a command, whose entries, bytes and calls are unknown */
 	bool can_share; /* several jobs may work in one tree */
 	/* Optional: options that only it uses, as offsets into `config.own`. */
 	const struct tree_option *options;
@@ -86,6 +97,8 @@ struct workload {
 	 * steadystate. On the clock.
 	 */
 	int (*restart)(struct task *task);
+	/* Optional: writes its own result files, off the clock, even after a failed open. */
+	void (*save)(struct task *task);
 	/* Optional: closes what `state` holds open on the target. May be called again. */
 	void (*release)(struct task *task);
 	/* Optional: frees the rest of `state`, even after a failed open. */

@@ -1,6 +1,7 @@
 /* What fio's own accounts would miss: jobs that move no bytes, children, a late settle step. */
 #include "engines/adapter/adapter.h"
 #include "engines/job/entries.h"
+#include "engines/job/lines.h"
 
 /*
  * Terse version 3 has no columns for trim, so there a delete counts as write. With JSON beside
@@ -28,6 +29,9 @@ void accounts_complete(struct thread_data *td, enum fio_ddir direction, const st
 {
 	td->ts.usr_time += job->task.child_user_ns / 1000000;
 	td->ts.sys_time += job->task.child_system_ns / 1000000;
+	if (lines_doubt(job).reason)
+		td->o.clat_percentiles = td->o.lat_percentiles = td->ts.clat_percentiles =
+			td->ts.lat_percentiles = 0;
 	if (!td->io_bytes[direction])
 		td->ts.runtime[direction] = (job->total_ns + 999999) / 1000000;
 }

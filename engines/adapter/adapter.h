@@ -33,7 +33,9 @@ int engine_setup(struct thread_data *td);
 /* Reads the config, and says all that is wrong with the options in one message. */
 bool is_refused(struct thread_data *td, struct config *config);
 void pose_as_endless_file(struct thread_data *td, enum fio_ddir direction);
-void report_fault(struct thread_data *td, const struct fault *fault, bool aloud);
+/* `last_lines` is what a failed command printed, or empty. */
+void report_fault(struct thread_data *td, const struct fault *fault, const char *last_lines,
+		  bool aloud);
 void print_warning(const char *text);
 
 enum fio_ddir direction_for(const struct config *config);

@@ -1,17 +1,18 @@
 #include "engines/adapter/burst.h"
 
 #include "engines/job/entries.h"
+#include "engines/job/lines.h"
 
 #define LONGEST_BURST 256
 
-bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction)
+bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction, const struct job *job)
 {
 	const struct thread_options *options = &td->o;
 
-	return !should_check_rate(td) && !options->thinktime && !options->max_latency[direction] &&
-	       !td->lat_log && !td->clat_log && !td->clat_hist_log && !per_unit_log(td->bw_log) &&
-	       !per_unit_log(td->iops_log) && options->stats && !options->disable_lat &&
-	       !options->disable_clat;
+	return !job->config.entries_per_second && !options->thinktime &&
+	       !options->max_latency[direction] && !td->lat_log && !td->clat_log &&
+	       !td->clat_hist_log && !per_unit_log(td->bw_log) && !per_unit_log(td->iops_log) &&
+	       options->stats && !options->disable_lat && !options->disable_clat;
 }
 
 /* Adds to the count, the mean and the sum of squared deviations, by Chan's formula. */
@@ -71,32 +72,40 @@ static uint64_t *coarse_bin(struct thread_stat *ts, uint64_t ns)
 	return &bins[bin];
 }
 
+/* Each of the latencies stands for `weight` operations. */
 static void book_latencies(struct thread_stat *ts, enum fio_ddir direction,
-			   const uint64_t *latencies, size_t count)
+			   const uint64_t *latencies, size_t count, uint64_t weight)
 {
-	const struct io_stat stat = stat_of(latencies, count);
+	struct io_stat stat = stat_of(latencies, count);
 
+	stat.samples *= weight;
+	stat.S.u.f *= (double)weight;
 	merge_stat(&ts->clat_stat[direction], &stat);
 	merge_stat(&ts->lat_stat[direction], &stat);
 	for (size_t i = 0; i < count; i++) {
 		const unsigned bin = fine_bin(latencies[i]);
 
 		if (ts->clat_percentiles)
-			ts->io_u_plat[FIO_CLAT][direction][bin]++;
+			ts->io_u_plat[FIO_CLAT][direction][bin] += weight;
 		if (ts->lat_percentiles)
-			ts->io_u_plat[FIO_LAT][direction][bin]++;
-		++*coarse_bin(ts, latencies[i]);
+			ts->io_u_plat[FIO_LAT][direction][bin] += weight;
+		*coarse_bin(ts, latencies[i]) += weight;
 	}
 }
 
 void burst_run(struct thread_data *td, enum fio_ddir direction, struct job *job)
 {
 	uint64_t latencies[LONGEST_BURST], bytes = 0;
-	const size_t count = entries_do_burst(job, latencies, LONGEST_BURST, &bytes);
+	const bool has_lines = job->workload->opaque;
+	const uint64_t count = has_lines ? lines_take(job, UINT_MAX, false)
+					 : entries_do_burst(job, latencies, LONGEST_BURST, &bytes);
 
 	if (!count)
 		return;
-	book_latencies(&td->ts, direction, latencies, count);
+	if (has_lines)
+		book_latencies(&td->ts, direction, &job->lines.latency_ns, 1, count);
+	else
+		book_latencies(&td->ts, direction, latencies, count, 1);
 	td->io_issues[direction] += count;
 	td->io_blocks[direction] += count;
 	td->this_io_blocks[direction] += count;

@@ -7,7 +7,7 @@
 
 #include "engines/adapter/adapter.h"
 
-bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction);
+bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction, const struct job *job);
 /* From prep(): does some entries, and adds them to fio's figures. */
 void burst_run(struct thread_data *td, enum fio_ddir direction, struct job *job);
 

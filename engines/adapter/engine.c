@@ -5,6 +5,7 @@
 #include "core/os/os.h"
 #include "engines/adapter/burst.h"
 #include "engines/job/entries.h"
+#include "engines/job/lines.h"
 #include "engines/job/side_file.h"
 #include "engines/job/summary.h"
 
@@ -20,6 +21,19 @@ static void take_over_limits(struct thread_data *td)
 {
 	td->o.number_ios = td->o.timeout = td->o.ramp_time = 0;
 	td->o.time_based = 1;
+	td->flags &= ~TD_F_CHECK_RATE;
+	/* A pause would not slow a command, but only make its lines seem late. */
+	if (this_workload->opaque)
+		td->o.thinktime = 0;
+}
+
+/* Since 3.42, fio notes ramp_time in a state of its own, which this function sets. */
+#pragma weak td_ramp_period_init
+int td_ramp_period_init(struct thread_data *td); /* NOLINT(readability-redundant-declaration) */
+
+static int end_fio_ramp(struct thread_data *td)
+{
+	return td_ramp_period_init ? td_ramp_period_init(td) : 0;
 }
 
 /* A status report waits for every job's CPU time, and meanwhile no other job can end. */
@@ -103,7 +117,8 @@ static int init(struct thread_data *td)
 static void report_failure(struct thread_data *td, struct engine *engine)
 {
 	if (!engine->reported)
-		report_fault(td, &engine->job.fault, team_fail(engine->job.team));
+		report_fault(td, &engine->job.fault, engine->job.task.command.last_lines,
+			     team_fail(engine->job.team));
 	engine->reported = true;
 }
 
@@ -112,7 +127,7 @@ static int prep(struct thread_data *td, struct io_u *io_u)
 	struct engine *engine = td->io_ops_data;
 	struct job *job = &engine->job;
 
-	if (burst_is_allowed(td, engine->direction))
+	if (burst_is_allowed(td, engine->direction, job))
 		burst_run(td, engine->direction, job);
 	if (td->ss.dur)
 		steady_state_follow(td, job);
@@ -135,13 +150,33 @@ static int prep(struct thread_data *td, struct io_u *io_u)
 	return 1;
 }
 
+/* fio waited for a whole batch of lines, and is to count this line's share of that time. */
+static bool take_line(struct job *job, struct io_u *io_u)
+{
+	const bool has_line = lines_take(job, 1, true);
+	struct timespec *start = &io_u->issue_time;
+	int64_t ns;
+
+	fio_gettime(start, NULL);
+	ns = start->tv_sec * 1000000000LL + start->tv_nsec - (int64_t)job->lines.latency_ns;
+	if (ns < 0)
+		ns = 0;
+	*start = io_u->start_time = (struct timespec){ ns / 1000000000, ns % 1000000000 };
+	return has_line;
+}
+
 static enum fio_q_status queue(struct thread_data *td, struct io_u *io_u)
 {
 	struct job *job = &((struct engine *)td->io_ops_data)->job;
 	uint64_t bytes = 0;
+	bool counts;
 
+	if (io_u->ddir == DDIR_SYNC)
+		counts = job_settle(job);
+	else
+		counts = this_workload->opaque ? take_line(job, io_u) : entries_do_one(job, &bytes);
 	/* fio counts nothing for DDIR_WAIT. */
-	if (!(io_u->ddir == DDIR_SYNC ? job_settle(job) : entries_do_one(job, &bytes)))
+	if (!counts)
 		io_u->ddir = DDIR_WAIT;
 	io_u->xfer_buflen = bytes;
 	return FIO_Q_COMPLETED;
@@ -223,6 +258,7 @@ struct ioengine_ops engine_ops = {
 	.flags = FIO_SYNCIO | FIO_NOEXTEND,
 	.setup = engine_setup,
 	.init = init,
+	.post_init = end_fio_ramp,
 	.prep = prep,
 	.queue = queue,
 	.cleanup = cleanup,

@@ -64,7 +64,9 @@ int read_config(struct thread_data *td, struct config *config, struct fault *fau
 	for (size_t i = 0; fio_tree_options[i].name; i++)
 		if (values[i])
 			set_option(config, tree_option_at(i), values[i], fault);
-	config->entries_per_second = td->o.rate_iops[direction_for(config)];
+	if (!this_workload->opaque)
+		config->entries_per_second = td->o.rate_iops[direction_for(config)];
+	config->is_poisson = td->o.rate_process == RATE_PROCESS_POISSON;
 	if (fio_option_is_set(&td->o, bs))
 		config->block_size = td->o.bs[direction_for(config)];
 	if (config->block_size > LARGEST_BLOCK)

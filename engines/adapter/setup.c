@@ -4,10 +4,12 @@
 /* fio wraps round at its end. */
 #define FILE_SIZE (1ULL << 50)
 
-void report_fault(struct thread_data *td, const struct fault *fault, bool aloud)
+void report_fault(struct thread_data *td, const struct fault *fault, const char *last_lines,
+		  bool aloud)
 {
 	if (aloud)
-		log_err("%s: %s: %s\n", engine_ops.name, td->o.name, fault->text);
+		log_err("%s: %s: %s%s%s\n", engine_ops.name, td->o.name, fault->text,
+			*last_lines ? "; its last lines: " : "", last_lines);
 	td_verror(td, fault->code, engine_ops.name);
 }
 
@@ -84,7 +86,7 @@ static struct team *make_team(struct thread_data *td)
 		free(directory);
 	}
 	if (fault.code)
-		report_fault(td, &fault, true);
+		report_fault(td, &fault, "", true);
 	else
 		mention_current_folder(td);
 	return fault.code ? NULL : team;

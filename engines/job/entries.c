@@ -5,7 +5,6 @@
 
 #include "engines/job/side_file.h"
 
-#define NS_PER_SECOND 1000000000
 /* Short enough not to delay a signal or a status report, or to blur a log of rates. */
 #define BURST_NS 200000
 
@@ -19,19 +18,6 @@ static int next_pass(struct job *job)
 	return job->workload->restart(&job->task) ? -1 : job->workload->more(&job->task);
 }
 
-/* What rate_iops does on fio's clock. */
-static void pace(const struct config *config, uint64_t entries, uint64_t elapsed_ns)
-{
-	double due_ns = (double)entries * NS_PER_SECOND / (double)config->entries_per_second;
-	uint64_t early_ns = due_ns > (double)elapsed_ns ? (uint64_t)due_ns - elapsed_ns : 0;
-	struct timespec pause = { (time_t)(early_ns / NS_PER_SECOND),
-				  (long)(early_ns % NS_PER_SECOND) };
-
-	/* A signal cuts it short, and the next entry makes up for that. */
-	if (early_ns)
-		nanosleep(&pause, NULL);
-}
-
 /* Unless the job is time_based, this ends with a pass, so that the timed passes are whole. */
 int entries_ramp(struct job *job)
 {
@@ -41,7 +27,8 @@ int entries_ramp(struct job *job)
 	int more = job->workload->more(task);
 	bool is_over = false;
 
-	for (uint64_t entries = 1; more > 0 && !is_over; entries++) {
+	pace_start(&job->pace, config, from_ns);
+	while (more > 0 && !is_over) {
 		uint64_t elapsed_ns;
 
 		if (task->interruption.is_wanted(task->interruption.context))
@@ -51,8 +38,9 @@ int entries_ramp(struct job *job)
 		is_over = elapsed_ns >= config->ramp_ns && (!more || is_time_based(config));
 		if (!more)
 			more = next_pass(job);
-		if (config->entries_per_second && elapsed_ns < config->ramp_ns)
-			pace(config, entries, elapsed_ns);
+		pace_advance(&job->pace);
+		if (config->entries_per_second && !is_over)
+			pace_wait(&job->pace, from_ns + config->ramp_ns, &task->interruption);
 	}
 	job->ramp_ns = now_ns() - from_ns;
 	job->has_looked_ahead = more > 0;
@@ -61,7 +49,7 @@ int entries_ramp(struct job *job)
 
 static void book_fsync(void *context, uint64_t spent_ns)
 {
-	operations_add(context, "fsync", spent_ns);
+	latency_add(context, spent_ns, 1);
 }
 
 void entries_reset(struct job *job)
@@ -83,7 +71,8 @@ void entries_end(struct job *job, const char *option)
 
 bool entries_have_ended(struct job *job)
 {
-	if (job->task.deadline_ns && now_ns() >= job->task.deadline_ns)
+	/* A command keeps the deadline itself, since it must be killed. */
+	if (job->task.deadline_ns && !job->workload->opaque && now_ns() >= job->task.deadline_ns)
 		entries_end(job, "runtime");
 	return job->work_ns;
 }
@@ -103,7 +92,12 @@ static uint64_t book_latency(struct job *job, uint64_t from_ns, uint64_t bytes)
 {
 	const uint64_t end_ns = now_ns();
 
-	series_add(&job->series, end_ns - job->start_ns, end_ns - from_ns, bytes);
+	series_add(&job->series, end_ns - job->start_ns,
+		   (struct series_slot){ 1, bytes, end_ns - from_ns, end_ns - from_ns });
+	if (job->config.entries_per_second) {
+		latency_add(&job->due_latency, end_ns - pace_due_ns(&job->pace), 1);
+		pace_advance(&job->pace);
+	}
 	if (job->task.operation)
 		operations_add(&job->operations, job->task.operation, end_ns - from_ns);
 	return end_ns;
@@ -146,7 +140,8 @@ static inline bool do_entry(struct job *job, uint64_t *time_ns, uint64_t *bytes)
 bool entries_do_one(struct job *job, uint64_t *bytes)
 {
 	/* Only the first entry can show that the workload names its operations. */
-	const bool is_timed = job->task.calls || job->task.operation || !job->entries;
+	const bool is_timed = job->task.calls || job->task.operation || !job->entries ||
+			      job->config.entries_per_second;
 
 	return do_entry(job, &(uint64_t){ is_timed ? now_ns() : 0 }, bytes);
 }

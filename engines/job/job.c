@@ -47,7 +47,8 @@ static int choose_names(struct job *job)
 		return fault_errno(&job->fault, "cannot get the host name");
 	if (add_suffix(job, &job->tree_name, tree->name, tree->shared) ||
 	    add_suffix(job, &job->from_name, tree->from, tree->shared) ||
-	    add_suffix(job, &job->side_path, tree->stats, false))
+	    add_suffix(job, &job->side_path, tree->stats, false) ||
+	    add_suffix(job, &job->output_path, tree->output, false))
 		return fault_errno(&job->fault, "cannot name the tree");
 	job->task.tree_name = job->tree_name.bytes;
 	job->task.from_name = job->from_name.bytes;
@@ -98,7 +99,7 @@ static int ramp(struct job *job)
 }
 
 /* Earlier dirty data, ours or not, would otherwise be charged to this job's settle step. */
-static int clear_the_way(struct job *job)
+static int sync_and_start_probe(struct job *job)
 {
 	if (settle_sync(&(struct settling){ 0 }, job->task.directory) ||
 	    space_before(&job->space, job->task.directory))
@@ -122,13 +123,14 @@ void job_open(struct job *job)
 	/* Beside an fsync, timing the calls costs nothing. */
 	job->task.calls = job->reports || job->config.tree.fsync ? &job->calls : NULL;
 	job->task.directory = job->side_file = -1;
+	job->task.command.output_file = job->task.command.done_file = -1;
 	if (job->fault.code || choose_names(job) || side_file_open(job) || open_directory(job) ||
-	    side_file_check_place(job) || open_task(job) || meet(job, MEET_ALL_OPEN) || ramp(job)) {
+	    open_task(job) || meet(job, MEET_ALL_OPEN) || ramp(job)) {
 		job->step = JOB_FAILED;
 		return;
 	}
 	entries_reset(job);
-	if ((is_settler(job) && clear_the_way(job)) || meet(job, MEET_START))
+	if ((is_settler(job) && sync_and_start_probe(job)) || meet(job, MEET_START))
 		job->step = JOB_FAILED;
 }
 
@@ -147,6 +149,7 @@ static void start_clock(struct job *job)
 	read_cpu(job, &job->cpu_at_start);
 	if (job->config.runtime_ns)
 		job->task.deadline_ns = job->start_ns + job->config.runtime_ns;
+	pace_start(&job->pace, &job->config, job->start_ns);
 	if (job->times)
 		times_add(job, job->start_ns);
 }
@@ -175,6 +178,12 @@ static enum job_step end_work(struct job *job)
 	const bool settles = is_settler(job) && settle != SETTLE_NONE;
 
 	read_cpu(job, &job->cpu_after_work);
+	/* Following a command's lines and output is not part of its work. */
+	if (job->workload->opaque) {
+		job->cpu_at_start.user_ns = job->cpu_after_work.user_ns - job->task.child_user_ns;
+		job->cpu_at_start.system_ns =
+			job->cpu_after_work.system_ns - job->task.child_system_ns;
+	}
 	/* What is open cannot be unmounted or freed. Otherwise closing it can wait for the clock.
 	 */
 	if (settle == SETTLE_UMOUNT || job->workload->direction == DIRECTION_TRIM)
@@ -191,10 +200,16 @@ static enum job_step end_work(struct job *job)
 
 static void before_entry(struct job *job)
 {
-	if (!job->start_ns)
+	if (!job->start_ns) {
 		start_clock(job);
-	else if (!entries_have_ended(job) && job->task.source)
+		return;
+	}
+	if (job->task.source)
 		source_stage(job->task.source);
+	if (job->config.entries_per_second &&
+	    !pace_wait(&job->pace, job->task.deadline_ns, &job->task.interruption))
+		fault_set(&job->fault, EINTR, "interrupted while waiting for rate_iops");
+	entries_have_ended(job);
 }
 
 enum job_step job_next_step(struct job *job)
@@ -203,7 +218,7 @@ enum job_step job_next_step(struct job *job)
 		before_entry(job);
 	if (job->fault.code)
 		job->step = JOB_FAILED;
-	if (job->step == JOB_ENTRY && job->work_ns)
+	if (job->step == JOB_ENTRY && job->work_ns && !job->lines.untaken)
 		job->step = end_work(job);
 	if (job->step == JOB_DONE && !job->total_ns)
 		job->step = stop_clock(job);
@@ -252,10 +267,7 @@ void job_close(struct job *job)
 	remove_unused_tree(job);
 	task_close(&job->task, job->workload);
 	close_directory(job);
-	if (job->side_file >= 0)
-		close(job->side_file);
-	if (job->times)
-		fclose(job->times);
+	side_file_close(job);
 	settle_end(&job->settling);
 	if (job->probe)
 		probe_free(job->probe);
@@ -263,4 +275,5 @@ void job_close(struct job *job)
 	buffer_free(&job->tree_name);
 	buffer_free(&job->from_name);
 	buffer_free(&job->side_path);
+	buffer_free(&job->output_path);
 }

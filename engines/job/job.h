@@ -7,6 +7,7 @@
 #include "core/probe/probe.h"
 #include "core/side/settle.h"
 #include "engines/job/operations.h"
+#include "engines/job/pace.h"
 #include "engines/job/series.h"
 #include "engines/job/space.h"
 #include "engines/job/team.h"
@@ -22,6 +23,14 @@ struct cpu_time {
 	uint64_t user_ns, system_ns;
 };
 
+/* See lines.h. */
+struct line_counts {
+	uint64_t untaken, latency_ns; /* of the last batch */
+	uint64_t last_ns;	      /* from the start to that batch */
+	uint64_t batched;	      /* lines that were not seen alone */
+	struct operation_latency latency;
+};
+
 struct job {
 	const struct workload *workload;
 	struct config config;
@@ -31,7 +40,7 @@ struct job {
 	struct fault fault;
 
 	char host[256];
-	struct buffer tree_name, from_name, side_path;
+	struct buffer tree_name, from_name, side_path, output_path;
 	int side_file;
 	FILE *times;
 	bool reports;	     /* there is a side file, or a client to send it to */
@@ -49,7 +58,10 @@ struct job {
 	struct cpu_time cpu_at_start, cpu_after_work, cpu_at_end;
 	struct calls calls;
 	struct interval_series series;
-	struct operations operations, fsyncs;
+	struct operations operations;
+	struct operation_latency fsyncs, due_latency;
+	struct pace pace;
+	struct line_counts lines;
 };
 
 /*
@@ -58,8 +70,8 @@ struct job {
  * kept in `fault`, and shows in job_next_step(). Call job_close() in any case.
  */
 void job_open(struct job *job);
-/* Says what to do next: entries_do_one() or job_settle(). Waiting for other jobs happens here,
- * outside every latency. */
+/* Says what to do next: entries_do_one(), lines_take() or job_settle(). Waiting for other jobs
+ * happens here, outside every latency. */
 enum job_step job_next_step(struct job *job);
 bool job_settle(struct job *job);
 void job_close(struct job *job);

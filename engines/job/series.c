@@ -25,13 +25,13 @@ static void double_interval(struct interval_series *series)
 	series->doublings++;
 }
 
-void series_add(struct interval_series *series, uint64_t at_ns, uint64_t latency_ns, uint64_t bytes)
+void series_add(struct interval_series *series, uint64_t at_ns, struct series_slot entries)
 {
 	uint64_t slot = at_ns >> (FIRST_INTERVAL_BITS + series->doublings);
 
 	for (; slot >= SERIES_SLOTS; slot /= 2)
 		double_interval(series);
-	merge(&series->slots[slot], (struct series_slot){ 1, bytes, latency_ns, latency_ns });
+	merge(&series->slots[slot], entries);
 	series->used = MAX(series->used, (unsigned)slot + 1);
 }
 

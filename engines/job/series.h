@@ -18,9 +18,8 @@ struct interval_series {
 	struct series_slot slots[SERIES_SLOTS];
 };
 
-/* Books an entry that ended `at_ns` after the job's start. */
-void series_add(struct interval_series *series, uint64_t at_ns, uint64_t latency_ns,
-		uint64_t bytes);
+/* Books entries that ended `at_ns` after the job's start. */
+void series_add(struct interval_series *series, uint64_t at_ns, struct series_slot entries);
 /* The side file's `series`; NULL if it is empty. */
 struct json_object *series_json(const struct interval_series *series);
 

@@ -8,6 +8,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/os/os.h"
+#include "engines/job/lines.h"
+
+static bool is_on_filesystem(int fd, const char *path)
+{
+	struct stat a, b;
+
+	return !fstat(fd, &a) && !stat(path, &b) && a.st_dev == b.st_dev;
+}
+
 static bool is_same_file(const char *one, const char *other)
 {
 	struct stat a, b;
@@ -15,16 +25,40 @@ static bool is_same_file(const char *one, const char *other)
 	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int open_output(struct job *job, const char *option, const char *path)
+static int open_output(struct job *job, const char *option, const char *path, int *fd)
 {
 	const char *source = job->config.tree.source;
-	int fd;
 
+	if (!path)
+		return 0;
 	if (source && is_same_file(source, path))
 		return fault_set(&job->fault, EINVAL, "%s=%s would overwrite tree_source", option,
 				 path);
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return fd < 0 ? fault_errno(&job->fault, "cannot write %s=%s", option, path) : fd;
+	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	if (*fd < 0)
+		return fault_errno(&job->fault, "cannot write %s=%s", option, path);
+	if (job->config.tree.settle == SETTLE_UMOUNT &&
+	    os_is_mount_point(job->config.directory) > 0 &&
+	    is_on_filesystem(*fd, job->config.directory))
+		return fault_set(&job->fault, EINVAL,
+				 "%s=%s is on the filesystem that tree_settle unmounts", option,
+				 path);
+	return 0;
+}
+
+/* Job 0 writes PATH, and job N writes PATH.N. */
+static int open_numbered(struct job *job, const char *option, const char *path, int *fd)
+{
+	struct buffer numbered = { 0 };
+	int result;
+
+	if (!path || !job->config.job_index)
+		return open_output(job, option, path, fd);
+	if (buffer_printf(&numbered, "%s.%u", path, job->config.job_index))
+		return fault_errno(&job->fault, "cannot write %s=%s", option, path);
+	result = open_output(job, option, numbered.bytes, fd);
+	buffer_free(&numbered);
+	return result;
 }
 
 static int times_failed(struct job *job)
@@ -34,44 +68,33 @@ static int times_failed(struct job *job)
 
 int side_file_open(struct job *job)
 {
-	int fd;
+	struct command_progress *command = &job->task.command;
+	int times = -1;
 
-	if (job->side_path.size &&
-	    (job->side_file = open_output(job, "tree_stats", job->side_path.bytes)) < 0)
+	if (open_output(job, "tree_stats", job->side_path.bytes, &job->side_file))
 		return -1;
-	if (!job->config.tree.times || job->config.job_index)
-		return 0;
-	fd = open_output(job, "tree_times", job->config.tree.times);
-	if (fd >= 0 && !(job->times = fdopen(fd, "w"))) {
+	if (job->workload->opaque &&
+	    (open_output(job, "tree_output", job->output_path.bytes, &command->output_file) ||
+	     open_numbered(job, "tree_done", job->config.tree.done, &command->done_file)))
+		return -1;
+	open_numbered(job, "tree_times", job->config.tree.times, &times);
+	if (times >= 0 && !(job->times = fdopen(times, "w"))) {
 		times_failed(job);
-		close(fd);
+		close(times);
 	}
-	return job->times ? 0 : -1;
+	return job->fault.code ? -1 : 0;
 }
 
-static int check_place(struct job *job, const char *option, const char *path, int fd)
+void side_file_close(struct job *job)
 {
-	struct stat file, directory;
+	const int fds[] = { job->side_file, job->task.command.output_file,
+			    job->task.command.done_file };
 
-	if (fstat(fd, &file) || fstat(job->task.directory, &directory))
-		return fault_errno(&job->fault, "cannot stat %s", path);
-	if (file.st_dev == directory.st_dev)
-		return fault_set(&job->fault, EINVAL,
-				 "%s=%s is on the filesystem that tree_settle unmounts", option,
-				 path);
-	return 0;
-}
-
-int side_file_check_place(struct job *job)
-{
-	if (job->config.tree.settle != SETTLE_UMOUNT)
-		return 0;
-	if (job->side_file >= 0 &&
-	    check_place(job, "tree_stats", job->side_path.bytes, job->side_file))
-		return -1;
-	return job->times
-		       ? check_place(job, "tree_times", job->config.tree.times, fileno(job->times))
-		       : 0;
+	for (size_t i = 0; i < COUNT_OF(fds); i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+	if (job->times)
+		fclose(job->times);
 }
 
 void times_add(struct job *job, uint64_t ns)
@@ -136,32 +159,59 @@ static void fill_calls(struct json_object *calls, const struct job *job)
 
 static void fill_space(struct json_object *space, const struct job *job)
 {
-	const char *reason;
-	int64_t reclaim_ns = space_reclaim_ns(&job->space, &reason);
+	struct side_note note;
+	int64_t reclaim_ns = space_reclaim_ns(&job->space, &note);
 
 	json_put(space, "used_bytes",
 		 json_object_new_int64(job->space.used_after - job->space.used_before));
 	json_put_measured(space, "reclaim_ns", (uint64_t)reclaim_ns, reclaim_ns >= 0);
-	json_put_nonempty(space, "reclaim_note", reason ? reason : "");
+	note_put(space, "reclaim", note);
 }
 
 static void add_counts(struct json_object *side, const struct job *job)
 {
 	const bool writes = config_direction(&job->config) == DIRECTION_WRITE;
 	const struct task *task = &job->task;
-	struct json_object *fsyncs = operations_json(&job->fsyncs);
 
 	add_object(side, "entries", true, job, fill_entries);
 	json_put_number(side, "bytes", task->bytes);
 	json_put_number(side, "written_bytes", writes ? task->bytes - task->bytes_read : 0);
 	add_object(side, "calls", true, job, fill_calls);
-	json_put(side, "fsync", json_object_get(member(fsyncs, "fsync")));
-	json_object_put(fsyncs);
+	json_put(side, "fsync", job->fsyncs.count ? latency_json(&job->fsyncs) : NULL);
+	json_put_measured(side, "target_iops", job->config.entries_per_second,
+			  job->config.entries_per_second > 0);
+	json_put(side, "due_latency",
+		 job->due_latency.count ? latency_json(&job->due_latency) : NULL);
 	json_put(side, "series", series_json(&job->series));
 	json_put(side, "operations", operations_json(&job->operations));
 	json_put_number(side, "passes", job->passes);
 	json_put_measured(side, "ramp_ns", job->ramp_ns, job->ramp_ns > 0);
 	json_put_measured(side, "marked", task->marked, job->workload->verify);
+}
+
+static void fill_lines(struct json_object *lines, const struct job *job)
+{
+	const struct side_note doubt = lines_doubt(job);
+
+	json_put_number(lines, "count", job->entries);
+	json_put_number(lines, "total_ns", job->lines.last_ns);
+	json_put(lines, "latency", doubt.reason ? NULL : latency_json(&job->lines.latency));
+	note_put(lines, "latency", doubt);
+}
+
+static void add_command(struct json_object *side, const struct job *job)
+{
+	if (!job->task.command.lines)
+		return;
+	add_object(side, "lines", true, job, fill_lines);
+	json_put(side, "series", series_json(&job->series));
+}
+
+static const char *error_reason(const struct job *job)
+{
+	if (!job->fault.code || job->task.failure_reason)
+		return job->task.failure_reason;
+	return job->fault.code == EINTR ? "interrupted" : "failed";
 }
 
 static struct json_object *make_side(const struct job *job)
@@ -172,7 +222,7 @@ static struct json_object *make_side(const struct job *job)
 		.job = job->config.job_name,
 		.host = job->host,
 		.tree = job->tree_name.bytes,
-		.error = job->fault.text,
+		.error = { error_reason(job), job->fault.text },
 		.job_index = job->config.job_index,
 		.jobs = job->config.jobs,
 		.start_ns = job->start_wall_ns,
@@ -186,8 +236,9 @@ static struct json_object *make_side(const struct job *job)
 
 	/* Of a command that was killed, the time of some descendants is lost. */
 	add_object(side, "cpu", ok && job->has_cpu && !(opaque && job->stopped_by), job, fill_cpu);
-	if (ok && !opaque)
-		add_counts(side, job);
+	if (ok)
+		(opaque ? add_command : add_counts)(side, job);
+	json_put_nonempty(side, "output_tail", job->task.command.last_lines);
 	if (ok && job->task.has_probed)
 		json_put(side, "not_kept", keep_to_json(job->task.not_kept));
 	add_object(side, "space", ok && job->space.settled, job, fill_space);
@@ -203,6 +254,8 @@ char *side_file_write(struct job *job)
 
 	if (job->probe)
 		probe_stop(job->probe);
+	if (job->workload->save && job->task.state)
+		job->workload->save(&job->task);
 	if (job->times && fflush(job->times))
 		times_failed(job);
 	if (!job->reports)

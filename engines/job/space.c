@@ -68,7 +68,7 @@ int space_watch(struct space *space, int directory, uint64_t expected, unsigned 
 	}
 }
 
-int64_t space_reclaim_ns(const struct space *space, const char **reason)
+int64_t space_reclaim_ns(const struct space *space, struct side_note *note)
 {
 	const struct reading *readings = (const struct reading *)space->readings.bytes;
 	size_t count = space->readings.size / sizeof(*readings);
@@ -77,16 +77,20 @@ int64_t space_reclaim_ns(const struct space *space, const char **reason)
 	/* The watch ends once the files' own blocks are back, though metadata may follow. */
 	if (space->expected && space->expected < freed)
 		freed = space->expected;
-	*reason = NULL;
+	*note = (struct side_note){ 0 };
 	if (!count)
-		*reason = "only a delete frees space";
+		*note = (struct side_note){ "not_a_delete", "only a delete frees space" };
 	else if (freed <= 0)
-		*reason = "the settle step showed no freed space";
-	for (size_t i = 0; !*reason && i < count; i++)
+		*note = (struct side_note){ "nothing_freed",
+					    "the settle step showed no freed space" };
+	for (size_t i = 0; !note->reason && i < count; i++)
 		if (is_back(space, readings[i].used, freed))
 			return readings[i].after_ns;
-	if (!*reason)
-		*reason = "the space came back only in the settle step; tree_reclaim waits longer";
+	if (!note->reason)
+		*note = (struct side_note){
+			"only_in_settle",
+			"the space came back only in the settle step; tree_reclaim waits longer"
+		};
 	return -1;
 }
 

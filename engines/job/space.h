@@ -18,7 +18,7 @@ int space_after(struct space *space, int directory);
 int space_watch(struct space *space, int directory, uint64_t expected, unsigned seconds,
 		const struct interruption *interruption);
 /* From the start of the watch until the space was back; or -1, with the reason. */
-int64_t space_reclaim_ns(const struct space *space, const char **reason);
+int64_t space_reclaim_ns(const struct space *space, struct side_note *note);
 void space_free(struct space *space);
 
 #endif

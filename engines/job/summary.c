@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "engines/job/lines.h"
+
 static int begin_line(const struct job *job, struct buffer *text)
 {
 	return buffer_printf(text, "fiotree-%s: %s: ", job->workload->name, job->config.job_name);
@@ -9,14 +11,20 @@ static int begin_line(const struct job *job, struct buffer *text)
 
 int summary_of_figures(const struct job *job, struct buffer *text)
 {
+	const char *unit = !job->workload->opaque    ? "entries"
+			   : job->task.command.lines ? "operations"
+						     : "command";
+
 	if (begin_line(job, text) ||
-	    buffer_printf(text, "%" PRIu64 " %s in %.3f s of work + %.3f s to settle%s%s\n",
-			  job->entries, job->workload->opaque ? "command" : "entries",
-			  (double)job->work_ns / 1e9, (double)(job->total_ns - job->work_ns) / 1e9,
-			  job->stopped_by ? ", stopped by " : "",
-			  job->stopped_by ? job->stopped_by : ""))
+	    buffer_printf(
+		    text, "%" PRIu64 " %s in %.3f s of work + %.3f s to settle%s%s\n", job->entries,
+		    unit, (double)job->work_ns / 1e9, (double)(job->total_ns - job->work_ns) / 1e9,
+		    job->stopped_by ? ", stopped by " : "", job->stopped_by ? job->stopped_by : ""))
 		return -1;
-	return operations_describe(job->task.operation ? &job->operations : &job->fsyncs, text);
+	if (job->task.operation ? operations_describe(&job->operations, text)
+				: latency_describe(&job->fsyncs, "fsync", text))
+		return -1;
+	return latency_describe(&job->due_latency, "from due", text);
 }
 
 static int say_not_kept(const struct job *job, struct buffer *text)
@@ -38,17 +46,19 @@ static int say_not_kept(const struct job *job, struct buffer *text)
 	return buffer_printf(text, "\n");
 }
 
+static int add_line(const struct job *job, const char *line, struct buffer *text)
+{
+	return line && (begin_line(job, text) || buffer_printf(text, "%s\n", line)) ? -1 : 0;
+}
+
 int summary_of_warnings(const struct job *job, struct buffer *text)
 {
 	if (job->settled_by == job->config.job_index && job->task.not_kept &&
 	    say_not_kept(job, text))
 		return -1;
-	if (job->settling.note &&
-	    (begin_line(job, text) || buffer_printf(text, "%s\n", job->settling.note)))
+	if (add_line(job, job->settling.note.text, text) || add_line(job, lines_doubt(job).text, text))
 		return -1;
-	if (job->workload->opaque && job->stopped_by &&
-	    (begin_line(job, text) ||
-	     buffer_printf(text, "runtime ended the command before it was done\n")))
-		return -1;
+	if (job->task.command.is_cut_short && !job->task.command.lines)
+		return add_line(job, "runtime ended the command before it was done", text);
 	return 0;
 }

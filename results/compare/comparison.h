@@ -53,6 +53,7 @@ enum gate {
 struct drift {
 	double least, most;
 	const char *least_by, *most_by; /* "the reference measurement", "the control cells" */
+	double of_controls;
 };
 
 struct cell {
@@ -179,6 +180,7 @@ struct comparison {
 	struct limit_check *checks;    /* gate_reasons has them in words */
 	size_t check_count;
 	struct sentences open; /* the comparisons that `until` has not decided */
+	size_t undecidable;    /* those that more rounds cannot decide, as a cell failed in each */
 	struct index said;     /* the alerts and warnings so far */
 	const struct series **controls;
 	size_t control_count;

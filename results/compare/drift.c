@@ -59,7 +59,7 @@ static double drift_of_controls(struct arena *arena, const struct comparison *ta
 	return count > 0 ? exp(sum / count) : NAN;
 }
 
-static void hear(struct drift *drift, double factor, const char *witness)
+static void add_witness(struct drift *drift, double factor, const char *witness)
 {
 	if (isnan(factor))
 		return;
@@ -102,19 +102,20 @@ bool may_drift(const struct comparison *table, const struct cell *cell)
 
 struct drift drift_of(const struct comparison *table, const struct cell *cell)
 {
-	struct drift drift = { .least = NAN, .most = NAN };
+	struct drift drift = { .least = NAN, .most = NAN, .of_controls = NAN };
 	struct arena scratch = { 0 };
 	double factors[REFERENCE_COUNT], waiting;
 
 	if (!table->data->has_folders || !may_drift(table, cell))
 		return drift;
-	hear(&drift, drift_of_controls(&scratch, table, cell), "the control cells");
+	drift.of_controls = drift_of_controls(&scratch, table, cell);
+	add_witness(&drift, drift.of_controls, BY_CONTROLS);
 	for (enum reference part = 0; part < REFERENCE_COUNT; part++)
 		factors[part] = median_reference(&scratch, cell->series, part) /
 				median_reference(&scratch, cell->baseline->series, part);
 	waiting = waiting_share(&scratch, table, cell->series);
-	hear(&drift, blend(factors, waiting, fmin), BY_REFERENCE);
-	hear(&drift, blend(factors, waiting, fmax), BY_REFERENCE);
+	add_witness(&drift, blend(factors, waiting, fmin), BY_REFERENCE);
+	add_witness(&drift, blend(factors, waiting, fmax), BY_REFERENCE);
 	arena_free(&scratch);
 	return drift;
 }
@@ -127,6 +128,6 @@ double without_drift(const struct comparison *table, double ratio, double factor
 const char *drift_in_words(const struct comparison *table, double factor, const char *witness)
 {
 	return arena_printf(table->arena, "the machine itself was %s %s, by %s",
-			    size_in_words(table, factor), factor > 1 ? "slower" : "faster",
-			    witness);
+			    format_ratio(fmax(factor, 1 / factor)).text,
+			    factor > 1 ? "slower" : "faster", witness);
 }

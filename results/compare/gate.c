@@ -1,6 +1,8 @@
 /* The outcome of --fail-slower on every metric and of every --require, as one verdict. */
 #include <math.h>
+#include <string.h>
 
+#include "results/compare/answer.h"
 #include "results/compare/steps.h"
 
 enum {
@@ -53,22 +55,76 @@ static const char *gated_metrics(const struct comparison *first)
 /* A pass is no proof, so it says how much the intervals leave open. */
 static const char *room_left(const struct comparison *first)
 {
-	double most = 0;
+	double most = first->request.fail_slower + 0.5;
+	const char *change = NULL;
 
 	for (const struct comparison *table = first; table; table = table->next) {
+		bool is_rate = metrics[table->metric].higher_is_better;
+
 		for (size_t i = 0; i < cell_count(table); i++) {
 			const struct cell *cell = &table->cells[i];
+			double worst = is_rate ? cell->ratio_low : cell->ratio_high;
+			double percent = 100 * (is_rate ? 1 - worst : worst - 1);
 
-			if (cell->gate == GATE_PASS)
-				most = fmax(most, metrics[table->metric].higher_is_better
-							  ? 1 - cell->ratio_low
-							  : cell->ratio_high - 1);
+			if (cell->gate == GATE_PASS && percent > most) {
+				most = percent;
+				change = change_in_words(table, worst);
+			}
 		}
 	}
-	if (round(100 * most) <= first->request.fail_slower)
-		return "";
-	return arena_printf(first->arena, " The intervals do not rule out %.0f%% worse.",
-			    100 * most);
+	return change ? arena_printf(first->arena, " The intervals do not rule out %s.", change)
+		      : "";
+}
+
+enum failure {
+	FAILURE_SLOWER,
+	FAILURE_WORSE,
+	FAILURE_FAILED,
+	FAILURE_SKIPPED,
+	FAILURE_MISSING,
+	FAILURE_KINDS
+};
+
+static enum failure failure_of(const struct comparison *table, const struct cell *cell)
+{
+	if (cell->series->skipped)
+		return FAILURE_SKIPPED;
+	if (cell->status != CELL_MISSING && fault_of(table, cell))
+		return FAILURE_FAILED;
+	if (cell->verdict != VERDICT_WORSE)
+		return FAILURE_MISSING;
+	return metric_is_timed(table->metric) ? FAILURE_SLOWER : FAILURE_WORSE;
+}
+
+/* "2 cells that got slower and 3 that were skipped" */
+static const char *failures_in_words(const struct comparison *first)
+{
+	static const char *const clauses[FAILURE_KINDS][2] = {
+		{ "got slower", "got slower" },
+		{ "got worse", "got worse" },
+		{ "failed to run", "failed to run" },
+		{ "was skipped", "were skipped" },
+		{ "is missing on one side", "are missing on one side" },
+	};
+	size_t counts[FAILURE_KINDS] = { 0 };
+	const char *text = "";
+
+	for (const struct comparison *table = first; table; table = table->next) {
+		for (const struct cell *cell = table->cells;
+		     cell < table->cells + cell_count(table); cell++)
+			/* A cell that did not run is the same cell in each metric's table. */
+			if (cell->gate == GATE_FAIL && (table == first || !fault_of(table, cell)))
+				counts[failure_of(table, cell)]++;
+	}
+	for (enum failure kind = 0; kind < FAILURE_KINDS; kind++)
+		if (counts[kind])
+			text = join(first->arena, text, " and ",
+				    arena_printf(first->arena, "%zu%s that %s", counts[kind],
+						 *text		     ? ""
+						 : counts[kind] == 1 ? " cell"
+								     : " cells",
+						 clauses[kind][counts[kind] > 1]));
+	return text;
 }
 
 static const char *slowdowns_in_words(const struct comparison *first,
@@ -84,8 +140,11 @@ static const char *slowdowns_in_words(const struct comparison *first,
 			"than %s.%s",
 			cells, plural(cells), limit, gated_metrics(first), first->baseline,
 			room_left(first));
-	return arena_printf(first->arena, "on %zu cell%s (%s, at most %g%% worse than %s).", cells,
-			    plural(cells), gated_metrics(first), limit, first->baseline);
+	return arena_printf(first->arena, "on %s (%s, at most %g%% worse than %s).",
+			    tally->worst == GATE_FAIL ? failures_in_words(first)
+						      : arena_printf(first->arena, "%zu cell%s",
+								     cells, plural(cells)),
+			    gated_metrics(first), limit, first->baseline);
 }
 
 /* "3 met, 1 broken" */
@@ -122,23 +181,58 @@ static void state_outcome(struct comparison *first, const struct gate_counts *sl
 			    : "");
 }
 
+/* Each reason once, with the cells that it holds for. */
+struct reasons {
+	struct index index, named;
+	struct shared_reason {
+		const char *text;
+		struct name_list cells;
+	} * items;
+	size_t count;
+};
+
+static void add_reason(const struct comparison *first, struct reasons *reasons, const char *name,
+		       const char *text)
+{
+	size_t place = index_add(first->arena, &reasons->index, text, strlen(text) + 1);
+	const char *line = join(first->arena, name, ": ", text);
+
+	if (place == reasons->count)
+		ARENA_PUSH(first->arena, reasons->items, reasons->count,
+			   ((struct shared_reason){ .text = text }));
+	if (index_is_new(first->arena, &reasons->named, line, strlen(line) + 1))
+		add_name(first, &reasons->items[place].cells, name);
+}
+
 static void list_reasons(struct comparison *first, enum gate gate)
 {
-	for (const struct comparison *table = first; table && gate > GATE_PASS; table = table->next)
-		for (size_t i = 0; i < cell_count(table); i++)
-			if (table->cells[i].gate == gate)
-				say(first->arena, &first->gate_reasons, "%s: %s",
-				    cell_and_metric(table, &table->cells[i]),
-				    table->cells[i].gate_reason);
-	if (gate == GATE_PASS && first->check_count > MET_LIMITS_LISTED)
-		return;
+	struct reasons reasons = { 0 };
+
+	for (const struct comparison *table = first; table && gate > GATE_PASS;
+	     table = table->next) {
+		for (const struct cell *cell = table->cells;
+		     cell < table->cells + cell_count(table); cell++)
+			if (cell->gate == gate)
+				add_reason(first, &reasons,
+					   fault_of(table, cell) ? cell_name(table, cell)
+								 : cell_and_metric(table, cell),
+					   cell->gate_reason);
+	}
 	for (size_t i = 0; i < first->check_count; i++) {
 		const struct limit_check *check = &first->checks[i];
 
-		if (check->outcome == gate)
-			say(first->arena, &first->gate_reasons, "%s: %s: %s: %s", check->cell_name,
-			    check->requirement, outcome_name(gate), check->reason);
+		/* Limits that were met are no news beside one that was not. */
+		if (check->outcome == gate &&
+		    (gate > GATE_PASS || (first->check_count <= MET_LIMITS_LISTED &&
+					  (first->request.full || first->gate == GATE_PASS))))
+			add_reason(first, &reasons, check->cell_name,
+				   arena_printf(first->arena, "%s: %s: %s", check->requirement,
+						outcome_name(gate), check->reason));
 	}
+	for (size_t i = 0; i < reasons.count; i++)
+		say(first->arena, &first->gate_reasons, "%s",
+		    join(first->arena, names_in_words(first, &reasons.items[i].cells), ": ",
+			 reasons.items[i].text));
 }
 
 const char *apply_gates(struct comparison *first)

@@ -20,10 +20,19 @@ static const struct suffix counts[] = {
 	{ "", 1 }, { "k", 1e3 }, { "M", 1e6 }, { "G", 1e9 }, { 0 }
 };
 /* As the report prints them: kB is 1,000 bytes. */
-static const struct suffix sizes[] = {
-	{ "B", 1 },	   { "kB", 1e3 },     { "MB", 1e6 },	 { "GB", 1e9 },	    { "TB", 1e12 },
-	{ "KiB", 0x1p10 }, { "MiB", 0x1p20 }, { "GiB", 0x1p30 }, { "TiB", 0x1p40 }, { 0 }
-};
+static const struct suffix sizes[] = { { "B", 1 },
+				       { "kB", 1e3 },
+				       { "MB", 1e6 },
+				       { "GB", 1e9 },
+				       { "TB", 1e12 },
+				       { "KiB", 0x1p10 },
+				       { "MiB", 0x1p20 },
+				       { "GiB", 0x1p30 },
+				       { "TiB", 0x1p40 },
+				       { "kbit", 1e3 / 8 },
+				       { "Mbit", 1e6 / 8 },
+				       { "Gbit", 1e9 / 8 },
+				       { 0 } };
 static const struct suffix factors[] = { { "", 1 }, { "x", 1 }, { 0 } };
 static const struct suffix shares[] = { { "%", 0.01 }, { 0 } };
 
@@ -33,10 +42,11 @@ static const struct {
 	const char *examples;
 } units[] = {
 	[UNIT_NS] = { times, false, "250us, 5ms or 1.5s" },
-	[UNIT_COUNT] = { counts, false, "20000 or 20k" },
-	[UNIT_PER_SECOND] = { counts, true, "20000 or 20k/s" },
-	[UNIT_BYTES] = { sizes, false, "500kB, 2GB or 64MiB" },
-	[UNIT_BYTES_PER_SECOND] = { sizes, true, "200MB/s or 1GiB/s" },
+	[UNIT_COUNT] = { counts, false, "20000, 20k or 2M" },
+	[UNIT_PER_SECOND] = { counts, true, "20000, 20k/s or 2M/s" },
+	[UNIT_BYTES] = { sizes, false, "500kB, 2GB or 64MiB, with a capital B for bytes" },
+	[UNIT_BYTES_PER_SECOND] = { sizes, true,
+				    "200MB/s or 1GiB/s for bytes, or 800Mbit/s for bits" },
 	[UNIT_FACTOR] = { factors, false, "1.5 or 1.5x" },
 	[UNIT_SHARE] = { shares, false, "25%" },
 };
@@ -83,6 +93,17 @@ const char *parse_metrics(struct arena *arena, const char *text, struct metric_l
 	return text && !list->count ? "--metric is empty" : NULL;
 }
 
+/* Case counts where it can change the meaning: b is a bit and B a byte, m is milli and M mega. */
+static bool is_suffix(const char *text, const char *name)
+{
+	if (strcasecmp(text, name) != 0)
+		return false;
+	for (size_t i = 0; name[i]; i++)
+		if (strchr("bBmM", name[i]) && text[i] != name[i])
+			return false;
+	return true;
+}
+
 /* NAN unless the text is a number with one of the unit's suffixes. Only 0 needs none. */
 static double parse_limit(char *text, enum unit unit)
 {
@@ -97,7 +118,7 @@ static double parse_limit(char *text, enum unit unit)
 		return NAN;
 	end = trim(end);
 	for (const struct suffix *suffix = units[unit].suffixes; suffix->name; suffix++)
-		if (!strcasecmp(end, suffix->name))
+		if (is_suffix(end, suffix->name))
 			return number * suffix->factor;
 	return number == 0 && !*end ? 0 : NAN;
 }
@@ -129,7 +150,7 @@ static const char *parse_parts(struct arena *arena, char *text, struct requireme
 	unit = metrics[requirement->metric].unit;
 	value = trim(sign + 2);
 	/* In 'MB/s>=200', the metric's name is the unit. */
-	if (!strcasecmp(name, "MB/s") && !value[strspn(value, "0123456789.")])
+	if (!strcmp(name, "MB/s") && !value[strspn(value, "0123456789.")])
 		value = arena_printf(arena, "%sMB", value);
 	requirement->limit = parse_limit(value, unit);
 	if (isfinite(requirement->limit))

@@ -1,6 +1,7 @@
 /* --fail-slower: a pass must mean that every cell was looked at and could have failed. */
 #include <math.h>
 
+#include "results/compare/answer.h"
 #include "results/compare/steps.h"
 
 /* In percent of the baseline. */
@@ -34,13 +35,12 @@ static bool is_past_limit(const struct comparison *table, double ratio)
 static const char *describe_change(const struct comparison *table, const struct cell *cell)
 {
 	enum unit unit = metrics[table->metric].unit;
-	double percent = worse_by(table, ratio_of(cell));
 
-	return arena_printf(
-		table->arena, "%s%s: %s against %s (p = %.2g)",
-		isfinite(percent) ? arena_printf(table->arena, "%.1f%% ", fabs(percent)) : "",
-		percent < 0 ? "better" : "worse", format_value(cell->estimate, unit).text,
-		format_value(cell->baseline->estimate, unit).text, cell->adjusted_p);
+	return join(table->arena, change_in_words(table, ratio_of(cell)), ": ",
+		    arena_printf(table->arena, "%s against %s (p = %.2g)",
+				 format_value(cell->estimate, unit).text,
+				 format_value(cell->baseline->estimate, unit).text,
+				 cell->adjusted_p));
 }
 
 static void decide(struct cell *cell, enum gate gate, const char *reason)
@@ -49,22 +49,24 @@ static void decide(struct cell *cell, enum gate gate, const char *reason)
 	cell->gate_reason = reason;
 }
 
-static const char *blame_drift(const struct comparison *table, const struct cell *cell)
+/*
+ * Why drift could have made the slowdown, or have hidden one; or NULL. One part of the reference
+ * is often fast by chance, so only all of them together count as a faster machine.
+ */
+static const char *doubt_by_drift(const struct comparison *table, const struct cell *cell)
 {
+	const struct drift *drift = &cell->drift;
+	double ratio = ratio_of(cell), factor = fmin(drift->most, drift->of_controls);
+	const char *witness = factor < drift->most ? BY_CONTROLS : drift->most_by;
+
+	if (is_past_limit(table, ratio) && drift->most > 1 && cell->adjusted_p <= ALPHA) {
+		factor = drift->most;
+		witness = drift->most_by;
+	} else if (!(factor < 1) || !is_past_limit(table, without_drift(table, ratio, factor))) {
+		return NULL;
+	}
 	return arena_printf(table->arena, "cannot tell: %s; the cell is %s",
-			    drift_in_words(table, cell->drift.most, cell->drift.most_by),
-			    describe_change(table, cell));
-}
-
-/* Could drift have made the slowdown, or have hidden one? */
-static bool is_in_doubt_by_drift(const struct comparison *table, const struct cell *cell)
-{
-	double most = cell->drift.most, ratio = ratio_of(cell);
-
-	if (most > 1)
-		return cell->adjusted_p <= ALPHA && is_past_limit(table, ratio);
-	return !is_past_limit(table, ratio) &&
-	       is_past_limit(table, without_drift(table, ratio, most));
+			    drift_in_words(table, factor, witness), describe_change(table, cell));
 }
 
 /* Why a cell that does not fail cannot pass either; or NULL. */
@@ -72,6 +74,7 @@ static const char *why_undecided(const struct comparison *table, const struct ce
 {
 	const struct cell *baseline = cell->baseline;
 	struct arena *arena = table->arena;
+	const char *doubt;
 
 	if (has_fixed_time(table->metric, cell) || has_fixed_time(table->metric, baseline))
 		return "it runs for a fixed time; gate on --metric iops";
@@ -81,8 +84,9 @@ static const char *why_undecided(const struct comparison *table, const struct ce
 		return arena_printf(
 			arena, "too few repeats: %zu against %zu, where %zu a side are needed",
 			cell->summary.count, baseline->summary.count, repeats_wanted(table));
-	if (is_in_doubt_by_drift(table, cell))
-		return blame_drift(table, cell);
+	doubt = doubt_by_drift(table, cell);
+	if (doubt)
+		return doubt;
 	if (is_past_limit(table, best_ratio(table, cell)) ||
 	    is_past_limit(table, without_drift(table, ratio_of(cell), cell->drift.most)))
 		return arena_printf(arena,
@@ -102,8 +106,7 @@ static void judge_values(const struct comparison *table, struct cell *cell)
 	const char *doubt;
 
 	if (cell->verdict == VERDICT_WORSE && is_past_limit(table, ratio)) {
-		decide(cell, GATE_FAIL,
-		       join(table->arena, describe_change(table, cell), "; ", cell->cause));
+		decide(cell, GATE_FAIL, describe_change(table, cell));
 		return;
 	}
 	doubt = why_undecided(table, cell);

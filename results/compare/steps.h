@@ -111,6 +111,7 @@ bool is_evidence(const struct comparison *table, const struct cell *cell);
 /* Why no gate can pass the cell, as "skipped: no mkfs.xfs"; or NULL. */
 const char *fault_of(const struct comparison *table, const struct cell *cell);
 
+#define BY_CONTROLS "the control cells"
 #define UNFINISHED "the run is unfinished; fiotree-run --resume completes it"
 
 /* Words. */

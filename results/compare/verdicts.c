@@ -21,7 +21,7 @@ struct cell untested(const struct cell *cell, const struct cell *baseline)
 
 	copy.baseline = baseline;
 	copy.ratio = copy.ratio_low = copy.ratio_high = copy.p = copy.adjusted_p = NAN;
-	copy.drift = (struct drift){ .least = NAN, .most = NAN };
+	copy.drift = (struct drift){ .least = NAN, .most = NAN, .of_controls = NAN };
 	copy.paired = false;
 	copy.verdict = VERDICT_NONE;
 	copy.doubt = copy.cause = NULL;

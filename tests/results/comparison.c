@@ -42,7 +42,7 @@ Test(comparison, one_slow_phase_fails_the_gate_whatever_the_others_gain)
 	add("new a x read", 8, 1, 0);
 	add("new a x delete", 8, 12, 0);
 	cr_expect_eq(gate(NULL, 5), GATE_FAIL);
-	assert_contains(text_of(&table->gate_reasons), "a x new, delete: 20.0% worse");
+	assert_contains(text_of(&table->gate_reasons), "a x new, delete: 1.20x slower");
 	cr_expect_float_eq(table->rows[1].geomean_ratio, sqrt(0.1 * 1.2), 1e-9);
 }
 

@@ -17,12 +17,15 @@ Test(limits, a_limit_is_read_with_its_unit)
 		{ "iops>=20k/s", 2e4 },	     { "flushes<=0", 0 },
 		{ "MB/s>=200", 2e8 },	     { "bw>=1GiB/s", 0x1p30 },
 		{ "write-bytes<=2MB", 2e6 }, { "seeks<=25%", 0.25 },
+		{ "bw>=800Mbit/s", 1e8 },    { "bytes>=4KB", 4e3 },
 		{ "amplification<=2x", 2 },  { "a: b:sync-p99.5<=1e1ms", 1e7 },
 	};
-	static const char *const refused[] = { "p99<=5",    "p99<5ms",		"p99",
-					       "p99<=",	    "p99<=5kB",		"iops>=20,000",
-					       "iops>=nan", "iops>=0x10",	"speed<=5ms",
-					       "bw>=200",   "p99<=5ms,p50<=1ms" };
+	static const char *const refused[] = {
+		"p99<=5",     "p99<5ms",      "p99",	   "p99<=",
+		"p99<=5kB",   "iops>=20,000", "iops>=nan", "iops>=0x10",
+		"speed<=5ms", "bw>=200Mb/s",  "Mb/s>=200", "write-bytes<=2gb",
+		"iops>=5m",   "total<=5Ms",   "bw>=200",   "p99<=5ms,p50<=1ms"
+	};
 	struct requirement requirement;
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -81,6 +84,19 @@ Test(limits, a_limit_is_never_met_without_evidence)
 	cr_expect_eq(require("delete:total<=9s"), GATE_FAIL);
 }
 
+Test(limits, a_failed_gate_counts_each_kind_of_failure_and_says_each_reason_once)
+{
+	add("old a x read", 8, 10, 0);
+	add("new a x read", 8, 20, 0);
+	series_named("old b x read")->skipped = series_named("new b x read")->skipped = "no mkfs";
+	cr_expect_eq(gate("total,work", 5), GATE_FAIL);
+	assert_contains(table->gate_reasons.items[0],
+			"on 2 cells that got slower and 2 that were skipped");
+	assert_contains(text_of(&table->gate_reasons),
+			"b x old, read; b x new, read: skipped: no mkfs");
+	cr_expect_eq(table->gate_reasons.count, 3);
+}
+
 Test(limits, every_metric_and_every_limit_can_fail_the_gate)
 {
 	const char *limit = "total<=1s";
@@ -92,7 +108,7 @@ Test(limits, every_metric_and_every_limit_can_fail_the_gate)
 	cr_expect_eq(gate("total, flushes,time", 5), GATE_FAIL);
 	cr_expect(table->next && !table->next->next);
 	assert_contains(table->gate_reasons.items[1],
-			"a x new, read, device flushes: 100.0% worse");
+			"a x new, read, device flushes: 2.00x higher");
 	compare((struct request){ .gate = true, .fail_slower = 5, .require = { &limit, 1 } });
 	cr_expect_str_eq(table->gate_reasons.items[0], "Gate failed on its limits: 2 broken.");
 }

@@ -62,7 +62,7 @@ Test(verdicts, until_is_decided_by_a_difference_or_by_a_narrow_interval)
 	cr_expect_eq(open_after(12, 1, 0.05), 0);
 	assert_contains(text_of(&table->findings), "Every comparison is decided");
 	cr_expect_eq(open_after(12, 1, 0.005), 1);
-	assert_contains(text_of(&table->findings), "Still open at 0.5%: a y, read: 1.00x (0.9");
+	assert_contains(text_of(&table->findings), "Still open at 0.5%: a y, read: 1.00x");
 }
 
 Test(verdicts, until_ends_on_counts_of_zero_and_with_nothing_to_compare)
@@ -76,6 +76,27 @@ Test(verdicts, until_ends_on_counts_of_zero_and_with_nothing_to_compare)
 	in_run(0, add("r a y read", 8, 0, 1));
 	compare((struct request){ .metric = "flushes", .until = 0.05 });
 	cr_expect_eq(table->open.count, 0);
+}
+
+Test(verdicts, until_decides_a_count_with_some_zeros)
+{
+	for (int i = 0; i < 12; i++) {
+		add_one("r a x read", i % 4 == 0, 1);
+		add_one("r a y read", i % 3 == 1, 1);
+	}
+	in_run(0, series_named("r a x read"));
+	in_run(0, series_named("r a y read"));
+	compare((struct request){ .metric = "flushes", .until = 0.05 });
+	cr_expect_eq(table->open.count, 0);
+}
+
+Test(verdicts, a_cell_that_failed_in_every_round_is_not_decided)
+{
+	add_rounds(12, 1.2);
+	series_fail(data, series_named("r a z read"), "no space");
+	compare((struct request){ .until = 0.05 });
+	cr_expect(!table->open.count && table->undecidable == 1);
+	cr_expect_null(strstr(text_of(&table->findings), "Every comparison"));
 }
 
 static struct series *with_reference(struct series *series, double cpu, double disk)
@@ -106,7 +127,7 @@ Test(verdicts, a_slowdown_that_drift_can_explain_neither_fails_nor_passes)
 	cr_expect_eq(gate_after(1.3, 1, 1, 0.5), GATE_FAIL);
 	cr_expect_eq(gate_after(1.4, 1.4, 1.4, 0.5), GATE_UNDECIDED);
 	assert_contains(text_of(&table->gate_reasons),
-			"cannot tell: the machine itself was 40% slower");
+			"cannot tell: the machine itself was 1.40x slower");
 	assert_contains(text_of(&table->alerts), "Drift between the runs");
 	cr_expect_eq(cell_at(table, 1, 0)->verdict, VERDICT_UNSURE);
 	cr_expect_lt(cell_at(table, 1, 0)->ratio_low, 1);
@@ -125,7 +146,7 @@ Test(verdicts, a_slow_disk_explains_only_time_spent_waiting)
 Test(verdicts, a_faster_machine_neither_hides_a_slowdown_nor_makes_a_gain)
 {
 	cr_expect_eq(gate_after(1, 0.7, 0.7, 0.5), GATE_UNDECIDED);
-	assert_contains(text_of(&table->gate_reasons), "the machine itself was 30% faster");
+	assert_contains(text_of(&table->gate_reasons), "the machine itself was 1.43x faster");
 	cr_expect_eq(gate_after(0.7, 0.7, 0.7, 0.5), GATE_PASS);
 	cr_expect_eq(cell_at(table, 1, 0)->verdict, VERDICT_UNSURE);
 }
@@ -141,12 +162,24 @@ Test(verdicts, control_cells_witness_drift_and_are_not_gated)
 	assert_contains(text_of(&table->warnings), "no reference measurement");
 	controls[0]->control = controls[1]->control = true;
 	cr_expect_eq(gate(NULL, 10), GATE_UNDECIDED);
-	assert_contains(text_of(&table->gate_reasons), "40% slower, by the control cells");
+	assert_contains(text_of(&table->gate_reasons), "1.40x slower, by the control cells");
 	cr_expect_eq(table->warnings.count, 0);
 	cr_expect_eq(gate("iops", 10), GATE_PASS);
 	set_all(series_named("new a x read"), METRIC_TOTAL, 2e9);
 	cr_expect_eq(gate(NULL, 10), GATE_FAIL);
 	assert_contains(table->gate_reasons.items[0], "on 1 cell ");
+}
+
+Test(verdicts, control_cells_alone_can_show_a_faster_machine)
+{
+	with_reference(in_run(0, add("old b x read", 8, 10, 0)), 1, 1)->control = true;
+	with_reference(in_run(1, add("new b x read", 8, 7, 0)), 1.02, 1)->control = true;
+	with_reference(in_run(0, add("old a x read", 8, 1, 0)), 1, 1);
+	with_reference(in_run(1, add("new a x read", 8, 1, 0)), 1.02, 1);
+	cr_expect_eq(gate(NULL, 10), GATE_UNDECIDED);
+	assert_contains(text_of(&table->gate_reasons), "1.43x faster, by the control cells");
+	set_all(series_named("new a x read"), METRIC_TOTAL, 0.72e9);
+	cr_expect_eq(gate(NULL, 10), GATE_PASS);
 }
 
 static struct series *with_work(struct series *series, double entries, double bytes)

@@ -121,7 +121,7 @@ Test(plain, the_gate_has_three_outcomes)
 	make_runs("old", 6, 1000);
 	make_runs("new", 6, 900);
 	make_runs("few", 2, 500);
-	assert_contains(report(1, "--fail-slower 5 old new").out, "new, plain read: 10.0% worse");
+	assert_contains(report(1, "--fail-slower 5 old new").out, "new, plain read: 1.11x slower");
 	assert_contains(report(0, "--fail-slower 15% old new").out, "Gate passed");
 	assert_contains(report(0, "--fail-slower 5 --baseline new old new").out, "Gate passed");
 	assert_contains(report(3, "--fail-slower 5 old few").out, "5 a side are needed");

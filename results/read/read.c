@@ -266,8 +266,8 @@ bool read_inputs(struct reader *reader)
 		read_input(reader, data->inputs[reader->run]);
 	if (reader->errors.count)
 		return false;
-	place_setups(reader);
 	read_other_files(reader);
+	place_setups(reader);
 	if (reader->idle_file && !data->has_folders && !data->has_tree_jobs &&
 	    !data->has_other_jobs)
 		say(&data->arena, &reader->errors, "%s", reader->idle_file);

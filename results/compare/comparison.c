@@ -125,6 +125,17 @@ struct comparison *table_like(const struct comparison *table, enum metric_id met
 	return other;
 }
 
+/* fio's logs alone may hold only bandwidth or latency. */
+static enum metric_id first_measured(const struct dataset *data)
+{
+	static const enum metric_id usual[] = { METRIC_IOPS, METRIC_BANDWIDTH, METRIC_LATENCY };
+
+	for (size_t i = 0; i < COUNT_OF(usual); i++)
+		if (dataset_measures(data, usual[i]))
+			return usual[i];
+	return METRIC_IOPS;
+}
+
 /* Gives the first table its metric, and chains a table for each further one. */
 static const char *choose_metrics(struct comparison *table)
 {
@@ -133,7 +144,7 @@ static const char *choose_metrics(struct comparison *table)
 	struct metric_list list = { 0 };
 	const char *error = parse_metrics(table->arena, table->request.metric, &list);
 
-	table->metric = foreign ? METRIC_IOPS : METRIC_TOTAL;
+	table->metric = foreign ? first_measured(data) : METRIC_TOTAL;
 	for (size_t i = 0; !error && i < list.count; i++) {
 		if (i) {
 			table->next = table_like(table, list.ids[i]);

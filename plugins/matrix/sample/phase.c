@@ -22,13 +22,16 @@ static struct words options_of(const struct sample *sample, const struct attempt
 	if (!step->config.workload)
 		return options;
 	/* The matrix may choose another way to settle, and a job file may not. */
-	if (attempt->stop_after || !options_find(&options, "tree_settle", NULL))
+	if (attempt->stop_after || attempt->times_file ||
+	    !options_find(&options, "tree_settle", NULL))
 		words_add(&options, pool_printf("tree_settle=%s", attempt->settle));
 	if (attempt->stop_after)
 		words_add(&options, pool_printf("number_ios=%" PRIu64, attempt->stop_after));
-	else if (attempt->times_file)
+	if (attempt->times_file && step->config.workload->opaque)
+		words_add(&options, pool_printf("tree_done=%s.done", attempt->times_file));
+	if (attempt->times_file)
 		words_add(&options, pool_printf("tree_times=%s", attempt->times_file));
-	else if (sample->spec->trace && step->phase->timed)
+	else if (sample->spec->trace && step->phase->timed && !attempt->stop_after)
 		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
 	/* fio runs in the sample's folder; a server keeps its file, and sends a copy. */
 	words_add(&options,

@@ -229,8 +229,11 @@ static void flag_cell(const struct comparison *table, struct cell *cell)
 		fmax(high_end(summary) - summary->median, summary->median - low_end(summary)) >
 		NOISY_SPREAD * fabs(summary->median);
 	cell->outliers = count_outliers(summary);
-	cell->too_short = cell->series->count &&
-			  !(cell_summary(table, cell, METRIC_TOTAL).median >= SHORTEST_NS);
+	/* Logs of windows tell neither a time nor an amount, however long the job ran. */
+	cell->too_short = !(cell_summary(table, cell, METRIC_TOTAL).median >= SHORTEST_NS) &&
+			  (cell_summary(table, cell, METRIC_TOTAL).median >= 0 ||
+			   cell_summary(table, cell, METRIC_BYTES).median >= 0 ||
+			   cell_summary(table, cell, METRIC_IOS).median >= 0);
 }
 
 static void note_repeats(struct comparison *table)

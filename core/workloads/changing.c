@@ -1,20 +1,14 @@
 #include "core/workloads/changing.h"
 
-#include <fcntl.h>
-
 #include "base/random.h"
-#include "core/workloads/remove.h"
 
-int task_open_prepared(struct task *task, enum root_mode mode)
+int task_open_prepared(struct task *task, enum root_mode mode, enum reservation reservation)
 {
-	const struct config *config = task->config;
-	struct stat status;
-
-	if (config->tree.prepare &&
-	    fstatat(task->directory, task->tree_name, &status, AT_SYMLINK_NOFOLLOW) &&
-	    tree_create(config->directory, task->tree_name, config->tree.prepare, task->fault))
+	if (task_prepare_tree(task) || task_open_root(task, mode))
 		return -1;
-	return task_open_root(task, mode);
+	if (!task_leads_tree(task) || task->config->read_only)
+		return 0;
+	return reserved_claim(&task->root, reservation);
 }
 
 bool task_leads_tree(const struct task *task)

@@ -3,10 +3,11 @@
 #define CORE_WORKLOADS_CHANGING_H
 
 #include "core/changes/names.h"
+#include "core/changes/reserved.h"
 #include "core/workloads/workload.h"
 
-/* task_open_root(), after extracting tree_prepare if the tree is missing. */
-int task_open_prepared(struct task *task, enum root_mode mode);
+/* task_open_root(), after extracting tree_prepare if the tree is missing; then reserved_claim(). */
+int task_open_prepared(struct task *task, enum root_mode mode, enum reservation reservation);
 /* Of the jobs in one tree, the one that opens it before the others do. */
 bool task_leads_tree(const struct task *task);
 /* This job's share of the entries that `choose` takes. The task is its context. */

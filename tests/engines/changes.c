@@ -36,6 +36,7 @@ static const char *const all_jobs[] = {
 struct finished_job {
 	struct config config;
 	uint64_t marked;
+	struct fault refusal;
 };
 
 static bool is_never_wanted(void *context)
@@ -45,7 +46,7 @@ static bool is_never_wanted(void *context)
 }
 
 /* `text` is a workload and its options. It takes as many passes as `steps` needs. */
-static struct finished_job run_job(const char *text, uint64_t steps)
+static struct finished_job try_job(const char *text, uint64_t steps)
 {
 	const struct words words = words_split(text, " "),
 			   options = { words.item + 1, words.count - 1 };
@@ -60,8 +61,10 @@ static struct finished_job run_job(const char *text, uint64_t steps)
 
 	cr_assert_eq(config_parse(&job.config, workload, &options, &fault), 0, "%s", fault.text);
 	job.config.directory = ".";
-	cr_assert_eq(task_open(&task, workload), 0, "%s: %s", text, fault.text);
-	for (uint64_t done = 0; steps ? done < steps : workload->more(&task); done++) {
+	task_open(&task, workload);
+	job.refusal = fault;
+	for (uint64_t done = 0; !fault.code && (steps ? done < steps : workload->more(&task));
+	     done++) {
 		if (!workload->more(&task))
 			cr_assert_eq(workload->restart(&task), 0);
 		cr_assert_geq(workload->perform(&task), 0, "%s: %s", text, fault.text);
@@ -69,6 +72,14 @@ static struct finished_job run_job(const char *text, uint64_t steps)
 	job.marked = task.marked;
 	task_close(&task, workload);
 	close(task.directory);
+	return job;
+}
+
+static struct finished_job run_job(const char *text, uint64_t steps)
+{
+	const struct finished_job job = try_job(text, steps);
+
+	cr_assert_eq(job.refusal.code, 0, "%s: %s", text, job.refusal.text);
 	return job;
 }
 
@@ -118,7 +129,10 @@ Test(changes, so_does_one_on_links_fifos_and_odd_names)
 {
 	sh_ok("mkdir -p s/tmp s/a/b s/empty; cd s; echo 1 >a/one; ln a/one a/b/two; ln -s a link;"
 	      "ln -s /nowhere a/dangling; mkfifo a/fifo; echo 2 >'a/b/with space'; : >tmp/new;"
-	      "echo 3 >$(printf %%0255d 0); echo 4 >a/fixed; chmod 444 a/fixed; tar cf ../s.tar .");
+	      "echo 3 >$(printf %%0255d 0); echo 4 >a/fixed; chmod 444 a/fixed;"
+	      "mkdir fiotree-mix my-fiotree-mix.0; echo 5 >fiotree-mix/1,S=9; echo 6 >my-fiotree-mix.0/x;"
+	      "echo 7 >a.fiotree-linked; echo 8 >fiotree-status; echo 9 >.fiotree-new;"
+	      "touch -d @1100000000 a/one a/fixed; tar cf ../s.tar .");
 	run_random_jobs("s.tar", 3, 120);
 }
 
@@ -128,6 +142,47 @@ Test(changes, so_does_one_with_more_folders_than_descriptors)
 	run_random_jobs("gen:pkgsrc,entries=500", 4, 30);
 	run_random_jobs("gen:deep,entries=300,depth=150", 5, 12);
 }
+
+#define LISTING "find tree -printf '%%p %%y %%s %%m %%T@\\n' | sort"
+
+Test(changes, a_source_with_a_reserved_name_is_refused_before_any_change)
+{
+	static const char *const names[] = { "a.fiotree-renamed",     "d/a.fiotree-link",
+					     "a.fiotree-new",	      "d/A.FIOTREE-OLD",
+					     "d/fiotree-moved",	      "fiotree-mix.0",
+					     "d/fiotree-mix.maildir", "fiotree-status.0" };
+	static const char *const jobs[] = { "meta tree_op=rename",  "meta tree_op=move",
+					    "meta tree_op=link",    "mix tree_mix=package",
+					    "mix tree_mix=maildir", "mix tree_mix=stat:1" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		struct finished_job job;
+		const char *before;
+
+		sh_ok("rm -rf s tree; mkdir -p s/d; echo 1 >s/a; echo 2 >s/%s; tar cf s.tar -C s .",
+		      names[i]);
+		make_tree("s.tar");
+		before = sh_ok(LISTING);
+		for (size_t j = 0; j < COUNT_OF(jobs); j++)
+			assert_contains(try_job(jobs[j], WHOLE_PASS).refusal.text,
+					pool_printf("its entry %s has a name", names[i]));
+		cr_assert_str_eq(sh_ok(LISTING), before);
+		job = run_job("meta tree_op=chmod", WHOLE_PASS);
+		cr_assert_str_empty(objection("s.tar", &job));
+	}
+}
+
+#ifdef TEST_OS_linux
+Test(changes, so_is_one_with_the_reserved_attribute)
+{
+	make_tree("gen:flat,entries=3");
+	run_job("meta tree_op=rename", WHOLE_PASS);
+	sh_ok("setfattr -n user.fiotree -v mine tree/*");
+	assert_contains(try_job("meta tree_op=setxattr", WHOLE_PASS).refusal.text, "user.fiotree");
+	assert_contains(try_job("meta tree_op=getxattr", WHOLE_PASS).refusal.text, "user.fiotree");
+	cr_assert_eq(sh_number("getfattr -d tree/* | grep -c mine"), 3);
+}
+#endif
 
 Test(changes, damage_and_lost_changes_are_found)
 {

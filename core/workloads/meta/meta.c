@@ -111,7 +111,7 @@ static int open_meta(struct task *task)
 	struct meta *self = task->state;
 
 	self->operation = operation_of(config);
-	if (task_open_prepared(task, ROOT_OURS) ||
+	if (task_open_prepared(task, ROOT_OURS, self->operation->reserves) ||
 	    (self->operation->prepare && task_leads_tree(task) &&
 	     self->operation->prepare(&task->root)) ||
 	    find_names(task, self))

@@ -5,6 +5,7 @@
 #include "core/changes/actions.h"
 #include "core/changes/marks.h"
 #include "core/changes/names.h"
+#include "core/changes/reserved.h"
 
 #define EACH_META_OPERATION(X) \
 	X(stat)                \
@@ -36,6 +37,7 @@ enum meta_effect {
 
 struct meta_operation {
 	enum meta_effect effect;
+	enum reservation reserves;
 	bool changes_inodes;
 	bool needs_mark; /* every entry gets the mark of setxattr first, off the clock */
 	/* `status` is NULL unless `changes_inodes`. Optional: without it, every entry. */

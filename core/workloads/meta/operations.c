@@ -92,6 +92,7 @@ const struct meta_operation meta_setxattr = { .effect = META_SETS,
 					      .changes_inodes = true,
 					      .applies = takes_xattr,
 					      .has_mark = has_xattr_mark,
+					      .reserves = RESERVE_XATTR,
 					      .perform = set_xattr };
 
 static int get_xattr(struct meta_step *step)
@@ -103,6 +104,7 @@ const struct meta_operation meta_getxattr = { .changes_inodes = true,
 					      .needs_mark = true,
 					      .applies = takes_xattr,
 					      .has_mark = has_xattr_mark,
+					      .reserves = RESERVE_XATTR,
 					      .perform = get_xattr };
 
 static bool can_move(const char *name, enum entry_type type, const struct stat *status)
@@ -136,6 +138,7 @@ static int toggle_name(struct meta_step *step)
 const struct meta_operation meta_rename = { .effect = META_TOGGLES,
 					    .applies = can_rename,
 					    .has_mark = is_renamed,
+					    .reserves = RESERVE_NAMES,
 					    .perform = toggle_name };
 
 static bool is_moved(const struct walk *walk, const struct stat *status)
@@ -176,6 +179,7 @@ const struct meta_operation meta_move = { .effect = META_TOGGLES,
 					  .applies = can_move,
 					  .has_mark = is_moved,
 					  .prepare = make_moved_folders,
+					  .reserves = RESERVE_NAMES,
 					  .perform = toggle_folder };
 
 static bool can_link(const char *name, enum entry_type type, const struct stat *status)
@@ -207,5 +211,6 @@ const struct meta_operation meta_link = { .effect = META_TOGGLES,
 					  .applies = can_link,
 					  .has_mark = is_link,
 					  .prepare = remove_links,
+					  .reserves = RESERVE_NAMES,
 					  .perform = toggle_link,
 					  .undo_name = "unlink" };

@@ -23,7 +23,7 @@ int files_open(struct task *task)
 
 	if (buffer_resize(&mix_of(task)->block, largest_read))
 		return fault_errno(task->fault, "cannot start the job");
-	if (task_open_prepared(task, ROOT_NEW_OR_OURS) ||
+	if (task_open_prepared(task, ROOT_NEW_OR_OURS, RESERVE_NAMES) ||
 	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_MIX)))
 		return -1;
 	return places_init(mix_places(task), &task->root, (unsigned)config->jobs);

@@ -225,7 +225,7 @@ static int open_package(struct task *task)
 	struct mix *mix = task->state;
 	const struct names *names = &mix->names;
 
-	if (task_open_prepared(task, ROOT_OURS) ||
+	if (task_open_prepared(task, ROOT_OURS, RESERVE_NAMES) ||
 	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
 	    names_find_to_change(&mix->names, &task->root, &choice))
 		return -1;

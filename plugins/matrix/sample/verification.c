@@ -29,13 +29,12 @@ struct checks {
 struct expected_tree phase_expects(const struct sample *sample, const struct step *step,
 				   const char *tree)
 {
-	const struct known_tree *known = trees_find(&sample->trees, tree);
-	struct expected_tree expected = known ? known->expected : (struct expected_tree){ 0 };
-	const struct tree_report whole = { .name = tree, .not_kept = expected.not_kept };
+	const struct expected_tree now = history_tree(&sample->trees, tree).expected;
+	const struct tree_report whole = { .name = tree, .not_kept = now.not_kept };
 
-	if (step->effects.fate == TREE_WRITTEN)
-		trees_written(&sample->trees, step, &whole, &expected);
-	return expected;
+	return step->effects.fate == TREE_WRITTEN
+		       ? history_written(&sample->trees, step, &whole).expected
+		       : now;
 }
 
 static void add_check(struct checks *checks, struct check check)
@@ -48,15 +47,19 @@ static void list_checks(const struct sample *sample, const struct step *step,
 			const struct tree_report *report, struct checks *checks)
 {
 	const enum tree_fate fate = step->effects.fate;
-	const struct known_tree *input =
-		trees_find(&sample->trees, trees_input_name(step, report->name));
-	struct check own = { CHECK_EQUAL, report, report->name, { 0 } };
+	const char *input_name = step_input_name(step, report->name);
+	const struct tree_state input = history_tree(&sample->trees, input_name);
+	const struct tree_state written = fate == TREE_WRITTEN
+						  ? history_written(&sample->trees, step, report)
+						  : (struct tree_state){ 0 };
+	struct check own = { CHECK_EQUAL, report, report->name, written.expected };
 
-	if (fate == TREE_WRITTEN && trees_written(&sample->trees, step, report, &own.expected))
+	if (written.is_known)
 		add_check(checks, own);
-	if (input && (step->rechecks_origin || (fate == TREE_ALTERED && !input->is_doubtful)))
+	if (input.is_known &&
+	    (step->rechecks_origin || (fate == TREE_ALTERED && !input.is_doubtful)))
 		add_check(checks,
-			  (struct check){ CHECK_EQUAL, report, input->name, input->expected });
+			  (struct check){ CHECK_EQUAL, report, input_name, input.expected });
 	own.kind = fate == TREE_REMOVED ? CHECK_GONE : CHECK_BY_WORKLOAD;
 	if (fate == TREE_REMOVED ? !report->stopped_early
 				 : fate != TREE_UNTOUCHED && step->config.workload->verify)

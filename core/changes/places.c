@@ -73,7 +73,7 @@ static void close_place(struct places *places, uint32_t number)
 	places->open--;
 }
 
-/* Where it was listed; or where rename or move, in any job, has put it since. */
+/* Opens a folder where it was listed, or where any job has renamed or moved it since. */
 static int find_folder(const struct places *places, int holder, const char *name, bool was_moved)
 {
 	char path[sizeof(MOVED_FOLDER "/") + NAME_SIZE] = MOVED_FOLDER "/", other[NAME_SIZE];
@@ -110,12 +110,11 @@ int places_open(struct places *places, uint32_t number)
 	return place->fd;
 }
 
-int places_start(struct places *places, struct calls *calls)
+int places_open_all(struct places *places)
 {
 	for (uint32_t i = 1; i < MIN(places->count, places->most_open); i++)
 		if (places_fd(places, i) < 0)
 			return -1;
-	places->calls = calls;
 	return 0;
 }
 

@@ -21,7 +21,7 @@ struct place {
 
 struct places {
 	const struct root *root;
-	struct calls *calls;
+	struct calls *calls; /* NULL off the clock */
 	struct buffer table, names;
 	uint32_t count, open, most_open, last_closed;
 };
@@ -32,15 +32,15 @@ int places_init(struct places *places, const struct root *root, unsigned sharers
 uint32_t places_add(struct places *places, uint32_t parent, const char *name);
 /* The same, after making the folder if it is missing. -1 on failure. */
 int64_t places_make(struct places *places, uint32_t parent, const char *name);
-/* Opens as many of the first folders as fit; the calls after that are booked in `calls`. */
-int places_start(struct places *places, struct calls *calls);
+/* Opens as many of the first folders as fit. */
+int places_open_all(struct places *places);
 
 static inline struct place *place_at(const struct places *places, uint32_t number)
 {
 	return (struct place *)places->table.bytes + number;
 }
 
-/* The rare halves of the two functions below. */
+/* The slow paths of the two functions below. */
 void places_close_some(struct places *places);
 int places_open(struct places *places, uint32_t number);
 

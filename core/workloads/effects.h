@@ -29,9 +29,11 @@ struct effects {
 	uint64_t count;
 	uint64_t extra_entries, extra_bytes; /* that each job holds at most, beside its tree */
 
-	enum tree_data data;	 /* what the files of a written tree hold */
-	bool loses_modes;	 /* they are not the source's */
-	bool replaces_files;	 /* at any moment, each file is wholly old or wholly new */
+	enum tree_data data; /* what the files of a written tree hold */
+	bool loses_modes;    /* they are not the source's */
+	bool replaces_files; /* at any moment, each file is wholly old or wholly new */
+	bool has_setup;	     /* it warms the caches before its clock, unless that is done apart: see
+				setup.h */
 	bool replaces_mix_files; /* those of earlier mixes go, and `marked` counts its own */
 	/* number_ios or runtime may end it early; the side file then has `stopped_by`. */
 	bool may_stop_early;

@@ -1,9 +1,9 @@
-/* One operation on every entry of a tree. The names are found, and their folders opened, first. */
+/* One operation on every entry of a tree. The names are found off the clock. */
 #include <errno.h>
 #include <fcntl.h>
 
-#include "core/workloads/changing.h"
 #include "core/workloads/meta/operation.h"
+#include "core/workloads/setup.h"
 
 #define NAME_OF(name) #name,
 #define ADDRESS_OF(name) &meta_##name,
@@ -30,7 +30,7 @@ enum {
 
 struct meta {
 	const struct meta_operation *operation;
-	struct names names;
+	struct job_setup setup;
 	struct meta_step step;
 	size_t next;
 	bool is_repeating;
@@ -44,6 +44,11 @@ static const struct meta_options *options_of(const struct config *config)
 static const struct meta_operation *operation_of(const struct config *config)
 {
 	return operations[options_of(config)->operation];
+}
+
+static const char *name_of_operation(const struct config *config)
+{
+	return operation_names[options_of(config)->operation];
 }
 
 static unsigned mark_of(const struct meta_operation *operation, const struct walk *walk,
@@ -76,24 +81,27 @@ static int give_xattr(struct task *task, struct meta *self, struct name *name)
 				 "tree_op=setxattr first",
 				 task->root.label);
 	name->mark |= WAS_MARKED;
-	return subject_find(&subject, &self->names.places, name->place,
-			    name_text(&self->names, name))
+	return subject_find(&subject, &self->setup.names.places, name->place,
+			    name_text(&self->setup.names, name))
 		       ? -1
 		       : act_setxattr(&subject, 0);
 }
 
-static int find_names(struct task *task, struct meta *self)
+static int set_up_meta(struct task *task)
 {
+	struct meta *self = task->state;
 	const struct entry_filter choice = task_choice(task, choose);
-	struct names *names = &self->names;
+	struct names *names = &self->setup.names;
 
+	if (self->operation->prepare && task_leads_tree(task) &&
+	    self->operation->prepare(&task->root))
+		return -1;
 	if (self->operation->changes_inodes ? names_find_to_change(names, &task->root, &choice)
 					    : names_find(names, &task->root, &choice))
 		return -1;
 	if (!names->count)
 		return fault_set(task->fault, ENOENT, "%s has too few entries for tree_op=%s",
-				 task->root.label,
-				 operation_names[options_of(task->config)->operation]);
+				 task->root.label, name_of_operation(task->config));
 	for (size_t i = 0; i < names->count; i++) {
 		struct name *name = name_at(names, i);
 
@@ -112,24 +120,22 @@ static int open_meta(struct task *task)
 
 	self->operation = operation_of(config);
 	if (task_open_prepared(task, ROOT_OURS, self->operation->reserves) ||
-	    (self->operation->prepare && task_leads_tree(task) &&
-	     self->operation->prepare(&task->root)) ||
-	    find_names(task, self))
+	    setup_get(task, &self->setup, name_of_operation(config), set_up_meta))
 		return -1;
 	if (options_of(config)->is_random)
-		names_shuffle(&self->names, task_seed(task));
-	self->step.is_private = self->names.is_private;
+		names_shuffle(&self->setup.names, task_seed(task));
+	self->step.is_private = self->setup.names.is_private;
 	self->step.stamp = clock_ns(CLOCK_REALTIME);
 	if (self->operation->undo_name && job_repeats(config))
-		task->operation = operation_names[options_of(config)->operation];
-	return places_start(&self->names.places, task->calls);
+		task->operation = name_of_operation(config);
+	return setup_finish(task, &self->setup);
 }
 
 static int more_entries(struct task *task)
 {
 	const struct meta *self = task->state;
 
-	return self->next < self->names.count;
+	return self->next < self->setup.names.count && !task->config->tree.setup_to;
 }
 
 static void count_mark(struct task *task, const struct meta *self)
@@ -161,17 +167,16 @@ static int perform_next(struct task *task)
 {
 	struct meta *self = task->state;
 	struct meta_step *step = &self->step;
-	const struct name *name = step->name = name_at(&self->names, self->next++);
+	const struct name *name = step->name = name_at(&self->setup.names, self->next++);
 
 	/* In random order the next name is far away, and arrives during this system call. */
-	if (self->next < self->names.count)
-		__builtin_prefetch(name_text(&self->names, name + 1));
+	if (self->next < self->setup.names.count)
+		__builtin_prefetch(name_text(&self->setup.names, name + 1));
 	if (task->operation)
-		task->operation = step->is_odd_pass
-					  ? self->operation->undo_name
-					  : operation_names[options_of(task->config)->operation];
-	if (subject_find(&step->subject, &self->names.places, name->place,
-			 name_text(&self->names, name)) ||
+		task->operation = step->is_odd_pass ? self->operation->undo_name
+						    : name_of_operation(task->config);
+	if (subject_find(&step->subject, &self->setup.names.places, name->place,
+			 name_text(&self->setup.names, name)) ||
 	    self->operation->perform(step))
 		return -1;
 	if (self->operation->effect == META_READS)
@@ -193,12 +198,12 @@ static int restart_meta(struct task *task)
 
 static void release_meta(struct task *task)
 {
-	places_close(&((struct meta *)task->state)->names.places);
+	places_close(&((struct meta *)task->state)->setup.names.places);
 }
 
 static void close_meta(struct task *task)
 {
-	names_free(&((struct meta *)task->state)->names);
+	setup_free(&((struct meta *)task->state)->setup);
 }
 
 static enum direction direction_of(const struct config *config)
@@ -210,6 +215,7 @@ static void describe_meta(const struct config *config, struct effects *effects)
 {
 	effects->fate = operation_of(config)->has_mark ? TREE_ALTERED : TREE_UNTOUCHED;
 	effects->prepared = config->tree.prepare;
+	effects->has_setup = true;
 	effects->needs_tree = !effects->prepared;
 }
 

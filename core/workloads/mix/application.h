@@ -4,7 +4,7 @@
 
 #include "core/changes/actions.h"
 #include "core/changes/marks.h"
-#include "core/workloads/changing.h"
+#include "core/workloads/setup.h"
 
 struct mix_step {
 	const char *name; /* that its latency is shown under */
@@ -19,8 +19,11 @@ struct application {
 		      struct fault *fault);
 	size_t largest_write;
 	size_t state_size;
-	/* Off the clock. Sets up `names.places` and `steps`. */
-	int (*open)(struct task *task);
+	enum root_mode root_mode;
+	/* Fills in the mix's `setup`. It may run in an earlier job. */
+	int (*set_up)(struct task *task);
+	/* Sets `steps`, and the application's state. Does not touch the tree. */
+	int (*start)(struct task *task);
 	/* Goes on into the next pass by itself. */
 	const struct mix_step *(*next)(struct task *task);
 };
@@ -33,12 +36,11 @@ struct mix {
 	void *own;	/* the application's state, zeroed */
 	uint64_t steps; /* in one pass */
 	uint64_t done;	/* of those */
-	struct names names;
+	struct job_setup setup;
 	int open_file; /* between two steps; or -1 */
 
 	/* For files.h. */
-	struct buffer files;
-	uint64_t random, serial;
+	uint64_t serial;
 	struct buffer block;
 };
 
@@ -49,7 +51,7 @@ static inline struct mix *mix_of(const struct task *task)
 
 static inline struct places *mix_places(const struct task *task)
 {
-	return &mix_of(task)->names.places;
+	return &mix_of(task)->setup.names.places;
 }
 
 /* The value of tree_mix. */

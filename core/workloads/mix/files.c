@@ -16,17 +16,11 @@ static struct range sizes_of(const struct config *config)
 	return config->tree.data == DATA_NONE ? (struct range){ 0 } : config->tree.file_size;
 }
 
-int files_open(struct task *task)
+int files_clear(struct task *task)
 {
-	const struct config *config = task->config;
-	const size_t largest_read = MIN(config->block_size, sizes_of(config).most);
-
-	if (buffer_resize(&mix_of(task)->block, largest_read))
-		return fault_errno(task->fault, "cannot start the job");
-	if (task_open_prepared(task, ROOT_NEW_OR_OURS, RESERVE_NAMES) ||
-	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_MIX)))
+	if (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_MIX))
 		return -1;
-	return places_init(mix_places(task), &task->root, (unsigned)config->jobs);
+	return places_init(mix_places(task), &task->root, (unsigned)task->config->jobs);
 }
 
 int files_fill(struct task *task, uint64_t count, uint32_t first, bool flagged)
@@ -48,15 +42,15 @@ int files_fill(struct task *task, uint64_t count, uint32_t first, bool flagged)
 
 size_t files_count(const struct task *task)
 {
-	return mix_of(task)->files.size / sizeof(struct file);
+	return mix_of(task)->setup.files.size / sizeof(struct mix_file);
 }
 
-static struct file *file_at(const struct task *task, size_t index)
+static struct mix_file *file_at(const struct task *task, size_t index)
 {
-	return (struct file *)mix_of(task)->files.bytes + index;
+	return (struct mix_file *)mix_of(task)->setup.files.bytes + index;
 }
 
-static char *name_file(const struct task *task, const struct file *file, char name[NAME_SIZE])
+static char *name_file(const struct task *task, const struct mix_file *file, char name[NAME_SIZE])
 {
 	snprintf(name, NAME_SIZE, "%" PRIu64 ".%u.%" PRIu64 MIX_SIZE_FIELD "%" PRIu64 "%s",
 		 file->seed, task->config->job_index, file->serial, file->size,
@@ -73,15 +67,16 @@ int files_find(struct task *task, size_t index, struct found_file *found)
 
 int files_find_any(struct task *task, struct found_file *found)
 {
-	return files_find(task, random_below(&mix_of(task)->random, files_count(task)), found);
+	return files_find(task, random_below(&mix_of(task)->setup.random, files_count(task)),
+			  found);
 }
 
-static void add_file(struct task *task, struct file file)
+static void add_file(struct task *task, struct mix_file file)
 {
 	struct mix *mix = task->state;
 
 	file.serial = mix->serial++;
-	append(&mix->files, &file, sizeof(file));
+	append(&mix->setup.files, &file, sizeof(file));
 	task->marked++;
 }
 
@@ -95,10 +90,10 @@ int files_write(struct task *task, const struct found_file *found, int fd)
 int files_create(struct task *task, uint32_t place, bool flagged, struct found_file *found)
 {
 	const struct range sizes = sizes_of(task->config);
-	uint64_t *random = &mix_of(task)->random;
-	struct file file = { .seed = (uint32_t)random_next(random),
-			     .place = place,
-			     .is_flagged = flagged };
+	uint64_t *random = &mix_of(task)->setup.random;
+	struct mix_file file = { .seed = (uint32_t)random_next(random),
+				 .place = place,
+				 .is_flagged = flagged };
 	int fd;
 
 	file.size = sizes.least + random_below(random, sizes.most - sizes.least + 1);
@@ -113,7 +108,12 @@ int files_create(struct task *task, uint32_t place, bool flagged, struct found_f
 
 int files_read(struct task *task, const struct found_file *found)
 {
-	return act_read(&found->subject, found->file->size, &mix_of(task)->block);
+	const struct config *config = task->config;
+	struct buffer *block = &mix_of(task)->block;
+
+	if (!block->size && buffer_resize(block, MIN(config->block_size, sizes_of(config).most)))
+		return subject_fail(&found->subject, "read");
+	return act_read(&found->subject, found->file->size, block);
 }
 
 int files_rename(struct task *task, struct found_file *found, uint32_t place, bool flagged)
@@ -141,7 +141,7 @@ int files_link(struct task *task, const struct found_file *found)
 int files_unlink(struct task *task, const struct found_file *found)
 {
 	*found->file = *file_at(task, files_count(task) - 1);
-	mix_of(task)->files.size -= sizeof(struct file);
+	mix_of(task)->setup.files.size -= sizeof(struct mix_file);
 	task->marked--;
 	return act_unlink(&found->subject) ? -1 : mix_sync_folder(task, &found->subject);
 }

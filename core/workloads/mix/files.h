@@ -9,22 +9,15 @@
 
 #define FILE_MODE 0644
 
-struct file {
-	uint64_t serial, seed, size;
-	uint32_t place;
-	bool is_flagged; /* its name ends in maildir's flag for "seen" */
-	bool has_mode_mark;
-};
-
 /* A file, found in its folder. */
 struct found_file {
 	struct subject subject;
-	struct file *file; /* valid until a file is added or removed */
+	struct mix_file *file; /* valid until a file is added or removed */
 	char name[NAME_SIZE];
 };
 
-/* Opens or makes the tree, and removes the files of earlier jobs. */
-int files_open(struct task *task);
+/* Off the clock: removes the files of earlier jobs, and leaves the root as the only place. */
+int files_clear(struct task *task);
 /* Off the clock: adds `count` files, spread over the places from `first` to the last. */
 int files_fill(struct task *task, uint64_t count, uint32_t first, bool flagged);
 

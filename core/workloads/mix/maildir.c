@@ -68,7 +68,7 @@ static int flag_message(struct task *task)
 
 static int unlink_older(struct task *task)
 {
-	const size_t index = random_below(&mix_of(task)->random, files_count(task) - 1);
+	const size_t index = random_below(&mix_of(task)->setup.random, files_count(task) - 1);
 	struct found_file older;
 
 	return files_find(task, index, &older) ? -1 : files_unlink(task, &older);
@@ -96,21 +96,27 @@ static const struct mix_step *next_step(struct task *task)
 	return step;
 }
 
-static int open_maildir(struct task *task)
+static int start_maildir(struct task *task)
 {
 	const uint64_t messages = task->config->tree.files;
-	struct places *places = mix_places(task);
 
 	mix_of(task)->steps =
 		task->config->entry_limit
 			? task->config->entry_limit
 			: messages * (COUNT_OF(steps) - 1) + howmany(messages, MESSAGES_PER_LIST);
-	if (files_open(task) || places_make(places, PLACE_ROOT, MIX_FOLDER "maildir") < 0 ||
+	return 0;
+}
+
+static int set_up_maildir(struct task *task)
+{
+	struct places *places = mix_places(task);
+
+	if (files_clear(task) || places_make(places, PLACE_ROOT, MIX_FOLDER "maildir") < 0 ||
 	    places_make(places, PLACE_MAILBOX, "tmp") < 0 ||
 	    places_make(places, PLACE_MAILBOX, "new") < 0 ||
 	    places_make(places, PLACE_MAILBOX, "cur") < 0)
 		return -1;
-	return files_fill(task, messages, PLACE_CUR, true);
+	return files_fill(task, task->config->tree.files, PLACE_CUR, true);
 }
 
 static void describe_maildir(const struct config *config, struct effects *effects)
@@ -123,6 +129,8 @@ const struct application mix_maildir = {
 	.verify = files_verify,
 	.largest_write = SIZE_MAX,
 	.state_size = sizeof(struct maildir),
-	.open = open_maildir,
+	.root_mode = ROOT_NEW_OR_OURS,
+	.set_up = set_up_maildir,
+	.start = start_maildir,
 	.next = next_step,
 };

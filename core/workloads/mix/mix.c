@@ -29,6 +29,7 @@ static void check_mix(const struct config *config, struct fault *fault)
 static void describe_mix(const struct config *config, struct effects *effects)
 {
 	effects->fate = TREE_ALTERED;
+	effects->has_setup = true;
 	application_of(config)->describe(config, effects);
 }
 
@@ -46,18 +47,21 @@ static int open_mix(struct task *task)
 	self->application = application;
 	self->own = must(calloc(1, application->state_size));
 	self->open_file = -1;
-	self->random = task_seed(task);
+	self->setup.random = task_seed(task);
 	task->source = content_open(MIN(task->config->block_size, application->largest_write),
 				    task->fault);
-	if (!task->source || application->open(task))
+	if (!task->source || task_open_prepared(task, application->root_mode, RESERVE_NAMES) ||
+	    setup_get(task, &self->setup, mix_text(task->config), application->set_up) ||
+	    application->start(task))
 		return -1;
+	self->serial = self->setup.files.size / sizeof(struct mix_file);
 	task->bytes = 0;
-	return places_start(&self->names.places, task->calls);
+	return setup_finish(task, &self->setup);
 }
 
 static int more_steps(struct task *task)
 {
-	return mix_of(task)->done < mix_of(task)->steps;
+	return mix_of(task)->done < mix_of(task)->steps && !task->config->tree.setup_to;
 }
 
 static int take_step(struct task *task)
@@ -83,15 +87,14 @@ static void release_mix(struct task *task)
 	if (self->application && self->open_file >= 0)
 		close(self->open_file);
 	self->open_file = -1;
-	places_close(&self->names.places);
+	places_close(&self->setup.names.places);
 }
 
 static void close_mix(struct task *task)
 {
 	struct mix *self = task->state;
 
-	names_free(&self->names);
-	buffer_free(&self->files);
+	setup_free(&self->setup);
 	buffer_free(&self->block);
 	free(self->own);
 }

@@ -35,7 +35,7 @@ static int find(struct task *task, const char *suffix)
 	struct package *self = package_of(task);
 
 	if (subject_find(&self->file, mix_places(task), self->name->place,
-			 name_text(&mix_of(task)->names, self->name)))
+			 name_text(&mix_of(task)->setup.names, self->name)))
 		return -1;
 	self->beside = self->file;
 	self->beside.name = with_suffix(self->file.name, suffix, self->beside_name);
@@ -183,7 +183,7 @@ static size_t length_of(const struct stage *stage, size_t files)
 
 static const struct mix_step *next_step(struct task *task)
 {
-	const struct names *names = &mix_of(task)->names;
+	const struct names *names = &mix_of(task)->setup.names;
 	struct package *self = package_of(task);
 	const struct stage *stage = &stages[self->stage];
 	const struct mix_step *step = &stage->steps[self->done % width_of(stage)];
@@ -203,7 +203,7 @@ static const struct mix_step *next_step(struct task *task)
 	return step;
 }
 
-/* Replacing one name of a file that has several would part them. */
+/* A file with several names is left out: replacing one name would split it into two files. */
 static bool choose(void *context, const struct walk *walk, const struct stat *status,
 		   struct name *name)
 {
@@ -219,21 +219,28 @@ static bool choose(void *context, const struct walk *walk, const struct stat *st
 	return false;
 }
 
-static int open_package(struct task *task)
+static int set_up_package(struct task *task)
 {
 	const struct entry_filter choice = task_choice(task, choose);
 	struct mix *mix = task->state;
-	const struct names *names = &mix->names;
+	const struct names *names = &mix->setup.names;
 
-	if (task_open_prepared(task, ROOT_OURS, RESERVE_NAMES) ||
-	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
-	    names_find_to_change(&mix->names, &task->root, &choice))
+	if ((task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
+	    names_find_to_change(&mix->setup.names, &task->root, &choice))
 		return -1;
 	if (!names->count)
 		return fault_set(task->fault, ENOENT, "%s has too few files for tree_mix=package",
 				 task->root.label);
 	for (size_t i = 0; i < names->count; i++)
 		task->marked += name_at(names, i)->mark > 0;
+	return 0;
+}
+
+static int start_package(struct task *task)
+{
+	struct mix *mix = task->state;
+	const struct names *names = &mix->setup.names;
+
 	for (const struct stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
 		mix->steps += stage->records * howmany(names->count, task->config->tree.files) +
 			      (stage->records ? 0 : length_of(stage, names->count));
@@ -270,6 +277,8 @@ const struct application mix_package = {
 	.verify = verify_package,
 	.largest_write = DPKG_WRITE_BYTES,
 	.state_size = sizeof(struct package),
-	.open = open_package,
+	.root_mode = ROOT_OURS,
+	.set_up = set_up_package,
+	.start = start_package,
 	.next = next_step,
 };

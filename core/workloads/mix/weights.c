@@ -52,7 +52,6 @@ struct weights {
 	struct deck full, left;
 	struct found_file picked;
 	uint64_t stamp;
-	bool is_private;
 };
 
 static struct weights *weights_of(const struct task *task)
@@ -75,7 +74,8 @@ static uint32_t folder_count(const struct task *task)
 
 static uint32_t pick_folder(struct task *task)
 {
-	return FIRST_FOLDER + (uint32_t)random_below(&mix_of(task)->random, folder_count(task));
+	return FIRST_FOLDER +
+	       (uint32_t)random_below(&mix_of(task)->setup.random, folder_count(task));
 }
 
 static int finish_writing(struct task *task, const struct subject *subject, int fd)
@@ -160,7 +160,7 @@ static int do_chmod(struct task *task)
 		return -1;
 	self->picked.file->has_mode_mark ^= true;
 	return act_chmod(subject, FILE_MODE | (self->picked.file->has_mode_mark ? MARK_MODE : 0),
-			 self->is_private);
+			 mix_of(task)->setup.names.is_private);
 }
 
 static int do_utime(struct task *task)
@@ -196,7 +196,7 @@ static int do_move(struct task *task)
 {
 	struct found_file *picked = &weights_of(task)->picked;
 	const uint32_t folders = folder_count(task);
-	const uint64_t ahead = 1 + random_below(&mix_of(task)->random, folders - 1);
+	const uint64_t ahead = 1 + random_below(&mix_of(task)->setup.random, folders - 1);
 
 	if (!pick(task))
 		return -1;
@@ -219,7 +219,7 @@ static const struct mix_step *draw(struct task *task)
 
 	if (!self->left.total)
 		self->left = self->full;
-	for (uint64_t card = random_below(&mix_of(task)->random, self->left.total--);
+	for (uint64_t card = random_below(&mix_of(task)->setup.random, self->left.total--);
 	     card >= self->left.cards[kind]; kind++)
 		card -= self->left.cards[kind];
 	self->left.cards[kind]--;
@@ -331,13 +331,13 @@ static void describe_weights(const struct config *config, struct effects *effect
 		files_describe(config, look_ahead(config, &deck).most_files, effects);
 }
 
-static int make_folders(struct task *task, struct weights *self)
+static int make_folders(struct task *task, const struct deck *deck)
 {
 	const struct tree_options *tree = &task->config->tree;
-	const uint64_t count = MAX(howmany(tree->files, tree->files_per_folder),
-				   self->full.cards[KIND_move] ? 2 : 1);
+	const uint64_t count =
+		MAX(howmany(tree->files, tree->files_per_folder), deck->cards[KIND_move] ? 2 : 1);
 
-	self->is_private = true;
+	mix_of(task)->setup.names.is_private = true;
 	for (uint64_t i = 0; i < count; i++) {
 		char name[NAME_SIZE];
 		struct subject folder;
@@ -348,22 +348,29 @@ static int make_folders(struct task *task, struct weights *self)
 		    subject_find(&folder, mix_places(task), PLACE_ROOT, name) ||
 		    act_stat(&folder, &status))
 			return -1;
-		self->is_private &= folder_is_private(&status);
+		mix_of(task)->setup.names.is_private &= folder_is_private(&status);
 	}
 	return 0;
 }
 
-static int open_weights(struct task *task)
+static int set_up_weights(struct task *task)
 {
-	struct weights *self = weights_of(task);
-	struct outlook outlook;
+	struct deck deck;
 
-	if (parse_deck(task->config, &self->full, task->fault) || files_open(task) ||
-	    make_folders(task, self))
+	if (parse_deck(task->config, &deck, task->fault) || files_clear(task) ||
+	    make_folders(task, &deck))
 		return -1;
-	outlook = look_ahead(task->config, &self->full);
-	mix_of(task)->steps = outlook.steps;
-	return files_fill(task, outlook.first_files, FIRST_FOLDER, false);
+	return files_fill(task, look_ahead(task->config, &deck).first_files, FIRST_FOLDER, false);
+}
+
+static int start_weights(struct task *task)
+{
+	struct deck *deck = &weights_of(task)->full;
+
+	if (parse_deck(task->config, deck, task->fault))
+		return -1;
+	mix_of(task)->steps = look_ahead(task->config, deck).steps;
+	return 0;
 }
 
 const struct application mix_weights = {
@@ -372,6 +379,8 @@ const struct application mix_weights = {
 	.verify = files_verify,
 	.largest_write = SIZE_MAX,
 	.state_size = sizeof(struct weights),
-	.open = open_weights,
+	.root_mode = ROOT_NEW_OR_OURS,
+	.set_up = set_up_weights,
+	.start = start_weights,
 	.next = draw,
 };

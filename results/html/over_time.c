@@ -57,6 +57,8 @@ static void put_timeline(struct page *page, const struct panel *panel, const str
 			      : line->metric == METRIC_LATENCY ? "latency"
 							       : metrics[line->metric].title;
 
+	if (line->maybe_maxima)
+		subject = "latency as logged: means or maxima";
 	scale_include(&graph.x, (double)line->count * line->interval_ns);
 	scale_include(&graph.x, line->settle_end_ns);
 	open_graph(page, &graph, marked_name(page, panel, cell), subject);

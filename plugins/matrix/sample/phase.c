@@ -33,6 +33,8 @@ static struct words options_of(const struct sample *sample, const struct attempt
 		words_add(&options, pool_printf("tree_times=%s", attempt->times_file));
 	else if (sample->spec->trace && step->phase->timed && !attempt->stop_after)
 		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
+	if (attempt->setup_file)
+		words_add(&options, pool_printf("tree_setup_from=%s", attempt->setup_file));
 	/* fio runs in the sample's folder; a server keeps its file, and sends a copy. */
 	words_add(&options,
 		  pool_printf("tree_stats=%s%s.stats.json",
@@ -234,7 +236,7 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 	for (size_t i = 0; i < altered.count; i++)
 		sample_warn(sample, altered.item[i]);
 	if (!fault->code)
-		trees_follow(&sample->trees, attempt->step, attempt->reports, attempt->trees.count);
+		history_add(&sample->trees, attempt->step, attempt->reports, attempt->trees.count);
 	if (!fault->code && !strcmp(attempt->settle, "umount"))
 		volume_unmount(volume, fault);
 	return fault->code ? -1 : 0;

@@ -66,7 +66,7 @@ int sample_prepare(struct sample *sample, struct fault *fault)
 {
 	int status = volume_make(&sample->volume, fault);
 
-	sample->trees = (struct known_trees){ .folder = sample->volume.folder };
+	sample->trees = (struct history){ .folder = sample->volume.folder };
 	if (!status && sample->spec->age)
 		status = age(sample, fault);
 	return status ? status
@@ -108,12 +108,6 @@ static void put_status(struct json_object *record, const struct fault *fault)
 	json_put_text(record, "reason", fault->code ? fault->text : NULL);
 }
 
-static bool starts_cold(const struct sample *sample, const struct step *step)
-{
-	return volume_mounts_cold(&sample->volume) && !sample->may_stay_warm &&
-	       (step == sample->spec->steps || step->phase->remount) && !step->prepares;
-}
-
 static int run_step(struct sample *sample, const struct step *step, struct fault *fault)
 {
 	struct attempt attempt = { .step = step,
@@ -121,12 +115,12 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 				   .settle =
 					   sample_keeps_mount(sample, step) ? "syncfs" : "umount" };
 	struct json_object *record = json_object_new_object();
-	const bool is_cold = starts_cold(sample, step);
+	bool is_cold;
 	struct fault cause = { 0 };
 	int verdict = 1;
 
-	sample->may_stay_warm = false;
-	if (!phase_run(sample, &attempt, &cause) && step->verify)
+	if (!phase_cool(sample, &attempt, &is_cold, &cause) &&
+	    !phase_run(sample, &attempt, &cause) && step->verify)
 		verdict = phase_verify(sample, &attempt, &cause);
 	json_put_text(record, "name", step->phase->name);
 	put_status(record, &cause);

@@ -3,10 +3,10 @@
 #define PLUGINS_MATRIX_SAMPLE_STEPS_H
 
 #include "base/files.h"
+#include "plugins/matrix/plan/history.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/load.h"
 #include "plugins/matrix/sample/sample.h"
-#include "plugins/matrix/sample/trees.h"
 #include "plugins/matrix/target/volume.h"
 
 #define FIO_OUTPUT_MAX_BYTES (1 << 30)
@@ -15,7 +15,7 @@ struct sample {
 	const struct sample_spec *spec;
 	const char *files; /* the folder that its files go to */
 	struct volume volume;
-	struct known_trees trees;
+	struct history trees;
 	struct json_object *record; /* sample.json */
 	struct words warnings;
 	bool may_stay_warm; /* the last unmount may have left the filesystem up */
@@ -29,6 +29,7 @@ struct attempt {
 	const char *settle;	/* the value of tree_settle */
 	uint64_t stop_after;	/* entries; 0 for all */
 	const char *times_file; /* for tree_times, in a run for power cuts; or NULL */
+	const char *setup_file; /* for tree_setup_from; or NULL */
 	/* Filled in by phase_run(). */
 	const char *job_file;
 	const char *fio_output;
@@ -50,6 +51,8 @@ bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 
 /* The variables that the step's command sees, beside the runner's own. */
 struct words step_environment(const struct sample *sample, const struct step *step);
+/* Before phase_run(): does on an earlier mount whatever would warm the cache. */
+int phase_cool(struct sample *sample, struct attempt *attempt, bool *is_cold, struct fault *fault);
 /* Mounts if need be, runs the job, and unmounts if that is how it settles. */
 int phase_run(struct sample *sample, struct attempt *attempt, struct fault *fault);
 /* Its parts, which a job of another engine needs too. `exit` tells how fio ended. */

@@ -74,6 +74,7 @@ static const struct option_rule rules[] = {
 	{ "latency_target", NULL, SETTING_METHOD, "0", 1e-6 },
 	{ "latency_window", NULL, SETTING_METHOD, "0", 1e-6 },
 	{ "startdelay", NULL, SETTING_ORDER, "0", 1 },
+	{ "log_window_value", "log_max_value", .kind = SETTING_METHOD },
 	{ "stonewall", "wait_for_previous", SETTING_ORDER, .fallback = "0" },
 	{ "wait_for", NULL, .kind = SETTING_ORDER },
 	{ "other_jobs", NULL, SETTING_ORDER, .fallback = "0" }, /* not fio's: see group_jobs() */

@@ -9,11 +9,6 @@
 
 #include "results/model/metric.h"
 
-/* So many more I/Os are known to have taken no longer than this. */
-struct latency_step {
-	double ns, ios;
-};
-
 static int by_time(const void *left, const void *right)
 {
 	const struct latency_step *a = left, *b = right;

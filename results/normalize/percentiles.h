@@ -4,6 +4,11 @@
 
 #include "results/normalize/run.h"
 
+/* So many more I/Os are known to have taken no longer than this. */
+struct latency_step {
+	double ns, ios;
+};
+
 /* Starts as { arena }. */
 struct distribution {
 	struct arena *arena;

@@ -188,6 +188,8 @@ static struct job_record read_job(struct arena *arena, const struct fio_run *run
 		.error = number_or_zero(job, "error"),
 		.start_ms = number_at(job, "job_start"),
 		.settle_ns = NAN,
+		.unsteady =
+			member(job, "steadystate") && !(number_at(job, "steadystate.attained") > 0),
 		.options = member(job, "job options"),
 		.global_options = global_options(run->document, job),
 	};

@@ -46,6 +46,7 @@ struct job_record {
 	bool settled;		/* this job did the settle step itself */
 	bool tree, command;	/* one of fiotree's engines; its command engine */
 	bool made_up_bytes;
+	bool unsteady; /* it was to run until a steady state, and ended without one */
 	/* These die with the document, and may be NULL. */
 	struct json_object *options, *global_options;
 };

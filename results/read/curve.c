@@ -56,10 +56,11 @@ void curve_add_latency(struct curve *curve, double at_ns, double total_ns, doubl
 {
 	struct curve_slot *slot;
 
-	if (!(total_ns >= 0 && count > 0) || !reach(curve, at_ns))
+	if (!(total_ns >= 0 && (count > 0 || max_ns > 0)) || !reach(curve, at_ns))
 		return;
 	curve->sum += total_ns;
 	curve->count += count;
+	curve->has_maxima |= max_ns > 0;
 	slot = &curve->slots[(size_t)fmin(at_ns / curve->interval_ns, MAX_TIMELINE_POINTS - 1)];
 	*slot = (struct curve_slot){ slot->sum + total_ns, slot->count + count,
 				     fmax(slot->max, max_ns) };
@@ -79,13 +80,13 @@ static struct timeline_point point_at(const struct curve *curve, size_t i)
 void curve_keep(struct arena *arena, struct series *series, const struct curve *curve)
 {
 	struct timeline line = { curve->metric, curve->interval_ns, .settle_start_ns = NAN,
-				 .settle_end_ns = NAN };
+				 .settle_end_ns = NAN, .maybe_maxima = curve->maybe_maxima };
 	double intervals = curve->end_ns / curve->interval_ns;
 
 	for (size_t i = 0; i < series->timeline_count; i++)
 		if (series->timelines[i].metric == curve->metric)
 			return;
-	if (!(curve->sum > 0))
+	if (!(curve->sum > 0 || curve->has_maxima))
 		return;
 	intervals += curve->metric == METRIC_LATENCY ? 1 : 1 - SHORTEST_LAST_INTERVAL;
 	line.count = (size_t)fmin(fmax(1, intervals), MAX_TIMELINE_POINTS);

@@ -9,6 +9,7 @@ struct curve {
 	enum metric_id metric;
 	double interval_ns, end_ns;
 	double sum, count; /* of all that was added; the count only of latencies */
+	bool has_maxima, maybe_maxima;
 	struct curve_slot {
 		double sum, count, max;
 	} slots[MAX_TIMELINE_POINTS];
@@ -18,7 +19,7 @@ struct curve {
 void curve_expect(struct curve *curve, double interval_ns);
 /* So many I/Os or bytes were done, evenly, between the two times. */
 void curve_add_amount(struct curve *curve, double from_ns, double to_ns, double amount);
-/* `max_ns` may be NAN. */
+/* `max_ns` may be NAN, and `count` 0 where only the maximum is known. */
 void curve_add_latency(struct curve *curve, double at_ns, double total_ns, double count,
 		       double max_ns);
 /* Adds it to the series, unless it is empty or the series has one of its metric. */

@@ -18,12 +18,21 @@ bool is_fio_log(const char *path);
 /* The path of the file that an option names, if it lies beside the JSON or below it; or NULL. */
 const char *find_companion(const struct companions *files, const char *name);
 
-/* Gives the series timelines from the logs of these records, unless it has some. */
-void read_logs(const struct companions *files, struct series *series,
-	       const struct job_record *const *records, size_t count);
+/*
+ * Gives the series the timelines from the logs of these records. Returns the latency figures that
+ * the logs give; its METRIC_IOS is set if they come from every single I/O.
+ */
+struct observation read_logs(const struct companions *files, struct series *series,
+			     const struct job_record *const *records, size_t count);
+/* Names the jobs that were to reach a steady state, and did not. */
+void warn_of_unsteady_jobs(struct reader *reader, const struct fio_run *run);
+/* Names the logs that did not add up. Call it when all runs are read. */
+void warn_of_unused_logs(struct reader *reader);
+
 /* Logs that came without fio's JSON. Those of one label, folder and prefix are one run. */
 struct lone_log {
 	const char *path;
+	const char *subfolder; /* below the input */
 	uint32_t run;
 };
 

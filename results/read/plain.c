@@ -68,12 +68,23 @@ static struct batches sort_records(const struct plain_file *source, const struct
 	return batches;
 }
 
+/* Logs give the percentiles that fio did not print, and exact ones where it gave only a bound. */
+static void add_log_percentiles(double *values, const double *from_logs, bool replace)
+{
+	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
+		if (metrics[id].percentile > 0 && !isnan(from_logs[id]) &&
+		    (replace || isnan(values[id])))
+			values[id] = from_logs[id];
+}
+
 static void add_repeat(const struct plain_file *source, struct series *series,
 		       const struct batch *batch)
 {
 	struct reader *reader = source->reader;
 	struct observation repeat = combine_records(batch->records, batch->count);
 	struct companions files = { reader, source->scratch, source->path, "", source->run };
+	bool had_bounds = series->worst_percentiles, exact;
+	struct observation from_logs;
 
 	repeat.run = reader->run;
 	series_add(reader->data, series, &repeat);
@@ -83,7 +94,42 @@ static void add_repeat(const struct plain_file *source, struct series *series,
 	if (reader->keep_samples || !strcmp(source->path, "-"))
 		return;
 	read_side_shapes(&files, series, batch->records[0]);
-	read_logs(&files, series, batch->records, batch->count);
+	from_logs = read_logs(&files, series, batch->records, batch->count);
+	exact = batch->count > 1 && !batch->records[0]->latency.bins &&
+		!isnan(from_logs.values[METRIC_IOS]);
+	add_log_percentiles(series->observations[series->count - 1]->values, from_logs.values,
+			    exact);
+	if (exact)
+		series->worst_percentiles = had_bounds;
+}
+
+/* The record gets what the table would take from its logs. */
+static void complete_sample(const struct plain_file *source, struct job_record *kept,
+			    const struct job_record *record)
+{
+	struct reader *reader = source->reader;
+	struct companions files = { reader, source->scratch, source->path, "", source->run };
+	struct observation from_logs = read_logs(
+		&files, arena_alloc(&reader->data->arena, 1, sizeof(struct series)), &record, 1);
+
+	if (record->total_percentiles)
+		return;
+	if (isnan(kept->clat_p50_ns))
+		kept->clat_p50_ns = from_logs.values[METRIC_P50];
+	if (isnan(kept->clat_p99_ns))
+		kept->clat_p99_ns = from_logs.values[METRIC_P99];
+	if (isnan(kept->clat_p999_ns))
+		kept->clat_p999_ns = from_logs.values[METRIC_P999];
+}
+
+void warn_of_unsteady_jobs(struct reader *reader, const struct fio_run *run)
+{
+	for (size_t i = 0; i < run->count; i++)
+		if (run->records[i].unsteady)
+			dataset_warn(reader->data,
+				     "%s: job %s did not reach the steady state that it asked for "
+				     "(steadystate), so its figures may still have been changing.",
+				     reader->input->label, run->records[i].job);
 }
 
 static void add_job(const struct plain_file *source, struct setup_job *into,
@@ -140,6 +186,7 @@ static void add_run(void *context, const struct fio_run *run)
 	note_if_copy(reader, source->path, run->hash);
 	note_date(reader, run->timestamp_ms / 1000 - fmax(0, run->elapsed_s - 1));
 	note_hidden_jobs(reader, run);
+	warn_of_unsteady_jobs(reader, run);
 	if (!run_did_io(run) && !reader->idle_file)
 		reader->idle_file = arena_printf(arena, "%s: no job did any I/O (error %.0f)",
 						 clean_text(arena, source->path),
@@ -150,6 +197,8 @@ static void add_run(void *context, const struct fio_run *run)
 		const struct job_record *record = &run->records[i];
 		struct stored_sample *sample = keep_sample(reader, source->path, record);
 
+		if (sample && strcmp(source->path, "-") != 0)
+			complete_sample(source, &sample->record, record);
 		if (sample && record->tree) {
 			sample->settle_ns = record->settle_ns;
 			sample->work_ns = combine_records(&record, 1).values[METRIC_WORK];

@@ -11,15 +11,23 @@ enum {
 };
 
 struct other_file {
-	const char *path;
-	uint32_t run;
+	struct lone_log place;
 	bool logs_stand_alone;
 };
 
 void note_other_file(struct reader *reader, const char *path, bool logs_stand_alone)
 {
 	struct arena *arena = &reader->data->arena;
-	struct other_file file = { arena_printf(arena, "%s", path), reader->run, logs_stand_alone };
+	const char *input = reader->input->path, *end = strrchr(path, '/');
+	/* A log that is named by itself has all its folders, so that two of one name stay apart. */
+	const char *start = starts_with(path, input) && path[strlen(input)] == '/'
+				    ? path + strlen(input) + 1
+				    : path;
+	struct other_file file = {
+		{ arena_printf(arena, "%s", path),
+		  end && end > start ? arena_copy(arena, start, end - start) : "", reader->run },
+		logs_stand_alone
+	};
 
 	ARENA_PUSH(arena, reader->other_files, reader->other_file_count, file);
 }
@@ -99,13 +107,14 @@ void read_other_files(struct reader *reader)
 	for (size_t i = 0; i < reader->other_file_count; i++) {
 		const struct other_file *file = &reader->other_files[i];
 
-		if (is_claimed(reader, file->path))
+		if (is_claimed(reader, file->place.path))
 			continue;
-		if (file->logs_stand_alone && is_fio_log(file->path))
-			logs[count++] = (struct lone_log){ file->path, file->run };
+		if (file->logs_stand_alone && is_fio_log(file->place.path))
+			logs[count++] = file->place;
 		else
-			say(&scratch, &left, "%s", file->path);
+			say(&scratch, &left, "%s", file->place.path);
 	}
+	warn_of_unused_logs(reader);
 	read_lone_logs(reader, logs, count);
 	warn_of_passed_over(reader->data, &left);
 	arena_free(&scratch);

@@ -101,6 +101,26 @@ Test(curves, a_window_without_a_line_is_a_stall)
 	assert_contains(try_path("logs"), "a_iops.1.log: not a log of fio's, or damaged");
 }
 
+Test(curves, maxima_are_not_drawn_as_means_nor_a_doubled_last_line_as_a_spike)
+{
+	const struct timeline *line;
+
+	sh_ok("printf '%%s, 0, 0, 0\\n' '500, 10, 30' '1000, 10, 30' '1001, 900, 900' >a_clat.log");
+	read_path("a_clat.log");
+	line = timeline(0, METRIC_LATENCY);
+	cr_expect(line->points[1].value == 10 && line->points[1].max == 30 && !line->maybe_maxima);
+	cr_expect(!(line->points[line->count - 1].value > 10));
+	sh_ok("printf '%%s, 10, 0, 0, 0\\n' 500 1000 >a_clat.log");
+	read_path("a_clat.log");
+	cr_expect(timeline(0, METRIC_LATENCY)->maybe_maxima);
+	sh_ok(NULL_JOB "--name=b --size=400k --rate_iops=500 --write_lat_log=b --log_avg_msec=50"
+		       " --log_max_value=1 >b.json");
+	read_path("b.json");
+	line = timeline(0, METRIC_LATENCY);
+	for (size_t i = 0; i < line->count; i++)
+		cr_expect(isnan(line->points[i].value));
+}
+
 Test(curves, a_long_log_is_bounded)
 {
 	sh_ok("seq 100000 | sed 's/$/000, 10, 1, 0/' >a_iops.log");

@@ -94,25 +94,11 @@ static int skip_cell(struct run *run, struct planned_cell *cell, const char *rea
 static struct sample_spec specify(const struct run *run, const struct planned_cell *cell,
 				  unsigned int repeat)
 {
-	struct sample_spec spec = {
-		.cell = cell->id,
-		.round = repeat,
-		.seed = run->seed,
-		.fio = run->fio,
-		.engines = run->plan.places->engines,
-		.target = cell->target,
-		.wrap = cell->wrap,
-		.hosts = cell->hosts,
-		.tunables = cell->tunables,
-		.age = cell->age,
-		.cuts = cell->cuts,
-		.trace = cell->trace,
-		.need = cell_need(&run->plan, cell),
-		.steps = cell->steps,
-		.step_count = run->plan.phase_count,
-		.crash_step = cell->crash_step,
-	};
+	struct sample_spec spec = spec_of_cell(&run->plan, cell);
 
+	spec.round = repeat;
+	spec.seed = run->seed;
+	spec.fio = run->fio;
 	spec.target.own_name = pool_printf(RUN_FOLDER_FORMAT, run->id);
 	return spec;
 }

@@ -109,7 +109,8 @@ static int check_added_name(struct verification *self, const struct walk *walk)
 	if (!self->expected->mix_files || !is_mix_file(walk, entry_type_of(status.st_mode)))
 		return 0;
 	self->mix_files++;
-	if (self->expected->data == DATA_NONE)
+	/* A copy with tree_data=none has emptied the file. */
+	if (self->expected->data == DATA_NONE && !status.st_size)
 		return 0;
 	if (!self->mix_content)
 		self->mix_content = content_open(DEFAULT_BLOCK_SIZE, self->fault);

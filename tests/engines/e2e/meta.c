@@ -129,6 +129,20 @@ Test(meta, passes_repeat_and_undo_each_other)
 	cr_assert_leq(found(""), ENTRIES + FILES);
 }
 
+Test(meta, a_saved_setup_serves_once_and_only_the_same_job)
+{
+	run_engine("extract", TREE);
+	cr_assert_eq(run_op("rename", "--tree_setup_to=saved"), 0);
+	cr_assert_eq(found("-name '*.fiotree-renamed'"), 0);
+	assert_engine_fails("meta", "--tree_op=link --tree_setup_from=saved", "with these options");
+	sh_ok("head -c -9 saved.0 >cut.0; sed 's,group1,../../,' saved.0 >outside.0");
+	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=cut", "is damaged");
+	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=outside", "is damaged");
+	cr_assert_eq(run_op("rename", "--tree_setup_from=saved"), ENTRIES);
+	cr_assert_eq(found("-name '*.fiotree-renamed'"), ENTRIES);
+	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=saved", "No such file");
+}
+
 Test(meta, it_changes_nothing_that_is_not_its_own)
 {
 	sh_ok("mkdir -p t/mine s; echo 1 >t/mine/file; echo 2 >outside; ln -s $PWD/outside s/link;"

@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/index.h"
@@ -14,6 +17,9 @@
 /* Traces and profiles name their own files, and some engines their own device or server. */
 #define OTHER_PLACES \
 	"read_iolog replay_redirect merge_blktrace_file profile libblkio_path rbdname pool nfs_url http_host hostname namenode serverip volume brick"
+#define INCLUDE "include"
+#define MOST_INCLUDES 256
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LEFT_DOUBLE_QUOTE "\xe2\x80\x9c"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
@@ -135,7 +141,7 @@ int job_check_added(const char *option, const char *where, struct fault *fault)
 			fault, EINVAL,
 			"%s: a fio option cannot hold ; or # or a line break, or over %d bytes",
 			where, LINE_LIMIT);
-	if (starts_with(name, "include") ||
+	if (starts_with(name, INCLUDE) ||
 	    is_one_of(name, "directory opendir filename filename_format ioengine"))
 		return fault_set(
 			fault, EINVAL,
@@ -193,6 +199,9 @@ struct job_reader {
 	struct job_section global;
 	struct job_section *current;
 	const char *where;
+	struct words pieces; /* of the text so far, with the included files in their places */
+	size_t length;
+	unsigned int include_count, depth;
 };
 
 static int read_header(struct job_reader *reader, char *line, struct fault *fault)
@@ -218,47 +227,110 @@ static int read_option(struct job_reader *reader, char *value, struct fault *fau
 {
 	const char *name = trim(strsep(&value, "="));
 
-	if (!reader->current)
-		return fault_set(fault, EINVAL, "%s: an option stands before any [section]",
-				 reader->where);
-	if (starts_with(name, "include"))
-		return fault_set(fault, EINVAL,
-				 "%s: include is refused, as the results must hold the whole job",
-				 reader->where);
 	value = value ? trim(value) : pool_alloc(1);
 	words_add(&reader->current->options, pool_printf("%s=%s", name, value));
 	return check_option(name, value, reader->where, fault);
 }
 
+static int read_text(struct job_reader *reader, const char *path, const char *text,
+		     struct fault *fault);
+
+static void keep_text(struct job_reader *reader, const char *piece)
+{
+	words_add(&reader->pieces, piece);
+	reader->length += strlen(piece);
+}
+
+/* As fio does, this looks in the current folder first, and then beside the including file. */
+static int read_include(struct job_reader *reader, const char *includer, const char *name,
+			struct fault *fault)
+{
+	const char *path = access(name, F_OK) ? path_from(path_folder(includer), name) : name;
+	struct fault cause = { 0 };
+	struct stat status;
+	const char *text;
+
+	if (++reader->include_count > MOST_INCLUDES)
+		return fault_set(
+			fault, ELOOP,
+			"%s: more than the limit of %d includes; does a file include itself?",
+			reader->where, MOST_INCLUDES);
+	if (stat(path, &status))
+		return fault_errno(fault, "%s: cannot include %s", reader->where, name);
+	if (!S_ISREG(status.st_mode))
+		return fault_set(fault, EINVAL, "%s: cannot include \"%s\": it is not a plain file",
+				 reader->where, name);
+	text = file_read(path, JOB_MAX_BYTES - MIN(reader->length, JOB_MAX_BYTES), &cause);
+	if (!text)
+		return fault_set(fault, cause.code, "%s: %s", reader->where, cause.text);
+	reader->depth++;
+	if (read_text(reader, path, text, fault))
+		return -1;
+	reader->depth--;
+	keep_text(reader, "\n");
+	return 0;
+}
+
+/* `whole` is the line as it stands, with its comment and its end. */
+static int read_line(struct job_reader *reader, const char *path, const char *whole,
+		     struct fault *fault)
+{
+	char *line = trim(pool_printf("%.*s", (int)strcspn(whole, ";#\n"), whole));
+
+	if (strcspn(whole, "\n") > LINE_LIMIT)
+		return fault_set(fault, EINVAL, "%s: the line is longer than %d bytes",
+				 reader->where, LINE_LIMIT);
+	if (*line && *line != '[' && !reader->current)
+		return fault_set(fault, EINVAL, "%s: an option stands before any [section]",
+				 reader->where);
+	if (*line == '[' && reader->depth)
+		return fault_set(fault, EINVAL, "%s: fio allows no [section] in an included file",
+				 reader->where);
+	/* fio skips one character after the word, whichever it is. */
+	if (starts_with(line, INCLUDE)) {
+		keep_text(reader, pool_printf("; %s\n", line));
+		line += strlen(INCLUDE);
+		return read_include(reader, path, trim(line + !!*line), fault);
+	}
+	keep_text(reader, whole);
+	if (!*line)
+		return 0;
+	if (*line == '[' ? read_header(reader, line, fault) : read_option(reader, line, fault))
+		return -1;
+	reader->current->end = reader->length;
+	return 0;
+}
+
+static int read_text(struct job_reader *reader, const char *path, const char *text,
+		     struct fault *fault)
+{
+	unsigned int number = 0;
+
+	if (starts_with(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	if (strchr(text, '\r') && !strchr(text, '\n'))
+		return fault_set(
+			fault, EINVAL,
+			"%s: fio cannot read lines that end with CR alone; save it with LF", path);
+	while (*text) {
+		size_t length = strcspn(text, "\n");
+
+		length += text[length] == '\n';
+		reader->where = pool_printf("%s:%u", path, ++number);
+		if (read_line(reader, path, pool_printf("%.*s", (int)length, text), fault))
+			return -1;
+		text += length;
+	}
+	return 0;
+}
+
 int job_parse(struct job_file *job, struct fault *fault)
 {
 	struct job_reader reader = { .job = job };
-	unsigned int number = 0;
 
-	if (starts_with(job->text, "\xef\xbb\xbf"))
-		job->text += 3;
-	if (strchr(job->text, '\r') && !strchr(job->text, '\n'))
-		return fault_set(
-			fault, EINVAL,
-			"%s: fio cannot read lines that end with CR alone; save it with LF",
-			job->path);
-	for (const char *at = job->text; *at;) {
-		size_t length = strcspn(at, "\n");
-		char *line = trim(pool_printf("%.*s", (int)strcspn(at, ";#\n"), at));
-
-		at += length + (at[length] == '\n');
-		reader.where = pool_printf("%s:%u", job->path, ++number);
-		if (length > LINE_LIMIT)
-			return fault_set(fault, EINVAL, "%s: the line is longer than %d bytes",
-					 reader.where, LINE_LIMIT);
-		if (!*line)
-			continue;
-		if (*line == '[' ? read_header(&reader, line, fault)
-				 : read_option(&reader, line, fault))
-			return -1;
-		if (reader.current)
-			reader.current->end = (size_t)(at - job->text);
-	}
+	if (read_text(&reader, job->path, job->text, fault))
+		return -1;
+	job->text = words_join(&reader.pieces, "");
 	return finish_sections(job, fault);
 }
 

@@ -23,7 +23,10 @@ struct job_file {
 	const struct workload *workload;
 };
 
-/* Reads `path` and `text` as fio will, and refuses a job that points outside the target. */
+/*
+ * Reads `path` and `text` as fio will, and refuses a job that points outside the target. The files
+ * that it includes become part of `text`.
+ */
 int job_parse(struct job_file *job, struct fault *fault);
 /* The same check for one NAME=VALUE that a matrix adds to jobs. */
 int job_check_added(const char *option, const char *where, struct fault *fault);

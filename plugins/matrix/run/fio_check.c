@@ -12,10 +12,12 @@
 
 int fio_find(struct run *run, struct fault *fault)
 {
-	const char *named = getenv("FIO"), *name = named && *named ? named : "fio";
-	const char *path = program_find(name);
+	const char *beside = program_find(path_from(run->plan.places->programs, "fio"));
+	const char *named = getenv("FIO"), *name = beside ? beside : "fio", *path;
 	struct command command;
 
+	name = named && *named ? named : name;
+	path = program_find(name);
 	if (!path)
 		return fault_set(fault, ENOENT, "cannot find %s: install fio, or name it in FIO",
 				 name);
@@ -60,12 +62,24 @@ static int check_only(const struct run *run, const struct candidate *jobs, size_
 	return status;
 }
 
+/* fio goes on to reject every option of an engine that would not load, which hides the cause. */
+static const char *message_of_engine(const struct command *command)
+{
+	const struct words lines = words_split(command->err ? command->err : "", "\n");
+
+	for (size_t i = 0; i < lines.count; i++)
+		if (starts_with(lines.item[i], "fiotree-"))
+			return lines.item[i];
+	return NULL;
+}
+
 /* All in one start of fio, and one at a time only to find the bad one. */
 static int check_batch(const struct run *run, const struct candidate *jobs, size_t count,
 		       struct fault *fault)
 {
 	struct fault cause = { 0 };
 	struct command command;
+	const char *message;
 
 	if (!check_only(run, jobs, count, &command, &cause))
 		return 0;
@@ -75,8 +89,11 @@ static int check_batch(const struct run *run, const struct candidate *jobs, size
 				return -1;
 		return 0;
 	}
+	message = message_of_engine(&command);
 	return step_blame(jobs->cell, jobs->step,
-			  pool_printf("phase %s: %s", jobs->step->phase->name, cause.text), fault);
+			  pool_printf("phase %s: %s", jobs->step->phase->name,
+				      message ? message : cause.text),
+			  fault);
 }
 
 static int check_kind(const struct run *run, bool of_our_engines, struct fault *fault)

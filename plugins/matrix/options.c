@@ -8,30 +8,40 @@
 
 #include "base/files.h"
 
+#define HELP_COLUMNS 80
+
 static const char usage[] =
 	"Usage:\n"
-	" fiotree-run MATRIX [options]\n"
 	" fiotree-run --fs TYPES [--mode OPTIONS]... [options]\n"
 	" fiotree-run --directory DIR [options]\n"
+	" fiotree-run MATRIX [options]\n"
 	" fiotree-run --replay-cut SAMPLE_FOLDER SEED\n"
 	"\n"
-	"Run tree workloads under fio across filesystems, mkfs options and mount modes.\n"
+	"Find the filesystem, mkfs options and mount mode on which your program or a tree\n"
+	"workload runs fastest, and whether its data survives a power cut there.\n"
 	"MATRIX is a matrix file, or the name of a shipped one.\n"
+	"\n"
+	"Examples:\n"
+	" sudo fiotree-run --fs ext4,xfs,btrfs --command 'git clone \"$FIOTREE_HOME/r\"'\n"
+	" sudo fiotree-run --fs ext4,xfs --command '$FIOTREE_HOME/save-files' \\\n"
+	"     --check '$FIOTREE_HOME/check-files'\n"
+	" sudo fiotree-run --fs ext4 --mode defaults --mode sync,noatime\n"
+	" fiotree-run --directory /mnt/test --source linux.tar.xz\n"
+	" sudo fiotree-run mine.ini --best 5% --budget 10m\n"
 	"\n"
 	"Options:\n"
 	"     --fs TYPES        filesystems to compare on loop images: ext4,xfs\n"
 	"     --mode OPTIONS    mount options to compare: sync,noatime; may be repeated\n"
-	"     --directory DIR   work in a new folder below DIR, without mkfs, mount or root\n"
+	"     --directory DIR   work in a new folder below DIR: no mkfs, mount or root\n"
 	"     --command LINE    time this shell line, in a new folder on each filesystem\n"
-	"     --prepare LINE    run this before it, off the clock\n"
-	"     --check LINE      cut the power, and run this in the recovered folder\n"
-	"     --input PATH      a file or folder that the work depends on; may be repeated\n"
-	"     --env NAME=VALUE  a variable for those lines; may be repeated\n"
-	"     --source SOURCE   an archive, or gen:PROFILE[,entries=N][,seed=N]\n"
-	"     --repeats N       samples of each cell (default 10)\n"
-	"     --until PERCENT   add rounds until each cell differs from its baseline, or is\n"
-	"                       within PERCENT of it\n"
-	"     --best PERCENT    find a cell within PERCENT of the best, and drop losers\n"
+	"     --prepare LINE    run this line there first, off the clock\n"
+	"     --check LINE      cut the power, then run this line there; 0 means sound\n"
+	"     --input PATH      a file or folder that the work reads; may be repeated\n"
+	"     --env NAME=VALUE  a variable for those three lines; may be repeated\n"
+	"     --source SOURCE   the tree: an archive, or gen:PROFILE[,entries=N][,seed=N]\n"
+	"     --repeats N       samples of each configuration (default 10)\n"
+	"     --until PERCENT   go on until each differs from the baseline or is so close\n"
+	"     --best PERCENT    go on until one is so close to the best; drop the losers\n"
 	"     --budget TIME     start no round that would end after TIME: 90s, 10m\n"
 	"     --scale FACTOR    multiply generated trees, spool files and image sizes\n"
 	"     --set KEY=VALUE   replace a key of [matrix]; may be repeated\n"
@@ -39,12 +49,17 @@ static const char usage[] =
 	" -o, --output DIR      the result folder (default fiotree-results/NAME-TIME)\n"
 	" -n, --dry-run         check the matrix and show what would run\n"
 	"     --resume          finish a run, or extend it with --repeats or --until\n"
-	"     --erase DEVICE    allow the matrix to destroy all data on DEVICE; may be repeated\n"
-	"     --replay-cut      write the image of a power cut that failed, and judge it again\n"
+	"     --erase DEVICE    allow all data on DEVICE to be destroyed; may be repeated\n"
+	"     --replay-cut      rebuild what a power cut left, and judge it again\n"
 	" -h, --help            show this help\n"
 	" -V, --version         show the version\n"
 	"\n"
-	"FIO names the fio program. Exit status: 0 fine, 1 a cell failed, 2 bad input or no table.\n";
+	"In those lines, $FIOTREE_HOME is the matrix file's folder, or else the current\n"
+	"one. Append a line to $FIOTREE_DONE for each finished operation: that gives a\n"
+	"rate and latencies, and the check finds there the lines from before the cut.\n"
+	"\n"
+	"FIO names the fio program.\n"
+	"Exit status: 0 fine, 1 a sample failed, 2 bad input or no table.\n";
 
 static const struct option flags[] = {
 	{ "fs", required_argument, NULL, 'f' },
@@ -59,7 +74,7 @@ static const struct option flags[] = {
 	{ "prepare", required_argument, NULL, 'k' },
 	{ "check", required_argument, NULL, 'k' },
 	{ "input", required_argument, NULL, 'k' },
-	{ "env", required_argument, NULL, 'k' },
+	{ "env", required_argument, NULL, 'E' },
 	{ "best", required_argument, NULL, 'k' },
 	{ "full", no_argument, NULL, 'F' },
 	{ "set", required_argument, NULL, 's' },
@@ -71,6 +86,35 @@ static const struct option flags[] = {
 	{ "version", no_argument, NULL, 'V' },
 	{ NULL, 0, NULL, 0 },
 };
+
+static void print_shipped(const char *title, const struct words *names)
+{
+	size_t column = 0;
+
+	printf("\n%s:\n", title);
+	for (size_t i = 0; i < names->count; i++) {
+		if (column + 1 + strlen(names->item[i]) > HELP_COLUMNS) {
+			putchar('\n');
+			column = 0;
+		}
+		printf(" %s", names->item[i]);
+		column += 1 + strlen(names->item[i]);
+	}
+	putchar('\n');
+}
+
+static int print_help(struct fault *fault)
+{
+	struct program_paths places;
+	struct words matrices;
+
+	if (places_find(&places, fault))
+		return -1;
+	matrices = shipped_names(&places, "matrices", "*.ini");
+	fputs(usage, stdout);
+	print_shipped("Matrices", &matrices);
+	return 0;
+}
 
 static int add_values(struct words *values, const char *flag, const char *text,
 		      const char *separators, struct fault *fault)
@@ -84,6 +128,18 @@ static int add_values(struct words *values, const char *flag, const char *text,
 	return 0;
 }
 
+/* Quotes a text so that a key which takes words sees one. */
+static const char *as_one_word(const char *text)
+{
+	struct words pieces = { 0 };
+
+	if (!strpbrk(text, " \t\r\n'\""))
+		return text;
+	for (char *rest = pool_printf("%s", text); rest;)
+		words_add(&pieces, strsep(&rest, "'"));
+	return pool_printf("'%s'", words_join(&pieces, "'\"'\"'"));
+}
+
 static int take_flag(int letter, const char *name, struct runner_options *options,
 		     struct fault *fault)
 {
@@ -94,6 +150,9 @@ static int take_flag(int letter, const char *name, struct runner_options *option
 		return add_values(&options->modes, "--mode", optarg, "", fault);
 	case 'k':
 		words_add(&options->overrides, pool_printf("%s=%s", name, optarg));
+		return 0;
+	case 'E':
+		words_add(&options->overrides, pool_printf("env=%s", as_one_word(optarg)));
 		return 0;
 	case 's':
 		words_add(&options->overrides, optarg);
@@ -113,8 +172,10 @@ static int take_flag(int letter, const char *name, struct runner_options *option
 	case 'r':
 		options->resume = true;
 		return 0;
+	case 'h':
+		return print_help(fault) ? -1 : 1;
 	default:
-		fputs(letter == 'h' ? usage : "fiotree-run " FIOTREE_VERSION "\n", stdout);
+		puts("fiotree-run " FIOTREE_VERSION);
 		return 1;
 	}
 }
@@ -181,14 +242,12 @@ static const char *find_matrix(const char *name, const struct program_paths *pla
 {
 	const char *folder = pool_printf("%s/matrices", places->jobs);
 	const char *shipped = pool_printf("%s/%s%s", folder, name, strchr(name, '.') ? "" : ".ini");
-	struct words files = folder_list(folder, "*.ini"), names = { 0 };
+	const struct words names = shipped_names(places, "matrices", "*.ini");
 
 	if (strchr(name, '/') || can_be_matrix(name))
 		return name;
 	if (can_be_matrix(shipped))
 		return shipped;
-	for (size_t i = 0; i < files.count; i++)
-		words_add(&names, path_stem(files.item[i]));
 	fault_set(fault, ENOENT, "there is no matrix file %s; the shipped ones are: %s", name,
 		  words_join(&names, " "));
 	return NULL;

@@ -286,19 +286,28 @@ static void resolve_hooks(const struct matrix *matrix, struct planned_cell *cell
 				      cell->values[a]->name));
 }
 
+static void resolve_age(struct planned_cell *cell)
+{
+	const char *age = settings_text(&cell->settings, "age", "0");
+	uint64_t percent;
+
+	cell->age = parse_percent(age, &percent) ? (unsigned int)percent : 0;
+	cell->age_command = is_age_command(age) ? age : NULL;
+	/* A hole in the aged image may stand for zeros in a file, so a copy needs a blank image. */
+	cell->target.has_sparse_images = cell->age_command;
+}
+
 int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
 	const struct settings *settings = &cell->settings;
 	const char *type = settings_text(settings, "type", NULL);
 	const char *trace = lower_case(settings_text(settings, "trace", "none"));
-	uint64_t age = 0;
 
 	cell->target.type = type ? lower_case(type) : NULL;
 	cell->target.mount_options = join_mount_options(settings);
 	/* A discard would undo the preconditioning. */
 	cell->target.discard = settings_switch(settings, "discard", !plan->precondition_passes);
-	cell->age =
-		parse_percent(settings_text(settings, "age", "0"), &age) ? (unsigned int)age : 0;
+	resolve_age(cell);
 	if (strcmp(trace, "none") != 0)
 		cell->trace = !strcmp(trace, "seeks") ? TRACE_SEEKS : TRACE_WRITES;
 	parse_seconds(settings_text(settings, "timeout", DEFAULT_TIMEOUT), &cell->target.timeout);
@@ -307,7 +316,8 @@ int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct faul
 	cell->wrap = wrap_of(cell);
 	resolve_hooks(plan->matrix, cell);
 	resolve_guest(cell);
-	if (resolve_target(plan, cell, fault) || drive_resolve(plan, cell, fault))
+	if (environment_add(plan, settings, &cell->environment, fault) ||
+	    resolve_target(plan, cell, fault) || drive_resolve(plan, cell, fault))
 		return -1;
 	for (size_t i = 0; i < settings->count; i++)
 		if (is_one_of(settings->item[i].key->name, "sysctl sysfs") &&

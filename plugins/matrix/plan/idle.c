@@ -14,11 +14,16 @@ static void note(struct words *notes, const char *where, const char *what)
 static void note_cell(const struct plan *plan, const struct planned_cell *cell, struct words *notes)
 {
 	const struct setting *source = settings_find(&cell->settings, "source");
-	bool takes_source = false;
+	const struct setting *env = settings_find(&cell->settings, "env");
+	bool takes_source = false, takes_env = cell->age_command;
 
 	for (const struct step *step = cell->steps; step < cell->steps + plan->phase_count;
 	     step++) {
 		takes_source |= step->takes_cell_source;
+		takes_env |= runs_commands(&step->phase->job) || step->phase->check;
+		if (strstr(options_find(&step->environment, "PATH", ""), "$PATH"))
+			note(notes, pool_printf("phase %s", step->phase->name),
+			     "env does not replace $PATH; set it in the command instead");
 		if (step->lacks_tree)
 			note(notes, step->phase->job.path,
 			     pool_printf(
@@ -41,7 +46,13 @@ static void note_cell(const struct plan *plan, const struct planned_cell *cell, 
 			     pool_printf("%s does nothing in a cell without a kernel",
 					 cell->settings.item[i].key->name));
 	if (source && !takes_source)
-		note(notes, source->where, "no phase uses this source");
+		note(notes, source->where,
+		     plan->phases->command
+			     ? "no phase uses this source; a command finds it as the tar file $FIOTREE_TAR"
+			     : "no phase uses this source");
+	if (env && !takes_env)
+		note(notes, env->where,
+		     "env is for commands, and no phase has one; wrap = env NAME=VALUE reaches fio");
 }
 
 static bool is_run(const struct plan *plan, const struct section *phase)

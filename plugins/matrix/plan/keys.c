@@ -61,12 +61,21 @@ static bool is_switch(__attribute__((unused)) const struct key *key, const char 
 	return parse_switch(value, &on);
 }
 
-static bool is_fullness(const struct key *key, const char *value)
+bool is_age_command(const char *value)
+{
+	bool on;
+
+	return value[strspn(value, "0123456789.,%+- \t")] && !parse_switch(value, &on) &&
+	       strcasecmp(value, "none") != 0;
+}
+
+static bool is_age(const struct key *key, const char *value)
 {
 	uint64_t percent;
 	bool on;
 
-	return (parse_percent(value, &percent) && percent <= key->most) ||
+	return is_age_command(value) || !strcasecmp(value, "none") ||
+	       (parse_percent(value, &percent) && percent <= key->most) ||
 	       (parse_switch(value, &on) && !on);
 }
 
@@ -147,7 +156,8 @@ static const struct key keys[] = {
 	{ "sysfs", IN_CELL | ADDS_UP, WORDS },
 	{ "wrap", IN_CELL | ADDS_UP, WORDS },
 	{ "source", IN_CELL | IN_PHASE, TEXT },
-	{ "age", IN_CELL | NEEDS_MKFS, is_fullness, "a fullness up to 95%", 0, AGE_MAX_PERCENT },
+	{ "age", IN_CELL | NEEDS_MKFS | IS_COMMAND, is_age, "a fullness up to 95%, or a command", 0,
+	  AGE_MAX_PERCENT },
 	{ "crash", IN_CELL | NEEDS_MKFS, TEXT },
 	{ "cuts", IN_CELL, is_cuts, "all, or a whole number from 1 to 100000", 1, 100000 },
 	{ "trace", IN_CELL, is_choice, "none, writes or seeks", 0, 0 },

@@ -49,6 +49,8 @@ struct settings {
 const struct key *key_find(const char *name);
 /* 5% or 2.5 as a share: 0.05, 0.025. */
 bool parse_share(const char *text, double *share);
+/* Whether the value of `age` is neither a number nor a switch. */
+bool is_age_command(const char *value);
 /* Fills in `setting->key`, or fails unless that key can take the value in such a section. */
 int setting_check(struct setting *setting, const char *name, enum key_flag section,
 		  struct fault *fault);

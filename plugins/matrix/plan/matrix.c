@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/secrets.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -19,6 +20,16 @@ struct matrix_parser {
 	size_t section_count, setting_count;
 	struct fault *fault;
 };
+
+struct words shipped_names(const struct program_paths *places, const char *folder,
+			   const char *pattern)
+{
+	struct words names = folder_list(path_from(places->jobs, folder), pattern);
+
+	for (size_t i = 0; i < names.count; i++)
+		names.item[i] = path_stem(names.item[i]);
+	return names;
+}
 
 struct matrix_axis *matrix_axis(const struct matrix *matrix, const char *name)
 {
@@ -185,11 +196,16 @@ static char *next_line(struct matrix_parser *reader)
 
 static char *value_of(const struct key *key, char *text)
 {
+	const unsigned int flags = key ? key->flags : 0;
+	char *plain = without_comment(pool_printf("%s", text));
+
+	if (flags & KEEPS_QUOTES)
+		return plain;
+	plain = without_quotes(plain);
+	if (!(flags & IS_COMMAND) || (key == key_find("age") && !is_age_command(plain)))
+		return plain;
 	/* The shell needs the quotes round a lone word, such as "$FIOTREE_HOME/run.sh". */
-	if (key && key->flags & IS_COMMAND)
-		return strpbrk(text, " \t") ? without_quotes(text) : text;
-	text = without_comment(text);
-	return key && key->flags & KEEPS_QUOTES ? text : without_quotes(text);
+	return strpbrk(text, " \t") ? without_quotes(text) : text;
 }
 
 static int add_setting(struct matrix_parser *reader, const char *name, char *text)

@@ -3,6 +3,7 @@
 #define PLUGINS_MATRIX_PLAN_MATRIX_H
 
 #include "plugins/matrix/plan/keys.h"
+#include "plugins/matrix/process/places.h"
 
 #define MATRIX_MAX_BYTES (1 << 20)
 #define MATRIX_MAX_SECTIONS 2000
@@ -48,6 +49,10 @@ int matrix_override(struct matrix *matrix, const char *assignment, const char *f
 
 /* The lines of a matrix's text that a sample depends on: no comment line, and no MAY_CHANGE key. */
 const char *matrix_fixed_lines(const char *text);
+
+/* The names of the files in a folder of jobs/, without their extensions. */
+struct words shipped_names(const struct program_paths *places, const char *folder,
+			   const char *pattern);
 
 /* In any case. NULL when there is none. */
 struct matrix_axis *matrix_axis(const struct matrix *matrix, const char *name);

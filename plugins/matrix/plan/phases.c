@@ -9,21 +9,13 @@
 #define DEFAULT_PHASES "extract copy read delete"
 #define COMMAND_JOB "command"
 
-static const char *shipped_jobs(const struct plan *plan)
-{
-	struct words files = folder_list(plan->places->jobs, "*.fio"), names = { 0 };
-
-	for (size_t i = 0; i < files.count; i++)
-		words_add(&names, path_stem(files.item[i]));
-	return words_join(&names, " ");
-}
-
 static int load_job(const struct plan *plan, const char *name, const struct setting *setting,
 		    struct job_file *job, struct fault *fault)
 {
 	const char *shipped = pool_printf("%s/%s%s", plan->places->jobs, lower_case(name),
 					  strchr(name, '.') ? "" : ".fio");
 	const char *own = path_from(setting->folder, name);
+	const struct words names = shipped_names(plan->places, ".", "*.fio");
 	const bool is_shipped = !strchr(name, '/') && !access(shipped, F_OK);
 
 	job->path = is_shipped && (!strchr(name, '.') || access(own, F_OK)) ? shipped : own;
@@ -31,7 +23,7 @@ static int load_job(const struct plan *plan, const char *name, const struct sett
 		return fault_set(
 			fault, ENOENT,
 			"%s: unknown phase \"%s\": there is no file %s, and the shipped ones are: %s",
-			setting->where, name, own, shipped_jobs(plan));
+			setting->where, name, own, words_join(&names, " "));
 	job->text = file_read(job->path, JOB_MAX_BYTES, fault);
 	return job->text ? job_parse(job, fault) : -1;
 }

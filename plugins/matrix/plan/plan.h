@@ -74,6 +74,7 @@ struct planned_cell {
 	struct guest guest;	       /* without a kernel, the samples run on this machine */
 	struct words wrap;	       /* the words that stand before fio */
 	struct words hosts;	       /* as fio --client takes them */
+	struct words environment;      /* NAME=VALUE from `env` */
 	struct words tunables;	       /* PATH=VALUE; {dev} stands for each device's name */
 	unsigned int age;	       /* a fullness, in percent */
 	const char *age_command;       /* or NULL */
@@ -144,6 +145,8 @@ int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *f
 /* Adds the variables of each `env` among the settings. */
 int environment_add(const struct plan *plan, const struct settings *settings,
 		    struct words *environment, struct fault *fault);
+/* Whether any of the file's jobs has the command engine. */
+bool runs_commands(const struct job_file *job);
 /* Fills in the step's environment, and the options that give the engine its command. */
 int program_add_options(const struct plan *plan, const struct planned_cell *cell, struct step *step,
 			struct fault *fault);

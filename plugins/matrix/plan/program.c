@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "core/workloads/script.h"
 #include "plugins/matrix/plan/plan.h"
 
 /* No shell reads these values, but they need a way to name a file beside the matrix. */
@@ -86,13 +87,16 @@ int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *f
 {
 	for (size_t i = 0; i < phase->settings.count; i++) {
 		const struct setting *setting = &phase->settings.item[i];
-		struct words names = setting_words(setting);
+		struct words names = { 0 };
 
 		if (setting->key != key_find("input"))
 			continue;
 		/* A shell has already made one word of a path with spaces. */
 		if (*setting->value && !access(path_from(setting->folder, setting->value), F_OK))
-			names = words_split(setting->value, "");
+			words_add(&names, setting->value);
+		else if (!words_split_quoted(setting->value, &names))
+			return fault_set(fault, EINVAL, "%s: input has a quote that is not closed",
+					 setting->where);
 		for (size_t n = 0; n < names.count; n++) {
 			const char *path =
 				path_from(setting->folder, with_home(plan, names.item[n]));
@@ -106,13 +110,44 @@ int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *f
 	return 0;
 }
 
+bool runs_commands(const struct job_file *job)
+{
+	for (size_t i = 0; i < job->section_count; i++)
+		if (job->sections[i].workload && job->sections[i].workload->opaque)
+			return true;
+	return false;
+}
+
+static int add_encoded(struct step *step, const char *option, const char *value,
+		       struct fault *fault)
+{
+	if (strlen(value) > SCRIPT_MOST_BYTES)
+		return fault_set(
+			fault, E2BIG,
+			"phase %s: its command or its env is over the limit of %d bytes, where signs such as ; and $ count as three; put it in a script",
+			step->phase->name, SCRIPT_MOST_BYTES);
+	words_add(&step->options, pool_printf("%s=%s", option, value));
+	return 0;
+}
+
 int program_add_options(const struct plan *plan, const struct planned_cell *cell, struct step *step,
 			struct fault *fault)
 {
-	if (environment_add(plan, &cell->settings, &step->environment, fault) ||
-	    environment_add(plan, &step->phase->settings, &step->environment, fault))
+	const char *command = step->phase->command;
+	struct words variables = { 0 };
+
+	words_add_all(&step->environment, &cell->environment);
+	if (environment_add(plan, &step->phase->settings, &step->environment, fault))
 		return -1;
-	if (step->phase->command)
-		words_add(&step->options, "tree_command=eval \"$FIOTREE_COMMAND\"");
-	return 0;
+	if (!runs_commands(&step->phase->job))
+		return 0;
+	/* The variables that fio is started with do not reach a server. */
+	if (cell->hosts.count)
+		words_add_all(&variables, &cell->target.environment);
+	words_add_all(&variables, &step->environment);
+	for (size_t i = 0; i < variables.count; i++)
+		variables.item[i] = script_encode_word(variables.item[i]);
+	if (variables.count && add_encoded(step, "tree_env", words_join(&variables, " "), fault))
+		return -1;
+	return command ? add_encoded(step, "tree_script", script_encode(command), fault) : 0;
 }

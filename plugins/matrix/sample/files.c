@@ -73,6 +73,8 @@ int files_put_away(const struct sample *sample, struct attempt *attempt,
 	const struct words names = files_since(sample, earlier);
 
 	for (size_t i = 0; i < names.count; i++) {
+		if (starts_with(names.item[i], pool_printf("%s" OUTPUT_SUFFIX, attempt->stem)))
+			words_add(&attempt->other_files, names.item[i]);
 		if (starts_with(names.item[i], pool_printf("%s.", attempt->stem)))
 			hide_secrets(path_from(sample->files, names.item[i]), fault);
 		else

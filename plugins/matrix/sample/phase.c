@@ -35,9 +35,11 @@ static struct words options_of(const struct sample *sample, const struct attempt
 		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
 	if (attempt->setup_file)
 		words_add(&options, pool_printf("tree_setup_from=%s", attempt->setup_file));
+	if (step->config.workload->opaque && !sample->spec->hosts.count)
+		words_add(&options, pool_printf("tree_output=%s" OUTPUT_SUFFIX, attempt->stem));
 	/* fio runs in the sample's folder; a server keeps its file, and sends a copy. */
 	words_add(&options,
-		  pool_printf("tree_stats=%s%s.stats.json",
+		  pool_printf("tree_stats=%s%s" SIDE_SUFFIX,
 			      sample->spec->hosts.count ? JOB_PLACE "/" : "", attempt->stem));
 	return options;
 }
@@ -86,19 +88,6 @@ static bool must_do_io(const struct step *step)
 	       !is_one_of(step_option(step, "ioengine", ""), "exec cpuio");
 }
 
-/* The last thing that a job's command said, between fio's and the engine's own lines. */
-static const char *last_words(const struct attempt *attempt, const struct command *command)
-{
-	const struct words lines = words_split(command->err, "\r\n");
-	const struct workload *workload = attempt->step->config.workload;
-
-	for (size_t i = lines.count; workload && workload->opaque && i--;)
-		if (!starts_with(lines.item[i], "fio"))
-			return pool_printf(": %.300s (more in the sample's %s.log)", lines.item[i],
-					   attempt->stem);
-	return "";
-}
-
 /* An engine's own words for a failure are better than fio's, so the side files speak first. */
 int phase_judge(struct sample *sample, struct attempt *attempt, const struct command *command,
 		const struct fault *exit, struct fault *fault)
@@ -113,12 +102,14 @@ int phase_judge(struct sample *sample, struct attempt *attempt, const struct com
 		       pool_printf("%s%s", command->out, command->err), fault))
 		return -1;
 	if (exit->code == ETIMEDOUT || exit->code == EINTR)
-		return fault_set(fault, exit->code, "%s", exit->text);
+		return fault_set(fault, exit->code, "%s%s", exit->text,
+				 sample_quote_output(sample, attempt));
 	output = pool_printf("%s\n%s\n%s", output ? output : "", command->out, command->err);
 	if (attempt->step->config.workload)
 		sides_collect(sample, attempt, output, &sides);
 	if (sides.code && (sides.code != ENOENT || !exit->code))
-		return fault_set(fault, EIO, "%s%s", sides.text, last_words(attempt, command));
+		return fault_set(fault, EIO, "%s%s", sides.text,
+				 sample_quote_output(sample, attempt));
 	/* Some errors stand only in fio's results. */
 	if (exit->code && !*command->out && !*command->err &&
 	    fio_check_output(output, false, &silent))
@@ -161,11 +152,14 @@ void phase_end(struct sample *sample, struct attempt *attempt)
 	if (sample->volume.is_fuse || sample->spec->hosts.count)
 		attempt->load.others_cpu_ns = attempt->load.others_io_bytes = NAN;
 	warnings = load_warnings(&attempt->load);
-	for (size_t i = 0; i < warnings.count && is_timed_here(sample, attempt); i++)
+	for (size_t i = 0; i < warnings.count && is_timed_here(sample, attempt); i++) {
+		if (!words_have(&sample->warnings, warnings.item[i]))
+			words_add(&sample->minor_warnings, warnings.item[i]);
 		sample_warn(sample, warnings.item[i]);
+	}
 }
 
-static struct words environment_of_fio(const struct sample *sample)
+struct words sample_environment(const struct sample *sample)
 {
 	struct words variables = { 0 };
 
@@ -176,7 +170,7 @@ static struct words environment_of_fio(const struct sample *sample)
 
 struct words step_environment(const struct sample *sample, const struct step *step)
 {
-	struct words variables = environment_of_fio(sample);
+	struct words variables = sample_environment(sample);
 
 	words_add_all(&variables, &step->environment);
 	return variables;
@@ -186,14 +180,11 @@ struct command phase_command(const struct sample *sample, const struct step *ste
 			     const struct words *wrap)
 {
 	struct command command = fio_command(sample->spec->fio, sample->spec->engines, wrap);
-	const struct words variables = step_environment(sample, step);
+	const struct words variables = sample_environment(sample);
 
 	command.folder = sample->files;
 	command.timeout = step->timeout;
 	words_add_all(&command.environment, &variables);
-	if (step->phase->command)
-		words_add(&command.environment,
-			  pool_printf("FIOTREE_COMMAND=%s", step->phase->command));
 	words_add(&command.argv, "--output-format=json");
 	words_add(&command.argv, "--eta=never");
 	/* Saves fio's test of the CPU's clock, a quarter of its start-up. */

@@ -6,7 +6,6 @@
 
 #include "base/secrets.h"
 #include "plugins/matrix/plan/room.h"
-#include "plugins/matrix/prepare/age.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/steps.h"
@@ -36,41 +35,14 @@ bool sample_keeps_mount(const struct sample *sample, const struct step *step)
 	return !volume_can_remount(&sample->volume) || (!is_last && !step[1].phase->remount);
 }
 
-static int age_in_child(void *context, struct fault *fault)
-{
-	const struct sample *sample = context;
-	struct age_result result;
-
-	return age_filesystem(sample->volume.folder, sample->spec->age,
-			      sample->spec->seed + sample->spec->round, &result, fault);
-}
-
-/* Without the options that would only make it slow. */
-static int age(struct sample *sample, struct fault *fault)
-{
-	const struct words asked = words_split(sample->spec->target.mount_options, ",");
-	const struct call call = { age_in_child, sample, 0, "ageing", 0, false };
-	struct words kept = words_split("defaults", "");
-	int status;
-
-	for (size_t i = 0; i < asked.count; i++)
-		if (!is_one_of(asked.item[i], "sync dirsync wsync"))
-			words_add(&kept, asked.item[i]);
-	status = volume_mount(&sample->volume, words_join(&kept, ","), fault);
-	if (status)
-		return status;
-	return call_in_child(&call, fault) ? -1 : volume_unmount(&sample->volume, fault);
-}
-
 int sample_prepare(struct sample *sample, struct fault *fault)
 {
-	int status = volume_make(&sample->volume, fault);
+	const struct sample_spec *spec = sample->spec;
+	const int status = spec->age || spec->age_command ? ageing_make_volume(sample, fault)
+							  : volume_make(&sample->volume, fault);
 
 	sample->trees = (struct history){ .folder = sample->volume.folder };
-	if (!status && sample->spec->age)
-		status = age(sample, fault);
-	return status ? status
-		      : volume_mount(&sample->volume, sample->spec->target.mount_options, fault);
+	return status ? status : volume_mount(&sample->volume, spec->target.mount_options, fault);
 }
 
 static int inspect(struct sample *sample, struct fault *fault)
@@ -92,9 +64,17 @@ static int inspect(struct sample *sample, struct fault *fault)
 	return 0;
 }
 
+/* A preparation has the number of its phase. */
 static const char *stem_of(const struct sample *sample, const struct step *step)
 {
-	char *stem = pool_printf("%td-%.64s", step - sample->spec->steps + 1, step->phase->name);
+	unsigned int number = 1;
+	char *stem;
+
+	for (const struct step *earlier = sample->spec->steps; earlier < step; earlier++)
+		number += !earlier->phase->is_preparation;
+	stem = step->phase->is_preparation
+		       ? pool_printf("%u-%.64s-prepare", number, step[1].phase->name)
+		       : pool_printf("%u-%.64s", number, step->phase->name);
 
 	for (char *at = stem; *at; at++)
 		if (!isalnum((unsigned char)*at) && *at != '-')
@@ -173,7 +153,6 @@ static struct json_object *new_record(const struct sample_spec *spec)
 	json_put_text(record, "cell", spec->cell);
 	json_put_number(record, "repeat", spec->round);
 	put_status(record, &(struct fault){ 0 });
-	json_put(record, "failed_phase", NULL);
 	json_put(record, "phases", json_new_array());
 	json_put(record, "crash", NULL);
 	return record;
@@ -184,6 +163,7 @@ static int write_record(const struct sample *sample, const struct fault *failure
 {
 	put_status(sample->record, failure);
 	json_put(sample->record, "warnings", json_from_words(&sample->warnings));
+	json_put(sample->record, "minor_warnings", json_from_words(&sample->minor_warnings));
 	secrets_hide_in_json(sample->record);
 	return file_write_json(path_from(sample->files, SAMPLE_FILE), sample->record, fault);
 }
@@ -201,8 +181,11 @@ int sample_run(const struct sample_spec *spec, struct guard *guard, const char *
 	int status = run_pass(&sample, timed_pass, &failure);
 
 	sample.volume.needs_zeroed_images = true;
-	if (!status && spec->crash_step)
+	if (!status && spec->crash_step) {
+		/* The report keeps the finished phases of a failed sample that has this key. */
+		json_put(sample.record, "failed_phase", NULL);
 		status = run_pass(&sample, crash_pass, &failure);
+	}
 	if (status == CANNOT_MAKE)
 		json_put(sample.record, "cannot_make", must(json_object_new_boolean(true)));
 	if (failure.code && interrupted)

@@ -83,6 +83,12 @@ static void read_side(struct sample *sample, struct attempt *attempt, const char
 	struct json_object *side = file_read_json(path, fault);
 	const char *tree = string_copy_at(side, "tree");
 
+	if (member_at(side, "error") && !fault->code) {
+		attempt->failed_side_file = name;
+		attempt->remote_output = string_copy_at(side, "output_tail");
+	}
+	if (!strcmp(string_copy_at(side, "error_reason"), "command_failed"))
+		sample_blame_command(sample);
 	if (member_at(side, "error"))
 		fault_set(fault, EIO, "%s", string_copy_at(side, "error"));
 	else if (!member_at(side, "work_ns") || !*tree || strchr(tree, '/'))
@@ -101,7 +107,7 @@ int sides_collect(struct sample *sample, struct attempt *attempt, const char *ou
 	if (hosts && save_tagged_lines(sample, attempt, output, fault))
 		return -1;
 	attempt->side_files =
-		folder_list(sample->files, pool_printf("%s.stats.json*", attempt->stem));
+		folder_list(sample->files, pool_printf("%s" SIDE_SUFFIX "*", attempt->stem));
 	for (size_t i = 0; i < attempt->side_files.count; i++)
 		read_side(sample, attempt, attempt->side_files.item[i], fault);
 	if (attempt->side_files.count != expected)

@@ -252,6 +252,7 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 	TEXT(spec, fio);
 	TEXT(spec, engines);
 	WORDS(spec, wrap);
+	WORDS(spec, environment);
 	WORDS(spec, hosts);
 	WORDS(spec, tunables);
 	NUMBER(spec, age);
@@ -281,6 +282,7 @@ struct sample_spec spec_of_cell(const struct plan *plan, const struct planned_ce
 		.engines = plan->places->engines,
 		.target = cell->target,
 		.wrap = cell->wrap,
+		.environment = cell->environment,
 		.hosts = cell->hosts,
 		.tunables = cell->tunables,
 		.age = cell->age,

@@ -10,6 +10,8 @@
 #include "plugins/matrix/target/volume.h"
 
 #define FIO_OUTPUT_MAX_BYTES (1 << 30)
+#define OUTPUT_SUFFIX ".output"
+#define SIDE_SUFFIX ".stats.json"
 
 struct sample {
 	const struct sample_spec *spec;
@@ -18,7 +20,8 @@ struct sample {
 	struct history trees;
 	struct json_object *record; /* sample.json */
 	struct words warnings;
-	bool may_stay_warm; /* the last unmount may have left the filesystem up */
+	struct words minor_warnings; /* those of them that cannot change a decision */
+	bool may_stay_warm;	     /* the last unmount may have left the filesystem up */
 	bool has_filled_image_dir;
 };
 
@@ -34,10 +37,12 @@ struct attempt {
 	const char *job_file;
 	const char *fio_output;
 	struct words side_files;
-	struct words other_files;    /* such as fio's logs */
-	struct words trees;	     /* with their suffixes */
-	struct tree_report *reports; /* one for each of `trees` */
-	uint64_t wall_ns;	     /* of all of fio */
+	const char *failed_side_file; /* the first that holds an error, or NULL */
+	const char *remote_output;    /* the last lines of its command, as a server sends them */
+	struct words other_files;     /* such as fio's logs */
+	struct words trees;	      /* with their suffixes */
+	struct tree_report *reports;  /* one for each of `trees` */
+	uint64_t wall_ns;	      /* of all of fio */
 	struct load load;
 };
 
@@ -46,10 +51,13 @@ void sample_warn(struct sample *sample, const char *sentence);
 void sample_note_settling(struct sample *sample, const struct attempt *attempt, const char *note);
 /* A new filesystem, aged if the cell says so, and mounted. */
 int sample_prepare(struct sample *sample, struct fault *fault);
+/* The part of it for a cell with `age`. It leaves the volume unmounted. */
+int ageing_make_volume(struct sample *sample, struct fault *fault);
 /* Whether the mount stays after this step. */
 bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 
-/* The variables that the step's command sees, beside the runner's own. */
+/* The FIOTREE_ variables; and those with the step's `env`, which fio itself must not see. */
+struct words sample_environment(const struct sample *sample);
 struct words step_environment(const struct sample *sample, const struct step *step);
 /* Before phase_run(): does on an earlier mount whatever would warm the cache. */
 int phase_cool(struct sample *sample, struct attempt *attempt, bool *is_cold, struct fault *fault);
@@ -79,6 +87,16 @@ struct words files_since(const struct sample *sample, const struct words *earlie
 /* Gives the new files names of this phase's own, and hides the secrets in the runner's. */
 int files_put_away(const struct sample *sample, struct attempt *attempt,
 		   const struct words *earlier, struct fault *fault);
+
+/* Keeps the end of what a command printed, under that name in the sample's folder. */
+int sample_save_output(const struct sample *sample, const char *name, const char *text,
+		       struct fault *fault);
+/* Puts that file's last lines into the record, and returns the very last, or NULL. */
+const char *sample_record_tail(struct sample *sample, const char *name);
+/* The same for a phase that failed. Returns what to add to the reason, which may be nothing. */
+const char *sample_quote_output(struct sample *sample, const struct attempt *attempt);
+/* Records that the failure is the command's own, not a timeout's or the filesystem's. */
+void sample_blame_command(struct sample *sample);
 
 /* Reads the side files, or takes them out of a client's output. Fails if a job did. */
 int sides_collect(struct sample *sample, struct attempt *attempt, const char *output,

@@ -57,7 +57,7 @@ Test(directory, a_failed_command_keeps_its_own_words)
 {
 	write_file("own.fio", "[c]\nioengine=libfiotree-command.so\ntree_command=ls absent\n");
 	assert_contains(run_matrix(IN_FOLDER "phases = own.fio\n", "", 1), "ls: ");
-	assert_contains(sh_ok("cat " FIRST "1-own.log"), "ls: ");
+	assert_contains(sh_ok("cat " FIRST "1-own.output"), "ls: ");
 }
 
 Test(directory, a_hung_phase_times_out_and_the_run_goes_on)

@@ -66,7 +66,7 @@ Test(phases, their_files_hold_no_secret)
 			    "tree_command=echo \"a b\" password=hunter2 >&2\n");
 	run_matrix(IN_FOLDER "phases = c.fio\n", "", 0);
 	sh_ok("! grep -r hunter2 out && jq . " FIRST "*.json");
-	assert_contains(sh_ok("cat " FIRST "1-c.log"), "password=***");
+	assert_contains(sh_ok("cat " FIRST "1-c.output"), "password=***");
 }
 
 Test(phases, a_commands_background_processes_do_not_hold_the_mount)

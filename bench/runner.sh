@@ -1,5 +1,5 @@
 #!/bin/bash
-# The runner's own time for each phase: what one more tiny phase costs, beside a bare fio.
+# The runner's own time: what one more tiny phase costs, and how much of a run is on the clock.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -26,3 +26,65 @@ one_phase() {
 rounds one_phase ours fio
 heading "seconds, median of $PAIRS" 'a phase' 'bare fio'
 compare 'mount, fio, unmount and book-keeping' ours fio
+
+# Usage: on_the_clock; prints the seconds of work and settle in the last run's timed phases.
+on_the_clock() {
+	local sample
+
+	for sample in results/samples/*/; do
+		jq -r '.phases[].side_files[0]' "$sample/sample.json" | sed "s|^|$sample|"
+	done | xargs jq -s 'map(.total_ns) | add / 1e9'
+}
+
+# Usage: stages ARGUMENT...; prints where a run's time goes. It tells the stages apart by the
+# programs and mounts that strace sees, so BUILD may name any release.
+stages() {
+	rm -rf results
+	strace --follow-forks --seccomp-bpf --absolute-timestamps=unix,us --output=trace \
+		--trace=execve,mount,umount2,exit_group --signal=none \
+		fiotree-run "$@" --output results >/dev/null 2>log
+	awk -v clock="$(on_the_clock)" '
+		function enter(next_stage) {
+			if (stage == "")
+				start = since = $2
+			spent[stage] += $2 - since
+			since = $2
+			stage = next_stage
+		}
+		NR == 1 { enter("start and checks") }
+		/execve\(".*\/mkfs\.[^"]*", .*"-q"/ { enter("mkfs"); awaited = $1; formats++ }
+		/ mount\("\/dev\/.*MS_RDONLY/ { enter("verification") }
+		/ mount\("\/dev\// && !/MS_RDONLY/ { enter("mount and memory") }
+		/execve\(".*"--output-format=json"/ { enter("fio"); awaited = $1 }
+		/ exit_group\(/ && $1 == awaited {
+			enter(stage == "fio" ? "after fio" : formats == 1 ? "first image" : "later images")
+		}
+		END {
+			enter("end")
+			spent["fio"] -= clock
+			printf "    %-20s%6.2f s\n", "on the clock", clock
+			for (stage in spent)
+				if (stage != "")
+					printf "    %-20s%6.2f s\n", stage, spent[stage] | "sort"
+		}' trace
+}
+
+# Usage: share TARGET_PERCENT ARGUMENT...
+share() {
+	local round wall
+
+	for ((round = 0; round < ${RUNS:-3}; round++)); do
+		wall=$(seconds run_matrix "${@:2}")
+		awk -v clock="$(on_the_clock)" -v wall="$wall" 'BEGIN { print 100 * clock / wall, wall }'
+	done >shares
+	printf '%s\n' "${*:2}"
+	cut -d' ' -f1 shares | spread '    %.0f%% (%.0f%% to %.0f%%)'
+	cut -d' ' -f2 shares | spread " of %.1f s (%.1f to %.1f); the target is $1%%\n"
+	stages "${@:2}"
+}
+
+# The images lie where a user's would: in $TMPDIR or /var/tmp.
+printf '\nshare of the wall time that is on the clock, median of %s; stages of one more run\n' "${RUNS:-3}"
+share 70 --fs ext4,xfs --repeats 3 --scale "${SCALE:-1}"
+share 50 --fs ext4,xfs --repeats 6 --source gen:source,entries=3000 --scale "${SCALE:-1}"
+share 65 operations --repeats 1 --scale "${SCALE:-1}"

@@ -24,7 +24,7 @@ static void note_cell(const struct plan *plan, const struct planned_cell *cell, 
 		if (strstr(options_find(&step->environment, "PATH", ""), "$PATH"))
 			note(notes, pool_printf("phase %s", step->phase->name),
 			     "env does not replace $PATH; set it in the command instead");
-		if (step->lacks_tree)
+		if (step->lacks_tree && !cell->age_command)
 			note(notes, step->phase->job.path,
 			     pool_printf(
 				     "phase %s needs the tree %s, which no phase before it leaves",

@@ -287,6 +287,9 @@ const char *matrix_fixed_lines(const char *text)
 
 static bool is_replaced(const struct setting *old, const struct setting *new)
 {
+	/* The other variables stay, and the last of a name wins. */
+	if (new->key == key_find("env"))
+		return false;
 	if (old->key == new->key)
 		return old->line || !(old->key->flags & ADDS_UP);
 	if (!(new->key->flags &IS_TARGET))

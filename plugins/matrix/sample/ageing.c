@@ -109,6 +109,8 @@ int ageing_make_volume(struct sample *sample, struct fault *fault)
 
 	/* What mkfs draws must be what it drew for the aged image. */
 	sample->volume.seed = sample->spec->seed;
+	sample_warn_minor(sample,
+			  "all rounds have the same ageing; another seed may give other figures");
 	if (!aged_image_can_be_copied(&sample->spec->target))
 		return make_and_age(sample, fault);
 	image = aged_image_find(recipe_of(sample->spec));

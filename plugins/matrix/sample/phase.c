@@ -152,11 +152,8 @@ void phase_end(struct sample *sample, struct attempt *attempt)
 	if (sample->volume.is_fuse || sample->spec->hosts.count)
 		attempt->load.others_cpu_ns = attempt->load.others_io_bytes = NAN;
 	warnings = load_warnings(&attempt->load);
-	for (size_t i = 0; i < warnings.count && is_timed_here(sample, attempt); i++) {
-		if (!words_have(&sample->warnings, warnings.item[i]))
-			words_add(&sample->minor_warnings, warnings.item[i]);
-		sample_warn(sample, warnings.item[i]);
-	}
+	for (size_t i = 0; i < warnings.count && is_timed_here(sample, attempt); i++)
+		sample_warn_minor(sample, warnings.item[i]);
 }
 
 struct words sample_environment(const struct sample *sample)

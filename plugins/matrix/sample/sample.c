@@ -19,6 +19,13 @@ void sample_warn(struct sample *sample, const char *sentence)
 		words_add(&sample->warnings, sentence);
 }
 
+void sample_warn_minor(struct sample *sample, const char *sentence)
+{
+	if (!words_have(&sample->warnings, sentence))
+		words_add(&sample->minor_warnings, sentence);
+	sample_warn(sample, sentence);
+}
+
 void sample_note_settling(struct sample *sample, const struct attempt *attempt, const char *note)
 {
 	if (!note)

@@ -47,6 +47,7 @@ struct attempt {
 };
 
 void sample_warn(struct sample *sample, const char *sentence);
+void sample_warn_minor(struct sample *sample, const char *sentence);
 /* Takes the `settle_note` of a side file, or NULL. */
 void sample_note_settling(struct sample *sample, const struct attempt *attempt, const char *note);
 /* A new filesystem, aged if the cell says so, and mounted. */

@@ -26,7 +26,7 @@ static int run_age_command(struct sample *sample, struct fault *fault)
 				   .folder = sample->volume.folder,
 				   .label = "age",
 				   .timeout = spec->target.timeout,
-				   .descendants = DESCENDANTS_CONFINED };
+				   .descendants = DESCENDANTS_KILLED };
 	struct fault cause = { 0 };
 
 	/* One stream keeps the order of what it printed. */
@@ -103,17 +103,10 @@ static int make_aged_image(struct sample *sample, int *image, struct fault *faul
 	return 0;
 }
 
-int ageing_make_volume(struct sample *sample, struct fault *fault)
+static int make_from_aged_image(struct sample *sample, struct fault *fault)
 {
-	int image, status = 0;
+	int image = aged_image_find(recipe_of(sample->spec)), status = 0;
 
-	/* What mkfs draws must be what it drew for the aged image. */
-	sample->volume.seed = sample->spec->seed;
-	sample_warn_minor(sample,
-			  "all rounds have the same ageing; another seed may give other figures");
-	if (!aged_image_can_be_copied(&sample->spec->target))
-		return make_and_age(sample, fault);
-	image = aged_image_find(recipe_of(sample->spec));
 	if (image < 0)
 		status = make_aged_image(sample, &image, fault);
 	if (!status)
@@ -122,5 +115,21 @@ int ageing_make_volume(struct sample *sample, struct fault *fault)
 		status = aged_image_restore(image, &sample->volume, fault);
 	if (image >= 0)
 		close(image);
+	return status;
+}
+
+int ageing_make_volume(struct sample *sample, struct fault *fault)
+{
+	int status;
+
+	/* What mkfs draws must be what it drew for the aged image. */
+	sample->volume.seed = sample->spec->seed;
+	status = aged_image_can_be_copied(&sample->spec->target)
+			 ? make_from_aged_image(sample, fault)
+			 : make_and_age(sample, fault);
+	if (!status)
+		sample_warn_minor(
+			sample,
+			"all rounds have the same ageing; another seed may give other figures");
 	return status;
 }

@@ -50,6 +50,26 @@ const char *sample_record_tail(struct sample *sample, const char *name)
 	return as_string(item_at(tail, json_length(tail) - 1));
 }
 
+/* The usual first mistake is a path that counts from the folder where the run was started. */
+static const char *advice_on_paths(const struct sample *sample, const char *command,
+				   const char *complaint)
+{
+	const char *home = options_find(&sample->spec->target.environment, HOME_VARIABLE, NULL);
+	const struct words words = words_split(command ? command : "", " \t\n\"'<>;&|()=");
+
+	for (size_t i = 0; home && i < words.count; i++) {
+		const char *word = words.item[i];
+
+		if (*word != '/' && word[strspn(word, "./")] && strstr(complaint, word) &&
+		    !access(path_from(home, word), F_OK))
+			return pool_printf(
+				"; the command runs in a new folder, so you may mean \"$" HOME_VARIABLE
+				"/%s\"",
+				word);
+	}
+	return "";
+}
+
 const char *sample_quote_output(struct sample *sample, const struct attempt *attempt)
 {
 	const char *side = attempt->failed_side_file, *name, *last;
@@ -63,7 +83,10 @@ const char *sample_quote_output(struct sample *sample, const struct attempt *att
 	name = pool_printf("%s" OUTPUT_SUFFIX "%s", attempt->stem,
 			   side ? side + strlen(attempt->stem) + strlen(SIDE_SUFFIX) : "");
 	last = sample_record_tail(sample, name);
-	return last ? pool_printf(": %.300s (more in the sample's %s)", last, name) : "";
+	if (!last)
+		return "";
+	return pool_printf(": %.300s (more in the sample's %s)%s", last, name,
+			   advice_on_paths(sample, attempt->step->phase->command, last));
 }
 
 void sample_blame_command(struct sample *sample)

@@ -181,6 +181,9 @@ struct command phase_command(const struct sample *sample, const struct step *ste
 
 	command.folder = sample->files;
 	command.timeout = step->timeout;
+	/* In a PID namespace, ps and pkill would see other PIDs than the command's shell does. */
+	if (runs_commands(&step->phase->job))
+		command.descendants = DESCENDANTS_KILLED;
 	words_add_all(&command.environment, &variables);
 	words_add(&command.argv, "--output-format=json");
 	words_add(&command.argv, "--eta=never");

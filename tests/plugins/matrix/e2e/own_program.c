@@ -52,6 +52,22 @@ Test(own_program, a_failure_shows_its_last_lines_and_keeps_the_phase_before)
 	cr_assert_lt(sh_number("wc -c <" FIRST "2-bad.output"), 100000);
 }
 
+Test(own_program, a_relative_path_gets_advice)
+{
+	write_file("mine.sh", "true");
+	assert_contains(
+		run_matrix("[matrix]\nrepeats = 1\ndirectory = .\n", "--command 'sh mine.sh'", 1),
+		"you may mean \"$FIOTREE_HOME/mine.sh\"");
+}
+
+Test(own_program, a_server_can_be_found_in_proc_and_ends_with_the_command)
+{
+	run_matrix("[matrix]\nrepeats = 1\ndirectory = .\n[phase p]\n"
+		   "command = sleep 600 & grep -q \"^PPid:.$$\\$\" /proc/$!/status\n",
+		   "", 0);
+	assert_nothing_left();
+}
+
 Test(own_program, an_image_is_aged_once_and_each_sample_gets_a_whole_copy)
 {
 	need_root();

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -111,6 +112,59 @@ struct json_object *file_read_json(const char *path, struct fault *fault)
 	if (!root)
 		fault_set(fault, EINVAL, "%s is not whole JSON", path);
 	return root;
+}
+
+int file_create(const char *path)
+{
+	struct stat status;
+	int fd;
+
+	/* /dev/stdout and /dev/fd/N are links of the kernel's. */
+	if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
+		return open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+	if (lstat(path, &status) || S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
+		return unlink(path) && errno != ENOENT
+			       ? -1
+			       : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	fd = open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 ||
+	    (!fstat(fd, &status) && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode))))
+		return fd;
+	close(fd);
+	errno = EEXIST;
+	return -1;
+}
+
+/* Not geteuid(): NFS and FAT give a user's new files another owner. */
+static bool is_own_folder(int folder)
+{
+	const int file = openat(folder, ".owner", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	struct stat of_folder, of_file;
+	bool is_known;
+
+	if (file < 0)
+		return false;
+	is_known = !fstat(folder, &of_folder) && !fstat(file, &of_file);
+	if (close(file) || unlinkat(folder, ".owner", 0) || !is_known)
+		return false;
+	errno = EPERM;
+	return of_folder.st_uid == of_file.st_uid;
+}
+
+int folder_make_private(int parent, const char *name)
+{
+	int folder, error;
+
+	if (mkdirat(parent, name, 0755))
+		return -1;
+	/* Whoever can write to the parent may have put another folder in its place by now. */
+	folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (folder < 0 || is_own_folder(folder))
+		return folder;
+	error = errno;
+	close(folder);
+	errno = error;
+	return -1;
 }
 
 int file_sync(const char *path, struct fault *fault)

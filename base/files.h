@@ -17,6 +17,15 @@ char *file_peek(const char *path);
 int file_write(const char *path, const char *text, struct fault *fault);
 int file_write_json(const char *path, struct json_object *root, struct fault *fault);
 struct json_object *file_read_json(const char *path, struct fault *fault);
+/*
+ * For a folder that another user may have made. file_create() opens a new file for writing, in
+ * place of a file or a link of that name; a terminal, a FIFO, /dev/null or /dev/stdout is only
+ * opened. folder_make_private() opens a new folder that only this user can write to, so that paths
+ * below its path_of_descriptor() are safe. Both return a descriptor, or -1 with errno, and use no
+ * pool.
+ */
+int file_create(const char *path);
+int folder_make_private(int parent, const char *name);
 /* fsync of a file or a folder. */
 int file_sync(const char *path, struct fault *fault);
 /* The names in a folder that match a pattern, sorted; none when it cannot be read. */

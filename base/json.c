@@ -72,23 +72,21 @@ struct json_object *item_at(struct json_object *array, size_t index)
 	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
-struct json_object *json_find(struct json_object *root, const char *pointer)
+bool flag_at(struct json_object *object, const char *path)
 {
-	struct json_object *value = NULL;
-
-	return json_pointer_get(root, pointer, &value) ? NULL : value;
+	return json_object_get_boolean(member_at(object, path));
 }
 
-const char *json_text(struct json_object *root, const char *pointer)
+bool text_is(struct json_object *object, const char *path, const char *text)
 {
-	const char *text = json_object_get_string(json_find(root, pointer));
+	const char *value = string_at(object, path);
 
-	return pool_printf("%s", text ? text : "");
+	return value && !strcmp(value, text);
 }
 
-int64_t json_number(struct json_object *root, const char *pointer)
+bool has_key(struct json_object *object, const char *key)
 {
-	return json_object_get_int64(json_find(root, pointer));
+	return json_object_object_get_ex(object, key, NULL);
 }
 
 struct json_object *json_new_object(void)

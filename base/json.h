@@ -21,10 +21,10 @@ const char *string_copy_at(struct json_object *object, const char *path);
 int64_t integer_at(struct json_object *object, const char *path);
 size_t json_length(struct json_object *array);
 struct json_object *item_at(struct json_object *array, size_t index);
-/* The value at a JSON pointer; NULL, "" or 0 where there is none. The text is a pool copy. */
-struct json_object *json_find(struct json_object *root, const char *pointer);
-const char *json_text(struct json_object *root, const char *pointer);
-int64_t json_number(struct json_object *root, const char *pointer);
+bool flag_at(struct json_object *object, const char *path);
+bool text_is(struct json_object *object, const char *path, const char *text);
+/* Also true of a key whose value is null. */
+bool has_key(struct json_object *object, const char *key);
 
 /* NAN and NULL become null. Running out of memory ends the program. */
 struct json_object *json_new_object(void);

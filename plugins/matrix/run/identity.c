@@ -4,10 +4,92 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/job_groups.h"
 #include "base/secrets.h"
 #include "plugins/matrix/run/content.h"
 #include "plugins/matrix/target/facts.h"
 #include "plugins/matrix/target/mounts.h"
+
+/* The keys that the manifest records in a form of its own, and those that change no sample. */
+#define KEYS_NOT_COPIED                                                                           \
+	"phases control seed scale only except timeout source verify env mount type hosts image " \
+	"device devices export directory image_dir drive kernel modules cpus memory cmdline accel guest"
+
+struct describer {
+	struct run *run;
+	struct checksums checksums;
+	struct fault *fault;
+};
+
+static bool lists_off_the_clock(__attribute__((unused)) const struct planned_cell *cell,
+				const struct step *step)
+{
+	return step && step->config.workload && is_one_of(step->config.workload->name, "meta mix");
+}
+
+static bool is_on_ssd(const struct planned_cell *cell, const struct step *step)
+{
+	return step && cell->target.drive && starts_with(cell->target.drive, "ssd");
+}
+
+static bool is_in_guest(const struct planned_cell *cell, const struct step *step)
+{
+	return step && cell->guest.kernel;
+}
+
+static bool is_on_hosts(const struct planned_cell *cell, const struct step *step)
+{
+	return step && cell->hosts.count > 1;
+}
+
+static bool has_crash_check(const struct planned_cell *cell, const struct step *step)
+{
+	return !step && cell->crash_step;
+}
+
+/*
+ * Each change that moves a figure gets a row, which stays for ever. A cell or a step records the
+ * names that apply to it, and figures are repeats of each other only under the same names.
+ */
+static const struct {
+	const char *name;
+	bool (*applies)(const struct planned_cell *cell,
+			const struct step *step); /* NULL: the cell */
+	const char *change;
+} methods[] = {
+	{ "cold-after-listing", lists_off_the_clock,
+	  "a cold phase no longer finds its inodes in the cache" },
+	{ "ssd-write-limit", is_on_ssd, "the modelled ssd is slower at random writes" },
+	{ "guest-sees-disks", is_in_guest,
+	  "a guest sees the sector size and rotation of its disks" },
+	{ "hosts-start-together", is_on_hosts, "hosts start together" },
+	{ "cuts-by-progress", has_crash_check,
+	  "crashes fall at other moments, and tear writes at 4K" },
+};
+
+static struct json_object *describe_methods(const struct planned_cell *cell,
+					    const struct step *step)
+{
+	struct words names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(methods); i++)
+		if (methods[i].applies(cell, step))
+			words_add(&names, methods[i].name);
+	return json_from_words(&names);
+}
+
+const char *method_change(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(methods); i++)
+		if (!strcmp(name, methods[i].name))
+			return methods[i].change;
+	return NULL;
+}
+
+static struct json_object *json_from_flag(bool flag)
+{
+	return must(json_object_new_boolean(flag));
+}
 
 /* Real devices only: a loop device is another one in each sample. */
 static struct json_object *describe_devices(struct run *run, const struct planned_cell *cell)
@@ -64,7 +146,7 @@ static struct json_object *describe_folder(struct checksums *contents, const cha
 	return object;
 }
 
-/* Without those that name a place: `tree` says what the sources were. */
+/* Omits the options that hold paths. `tree`, `command` and `env` say what those stand for. */
 static struct json_object *describe_options(const struct step *step)
 {
 	const struct job_file *job = &step->phase->job;
@@ -76,24 +158,69 @@ static struct json_object *describe_options(const struct step *step)
 	for (size_t i = 0; i < all.count; i++) {
 		const char *name = pool_printf("%.*s", (int)strcspn(all.item[i], "="), all.item[i]);
 
-		if (!job->workload || !is_one_of(name, "directory tree_source tree_prepare"))
+		if (!job->workload ||
+		    !is_one_of(name, "directory tree_source tree_prepare tree_script tree_env"))
 			words_add(&kept, all.item[i]);
 	}
 	return json_from_words(&kept);
 }
 
-static struct json_object *describe_step(struct checksums *contents, const struct step *step)
+static struct json_object *describe_groups(const struct step *step)
 {
+	const struct job_file *job = &step->phase->job;
+	struct json_object *groups = json_new_array();
+
+	for (size_t i = 0; i < job->section_count; i++) {
+		const struct words options =
+			job_effective_options(&job->sections[i], &step->options);
+
+		job_groups_add(groups, &options);
+	}
+	return groups;
+}
+
+static struct json_object *describe_inputs(struct describer *describer, const struct phase *phase)
+{
+	const char *home = pool_printf("%s/", describer->run->plan.matrix->folder);
+	struct json_object *inputs = json_new_array();
+
+	for (size_t i = 0; i < phase->inputs.count; i++) {
+		const char *path = phase->inputs.item[i];
+		struct json_object *input = json_new_object();
+
+		json_put_text(input, "name", path + (starts_with(path, home) ? strlen(home) : 0));
+		json_put_text(input, "content",
+			      content_of_input(&describer->checksums, path, describer->fault));
+		json_append(inputs, input);
+	}
+	return inputs;
+}
+
+static struct json_object *describe_step(struct describer *describer,
+					 const struct planned_cell *cell, const struct step *step)
+{
+	const struct phase *phase = step->phase;
 	const struct workload *workload = step->config.workload;
 	const struct tree *tree = step->tree ? step->tree : step_input_tree(step);
+	const struct words environment = options_last_of_each(&step->environment);
 	struct json_object *object = json_new_object();
 
-	json_put(object, "timed", must(json_object_new_boolean(step->phase->timed)));
+	json_put(object, "timed", json_from_flag(phase->timed));
+	json_put(object, "remount", json_from_flag(phase->remount));
+	json_put(object, "rotate", json_from_flag(phase->rotate));
+	json_put(object, "verify", json_from_flag(step->verify));
 	json_put_text(object, "engine", workload ? workload->name : NULL);
 	json_put(object, "options", describe_options(step));
+	json_put(object, "groups", describe_groups(step));
 	json_put(object, "tree",
-		 tree ? describe_tree(contents, tree)
-		      : describe_folder(contents, step->effects.folder));
+		 tree ? describe_tree(&describer->checksums, tree)
+		      : describe_folder(&describer->checksums, step->effects.folder));
+	json_put_text(object, "command",
+		      phase->command ? phase->command : step->config.tree.command);
+	json_put_text(object, "check", phase->check);
+	json_put(object, "env", member(object, "command") ? json_from_words(&environment) : NULL);
+	json_put(object, "input", describe_inputs(describer, phase));
+	json_put(object, "methods", describe_methods(cell, step));
 	return object;
 }
 
@@ -106,9 +233,10 @@ static bool shares_its_name(const struct plan *plan, const struct phase *phase)
 	return false;
 }
 
-static void put_work(struct json_object *entry, struct checksums *contents, const struct plan *plan,
+static void put_work(struct json_object *entry, struct describer *describer,
 		     const struct planned_cell *cell)
 {
+	const struct plan *plan = &describer->run->plan;
 	struct json_object *work = json_new_object(), *fingerprints = json_new_object();
 	const struct tree *first = NULL;
 
@@ -122,9 +250,9 @@ static void put_work(struct json_object *entry, struct checksums *contents, cons
 		/* Only untimed phases can have the name of another. */
 		if (!step->phase->timed && shares_its_name(plan, step->phase))
 			name = pool_printf("%td-%s", step - cell->steps + 1, name);
-		json_put(work, name, describe_step(contents, step));
+		json_put(work, name, describe_step(describer, cell, step));
 	}
-	json_put(entry, "tree", describe_tree(contents, first));
+	json_put(entry, "tree", describe_tree(&describer->checksums, first));
 	json_put(entry, "fingerprints", fingerprints);
 	json_put(entry, "work", work);
 }
@@ -151,9 +279,10 @@ static struct json_object *describe_settings(const struct plan *plan,
 	json_put(object, "sysfs", describe_assignments(cell, "sysfs"));
 	json_put(object, "wrap", json_from_words(&cell->wrap));
 	json_put(object, "mkfs", json_from_words(&target->mkfs));
-	json_put_number(object, "age", cell->age);
-	json_put(object, "discard",
-		 target->kind->formats ? must(json_object_new_boolean(target->discard)) : NULL);
+	json_put(object, "age",
+		 cell->age_command ? json_from_text(cell->age_command)
+				   : json_from_number(cell->age));
+	json_put(object, "discard", target->kind->formats ? json_from_flag(target->discard) : NULL);
 	json_put_number(object, "precondition",
 			target->devices.count ? plan->precondition_passes : 0);
 	json_put_measured(object, "image_bytes", target->image_bytes, target->image_count);
@@ -161,14 +290,29 @@ static struct json_object *describe_settings(const struct plan *plan,
 	json_put_text(object, "trace", lower_case(settings_text(&cell->settings, "trace", "none")));
 	json_put_text(object, "crash", cell->crash_step ? cell->crash_step->phase->name : NULL);
 	json_put_measured(object, "cuts", cell->cuts, cell->cuts);
+	if (cell->cuts == CUTS_ALL)
+		json_put_text(object, "cuts", "all");
 	json_put_text(object, "setup", target->setup.command);
 	json_put_text(object, "teardown", target->teardown.command);
+	for (size_t i = 0; i < cell->settings.count; i++) {
+		const struct key *key = cell->settings.item[i].key;
+		const struct words words = settings_words(&cell->settings, key->name);
+
+		if (key->flags & MAY_CHANGE || has_key(object, key->name) ||
+		    is_one_of(key->name, KEYS_NOT_COPIED))
+			continue;
+		json_put(object, key->name,
+			 key->flags & ADDS_UP
+				 ? json_from_words(&words)
+				 : json_from_text(settings_text(&cell->settings, key->name, NULL)));
+	}
 	return object;
 }
 
-static struct json_object *describe_cell(struct run *run, struct checksums *contents,
+static struct json_object *describe_cell(struct describer *describer,
 					 const struct planned_cell *cell)
 {
+	struct run *run = describer->run;
 	const struct matrix *matrix = run->plan.matrix;
 	const struct target *target = &cell->target;
 	struct json_object *entry = json_new_object(), *axes = json_new_object();
@@ -178,7 +322,7 @@ static struct json_object *describe_cell(struct run *run, struct checksums *cont
 	json_put_text(entry, "id", cell->id);
 	json_put(entry, "axes", axes);
 	json_put_nonempty(entry, "skipped", cell->skipped);
-	json_put(entry, "control", must(json_object_new_boolean(cell->is_control)));
+	json_put(entry, "control", json_from_flag(cell->is_control));
 	json_put_text(entry, "target", target->kind->name);
 	json_put_text(entry, "place", target->place);
 	json_put_text(entry, "filesystem", filesystem_of(cell));
@@ -196,16 +340,17 @@ static struct json_object *describe_cell(struct run *run, struct checksums *cont
 	json_put(entry, "guest", guest_to_json(&cell->guest));
 	json_put(entry, "hosts", json_from_words(&cell->hosts));
 	json_put(entry, "settings", describe_settings(&run->plan, cell));
-	put_work(entry, contents, &run->plan, cell);
+	json_put(entry, "methods", describe_methods(cell, NULL));
+	put_work(entry, describer, cell);
 	return entry;
 }
 
-struct json_object *cells_describe(struct run *run)
+struct json_object *cells_describe(struct run *run, struct fault *fault)
 {
 	struct json_object *cells = json_new_array();
-	struct checksums contents = { 0 };
+	struct describer describer = { run, .fault = fault };
 
 	for (size_t i = 0; i < run->plan.cell_count; i++)
-		json_append(cells, describe_cell(run, &contents, &run->plan.cells[i]));
+		json_append(cells, describe_cell(&describer, &run->plan.cells[i]));
 	return cells;
 }

@@ -5,6 +5,8 @@
 #include "plugins/matrix/run/run.h"
 
 /* The manifest's `cells`. What only a mounted sample can tell is still null. */
-struct json_object *cells_describe(struct run *run);
+struct json_object *cells_describe(struct run *run, struct fault *fault);
+/* What changed with a name from `methods`, in words; NULL for a name of a later release. */
+const char *method_change(const char *name);
 
 #endif

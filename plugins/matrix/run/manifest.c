@@ -11,7 +11,7 @@
 
 static struct json_object *entry_of(const struct run *run, const struct planned_cell *cell)
 {
-	return json_find(run->manifest, pool_printf("/cells/%td", cell - run->plan.cells));
+	return item_at(member(run->manifest, "cells"), (size_t)(cell - run->plan.cells));
 }
 
 static struct json_object *describe_axes(const struct matrix *matrix)
@@ -36,7 +36,7 @@ static struct json_object *describe_matrix(const struct plan *plan)
 	struct json_object *matrix = json_new_object(), *jobs = json_new_array();
 	struct words overrides = { 0 };
 
-	/* The keys that may change stand in the manifest by themselves. */
+	/* --resume compares `overrides`, so they omit the keys that may change. */
 	for (size_t i = 0; i < plan->matrix->overrides.count; i++)
 		if (*matrix_fixed_lines(plan->matrix->overrides.item[i]))
 			words_add(&overrides, plan->matrix->overrides.item[i]);
@@ -45,6 +45,7 @@ static struct json_object *describe_matrix(const struct plan *plan)
 	json_put_text(matrix, "name", plan->matrix->name);
 	json_put_text(matrix, "text", plan->matrix->text);
 	json_put(matrix, "overrides", json_from_words(&overrides));
+	json_put(matrix, "set", json_from_words(&plan->matrix->overrides));
 	json_put(matrix, "jobs", jobs);
 	return matrix;
 }
@@ -109,7 +110,7 @@ int manifest_start(struct run *run, struct fault *fault)
 		if (plan->phases[i].timed)
 			words_add(&timed, plan->phases[i].name);
 	json_put(root, "phases", json_from_words(&timed));
-	json_put(root, "cells", cells_describe(run));
+	json_put(root, "cells", cells_describe(run, fault));
 	json_put(root, "report", describe_layout(&plan->layout));
 	secrets_hide_in_json(root);
 	if (getrandom(&seed, sizeof(seed), 0) != sizeof(seed))
@@ -117,9 +118,10 @@ int manifest_start(struct run *run, struct fault *fault)
 	run->seed = settings_whole(&plan->matrix->settings, "seed", seed);
 	json_put_number(root, "repeats_asked", plan->repeats);
 	json_put(root, "until", plan->until > 0 ? json_from_number(plan->until) : NULL);
+	json_put(root, "best", plan->best > 0 ? json_from_number(plan->best) : NULL);
 	json_put_number(root, "seed", run->seed);
 	manifest_set_rounds(run, plan->repeats);
-	return 0;
+	return fault->code ? -1 : 0;
 }
 
 bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
@@ -146,4 +148,16 @@ void manifest_note_skipped(struct run *run, const struct planned_cell *cell)
 {
 	json_put_text(entry_of(run, cell), "skipped", secrets_hidden(cell->skipped));
 	put_order(run);
+}
+
+void manifest_note_dropped(struct run *run, const struct planned_cell *cell, unsigned int round,
+			   const char *reason)
+{
+	struct json_object *note = reason ? json_new_object() : NULL;
+
+	json_put(entry_of(run, cell), "dropped", note);
+	if (!note)
+		return;
+	json_put_number(note, "round", round);
+	json_put_text(note, "reason", reason);
 }

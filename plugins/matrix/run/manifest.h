@@ -16,5 +16,9 @@ void manifest_set_rounds(struct run *run, unsigned int rounds);
 bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
 			  struct json_object *volume);
 void manifest_note_skipped(struct run *run, const struct planned_cell *cell);
+/* `best` gave the cell up after that round, as "slower", "unsafe" or "failed". NULL takes it back.
+ */
+void manifest_note_dropped(struct run *run, const struct planned_cell *cell, unsigned int round,
+			   const char *reason);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -10,10 +9,23 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/tree/erase.h"
+#include "plugins/matrix/sample/fio.h"
+#include "plugins/matrix/sample/steps.h"
+
 #define DEFAULT_PARENT "fiotree-results"
 #define UNFINISHED_MANIFEST ".manifest.json"
+#define UNFINISHED_SAMPLE ".unfinished"
 #define LOCK_PATIENCE_TENTHS 30
 #define ROOM_BYTES (64 << 10)
+
+/*
+ * Another user may own the result folder, and put links into it at any time. So every write goes
+ * through a descriptor: of the folder that was locked, of its samples/, or of the unfinished
+ * sample.
+ */
+static struct stat locked;
+static int unfinished = -1;
 
 const char *results_manifest_path(const struct run *run)
 {
@@ -25,7 +37,7 @@ static int lock_folder(const char *path, int patience_tenths, struct fault *faul
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (fd < 0)
+	if (fd < 0 || fstat(fd, &locked))
 		return fault_errno(fault, "cannot open %s", path);
 	while (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		if (!patience_tenths--) {
@@ -34,6 +46,18 @@ static int lock_folder(const char *path, int patience_tenths, struct fault *faul
 		}
 		usleep(100000);
 	}
+	return 0;
+}
+
+/* The user did not name this path, so only a link of their own may stand for it. */
+static int check_default_path(const char *path, struct fault *fault)
+{
+	struct stat status;
+
+	if (!lstat(path, &status) && S_ISLNK(status.st_mode) && status.st_uid != geteuid())
+		return fault_set(fault, ELOOP,
+				 "%s is another user's symbolic link; name a folder with --output",
+				 path);
 	return 0;
 }
 
@@ -57,6 +81,9 @@ int results_reopen(struct run *run, const char *output, struct fault *fault)
 		return fault_set(fault, ENOENT,
 				 "%s holds no run of %s to resume; name one with --output",
 				 DEFAULT_PARENT, run->plan.matrix->name);
+	if (!output &&
+	    (check_default_path(DEFAULT_PARENT, fault) || check_default_path(path, fault)))
+		return -1;
 	if (access(path, F_OK) && errno == ENOENT)
 		return 0;
 	if (lock_folder(path, LOCK_PATIENCE_TENTHS, fault))
@@ -86,7 +113,7 @@ static const char *make_dated_folder(const struct run *run, struct fault *fault)
 	char stamp[32];
 	struct tm parts;
 
-	if (make_folders(DEFAULT_PARENT, fault))
+	if (check_default_path(DEFAULT_PARENT, fault) || make_folders(DEFAULT_PARENT, fault))
 		return NULL;
 	strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", gmtime_r(&now, &parts));
 	path = first = pool_printf("%s/%s-%s", DEFAULT_PARENT, run->plan.matrix->name, stamp);
@@ -125,24 +152,74 @@ int results_create(struct run *run, const char *output, struct fault *fault)
 	return results_check_empty(run->results, fault);
 }
 
-static int move_into_place(const char *from, const char *to, struct fault *fault)
+/* Opened anew each time, since the runner leaves the mount namespace in which it took the lock. */
+static int open_results(const struct run *run, struct fault *fault)
 {
-	if (file_sync(from, fault))
+	const int folder = open(run->results, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct stat status;
+
+	if (folder < 0)
+		return fault_errno(fault, "cannot open %s", run->results);
+	if (!fstat(folder, &status) && status.st_dev == locked.st_dev &&
+	    status.st_ino == locked.st_ino)
+		return folder;
+	close(folder);
+	return fault_set(fault, ESTALE, "%s was replaced during the run", run->results);
+}
+
+static int open_samples(const struct run *run, struct fault *fault)
+{
+	const int folder = open_results(run, fault);
+	int samples = -1;
+
+	if (folder < 0)
 		return -1;
-	if (rename(from, to))
-		return fault_errno(fault, "cannot make %s", to);
-	return file_sync(path_folder(to), fault);
+	if (!mkdirat(folder, "samples", 0777) || errno == EEXIST)
+		samples =
+			openat(folder, "samples", O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (samples < 0 && (errno == ELOOP || errno == ENOTDIR))
+		fault_set(fault, errno, "%s/samples is a link or a file, and must be a folder",
+			  run->results);
+	else if (samples < 0)
+		fault_errno(fault, "cannot make %s/samples", run->results);
+	close(folder);
+	return samples;
+}
+
+/* A descriptor's path would tell the user nothing, so the message names the result folder. */
+static int cannot_write(const struct run *run, int code, struct fault *fault)
+{
+	return fault_set(fault, code, "cannot write results to %s: %s", run->results,
+			 strerror(code));
+}
+
+static int move_into_place(int folder, const char *from, const char *to, struct fault *cause)
+{
+	if (renameat(folder, from, folder, to))
+		return fault_errno(cause, "cannot make %s", to);
+	return file_sync(path_of_descriptor(folder), cause);
 }
 
 int results_save_manifest(const struct run *run, struct fault *fault)
 {
-	const char *unfinished = pool_printf("%s/%s", run->results, UNFINISHED_MANIFEST);
+	const int folder = open_results(run, fault);
+	const char *path = path_from(path_of_descriptor(folder), UNFINISHED_MANIFEST);
+	struct fault cause = { 0 };
+	int file;
 
-	if (!file_write_json(unfinished, run->manifest, fault) &&
-	    !move_into_place(unfinished, results_manifest_path(run), fault))
-		return make_folders(pool_printf("%s/samples", run->results), fault);
-	unlink(unfinished);
-	return -1;
+	if (folder < 0)
+		return -1;
+	file = file_create(path);
+	if (file < 0)
+		fault_errno(&cause, "cannot make %s", path);
+	else if (file_write_json(path_of_descriptor(file), run->manifest, &cause) ||
+		 file_sync(path_of_descriptor(file), &cause) ||
+		 move_into_place(folder, UNFINISHED_MANIFEST, "manifest.json", &cause))
+		unlink(path);
+	if (file >= 0)
+		close(file);
+	close(folder);
+	return cause.code ? cannot_write(run, cause.code, fault) : 0;
 }
 
 const char *results_sample_path(const struct run *run, const struct planned_cell *cell,
@@ -151,57 +228,117 @@ const char *results_sample_path(const struct run *run, const struct planned_cell
 	return pool_printf("%s/samples/%s-r%02u", run->results, cell->id, repeat);
 }
 
-static const char *unfinished_sample(const struct run *run)
+/* Removes whatever has that name, and never what a link points to. */
+static int erase(int samples, const char *name, struct fault *fault)
 {
-	return pool_printf("%s/samples/.unfinished", run->results);
-}
-
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-			__attribute__((unused)) int type, __attribute__((unused)) struct FTW *place)
-{
-	return remove(path);
+	if (!unlinkat(samples, name, 0) || errno == ENOENT)
+		return 0;
+	return folder_erase(path_from(path_of_descriptor(samples), name), fault);
 }
 
 int results_discard_sample(const struct run *run, struct fault *fault)
 {
-	const char *path = unfinished_sample(run);
+	const int samples = open_samples(run, fault);
+	struct fault cause = { 0 };
 
-	if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) && errno != ENOENT)
-		return fault_errno(fault, "cannot remove %s", path);
-	return 0;
+	if (unfinished >= 0)
+		close(unfinished);
+	unfinished = -1;
+	if (samples < 0)
+		return -1;
+	erase(samples, UNFINISHED_SAMPLE, &cause);
+	close(samples);
+	return cause.code ? fault_set(fault, cause.code, "cannot remove %s/samples/%s: %s",
+				      run->results, UNFINISHED_SAMPLE, strerror(cause.code))
+			  : 0;
 }
 
 const char *results_begin_sample(const struct run *run, struct fault *fault)
 {
-	const char *path = unfinished_sample(run);
+	const int samples = results_discard_sample(run, fault) ? -1 : open_samples(run, fault);
 
-	if (results_discard_sample(run, fault) || make_folders(path, fault) ||
-	    results_check_room(run, fault))
+	if (samples < 0)
 		return NULL;
-	return path;
+	unfinished = folder_make_private(samples, UNFINISHED_SAMPLE);
+	if (unfinished < 0)
+		cannot_write(run, errno, fault);
+	close(samples);
+	return unfinished < 0 || results_check_room(run, fault) ? NULL
+								: path_of_descriptor(unfinished);
 }
 
 int results_commit_sample(const struct run *run, const char *path, struct fault *fault)
 {
-	const char *unfinished = unfinished_sample(run);
-	struct words names = folder_list(unfinished, "*");
+	const char *folder = path_of_descriptor(unfinished);
+	const struct words names = folder_list(folder, "*");
+	const int samples = open_samples(run, fault);
+	struct fault cause = { 0 };
 
+	if (samples < 0)
+		return -1;
 	for (size_t i = 0; i < names.count; i++)
-		if (file_sync(path_from(unfinished, names.item[i]), fault))
-			return -1;
-	return move_into_place(unfinished, path, fault);
+		file_sync(path_from(folder, names.item[i]), &cause);
+	if (!cause.code && !file_sync(folder, &cause))
+		move_into_place(samples, UNFINISHED_SAMPLE, basename(path), &cause);
+	close(samples);
+	return cause.code ? cannot_write(run, cause.code, fault) : 0;
 }
 
 /* Tried rather than asked, which also finds a quota or a lack of inodes. */
 int results_check_room(const struct run *run, struct fault *fault)
 {
-	const char *path = pool_printf("%s/.room", unfinished_sample(run));
+	const char *path = path_from(path_of_descriptor(unfinished), ".room");
 	struct fault cause = { 0 };
 
 	file_write(path, pool_printf("%*s", ROOM_BYTES, ""), &cause);
 	unlink(path);
-	if (cause.code)
-		return fault_set(fault, cause.code, "cannot write results to %s: %s", run->results,
-				 strerror(cause.code));
-	return 0;
+	return cause.code ? cannot_write(run, cause.code, fault) : 0;
+}
+
+/* Reads the record, and the files of each phase that the report will count. */
+static int check_sample(const char *folder, struct fault *fault)
+{
+	struct json_object *record = file_read_json(path_from(folder, SAMPLE_FILE), fault);
+	struct json_object *phases = member(record, "phases");
+
+	for (size_t i = 0; i < json_length(phases); i++) {
+		struct json_object *phase = item_at(phases, i),
+				   *sides = member(phase, "side_files");
+		const char *path = path_from(folder, string_copy_at(phase, "fio_output")), *output;
+		struct fault cause = { 0 };
+
+		if (!text_is(phase, "status", "ok"))
+			continue;
+		output = file_read(path, FIO_OUTPUT_MAX_BYTES, fault);
+		if (output && fio_check_output(output, false, &cause))
+			fault_set(fault, cause.code, "%s: %s", path, cause.text);
+		for (size_t j = 0; j < json_length(sides) && as_string(item_at(sides, j)); j++)
+			json_object_put(file_read_json(
+				path_from(folder, as_string(item_at(sides, j))), fault));
+	}
+	json_object_put(record);
+	return fault->code ? -1 : 0;
+}
+
+int results_set_damage_aside(const struct run *run, struct fault *fault)
+{
+	const int samples = open_samples(run, fault);
+	struct words names;
+
+	if (samples < 0)
+		return -1;
+	names = folder_list(path_of_descriptor(samples), "c[0-9]*-r*[0-9]");
+	for (size_t i = 0; i < names.count && !fault->code; i++) {
+		void *mark = pool_mark();
+		const char *name = names.item[i], *aside = pool_printf(".damaged-%s", name);
+		struct fault damage = { 0 };
+
+		if (check_sample(pool_printf("%s/samples/%s", run->results, name), &damage) &&
+		    !erase(samples, aside, fault) && !move_into_place(samples, name, aside, fault))
+			fprintf(stderr, "warning: %s; the sample is now %s, and is taken again\n",
+				damage.text, aside);
+		pool_release(mark);
+	}
+	close(samples);
+	return fault->code ? -1 : 0;
 }

@@ -15,11 +15,13 @@ const char *results_manifest_path(const struct run *run);
 
 const char *results_sample_path(const struct run *run, const struct planned_cell *cell,
 				unsigned int repeat);
-/* An empty folder for the next sample's files, or NULL. */
+/* An empty folder for the next sample's files, or NULL. The path lasts as long as the sample. */
 const char *results_begin_sample(const struct run *run, struct fault *fault);
 int results_commit_sample(const struct run *run, const char *path, struct fault *fault);
 int results_discard_sample(const struct run *run, struct fault *fault);
 /* Fails when the folder could not take a sample's files now. */
 int results_check_room(const struct run *run, struct fault *fault);
+/* Hides each stored sample that cannot be read, so that it counts as missing. */
+int results_set_damage_aside(const struct run *run, struct fault *fault);
 
 #endif

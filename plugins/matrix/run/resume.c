@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/secrets.h"
+#include "plugins/matrix/run/identity.h"
 #include "plugins/matrix/run/manifest.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/target/filesystems.h"
@@ -42,9 +43,14 @@ static void refuse(struct versions part, const char *reason)
 	fault_set(part.fault, EINVAL, "cannot resume %s: %s", part.folder, reason);
 }
 
+static const char *shown(struct json_object *value)
+{
+	return value ? json_object_get_string(value) : "";
+}
+
 static void compare(struct versions part, const char *what)
 {
-	const char *then = json_text(part.then, ""), *now = json_text(part.now, "");
+	const char *then = shown(part.then), *now = shown(part.now);
 
 	if (json_object_equal(part.then, part.now))
 		return;
@@ -54,7 +60,7 @@ static void compare(struct versions part, const char *what)
 		refuse(part, pool_printf("%s changed from \"%s\" to \"%s\"", what, then, now));
 }
 
-/* For what the first release did not record. */
+/* For what an earlier release did not record. */
 static void compare_if_stored(struct versions part, const char *what)
 {
 	if (part.then)
@@ -73,32 +79,85 @@ static void compare_disks(struct versions disks)
 		for (size_t k = 0; k < COUNT_OF(facts); k++)
 			compare(below(disk, facts[k]), pool_printf("the disk's %s", facts[k]));
 		/* Names can change at a reboot, and count only where there is no serial. */
-		if (!*json_text(disk.then, "/serial"))
+		if (!*string_copy_at(disk.then, "serial"))
 			compare(below(disk, "name"), "the disk");
 	}
 }
 
-/* A phase's name may hold a dot, so it is no path. */
-static struct versions phase_of(struct versions phases, const char *name)
+/* For a name that may hold a dot, such as a phase's. */
+static struct versions member_of(struct versions outer, const char *name)
 {
-	phases.then = member(phases.then, name);
-	phases.now = member(phases.now, name);
-	return phases;
+	outer.then = member(outer.then, name);
+	outer.now = member(outer.now, name);
+	return outer;
+}
+
+/* A folder of another release can go on unless that release measured this cell or step otherwise.
+ */
+static void compare_methods(struct versions owner)
+{
+	const struct versions names = below(owner, "methods");
+
+	for (size_t i = 0; i < json_length(names.then) || i < json_length(names.now); i++) {
+		const struct versions name = item_of(names, i);
+		const char *change = name.now ? method_change(shown(name.now)) : NULL;
+
+		if (!json_object_equal(name.then, name.now))
+			refuse(owner,
+			       pool_printf(
+				       "the release that began it measured in another way%s%s. Start a new run",
+				       change ? ": now " : "", change ? change : ""));
+	}
+}
+
+/* These come before the matrix's text, since they name the change more closely. */
+static void compare_programs(struct versions cell)
+{
+	json_object_object_foreach(member(cell.now, "work"), name, now) {
+		const struct versions work = member_of(below(cell, "work"), name);
+
+		if (!has_key(work.then, "command"))
+			continue;
+		compare(below(work, "command"), pool_printf("the command of phase %s", name));
+		compare(below(work, "env"), pool_printf("the env of phase %s", name));
+		for (size_t i = 0; i < json_length(member(now, "input")); i++) {
+			const struct versions input = item_of(below(work, "input"), i);
+
+			if (json_object_equal(member(input.then, "name"),
+					      member(input.now, "name")) &&
+			    !json_object_equal(input.then, input.now))
+				refuse(cell, pool_printf("the content of the input %s changed",
+							 string_at(input.now, "name")));
+		}
+		compare(below(work, "input"), pool_printf("the input of phase %s", name));
+	}
+}
+
+/* The matrix is the same by now, but a file that describes a filesystem may not be. */
+static void compare_settings(struct versions settings)
+{
+	if (!json_object_is_type(settings.then, json_type_object))
+		return;
+	json_object_object_foreach(settings.then, key, value)
+		if (!json_object_equal(value, member(settings.now, key)))
+			compare(member_of(settings, key), pool_printf("the setting %s", key));
+	compare(settings, "the settings");
 }
 
 static void compare_work(struct versions cell)
 {
 	json_object_object_foreach(member(cell.now, "work"), name, now) {
-		const struct versions work = phase_of(below(cell, "work"), name);
-		const struct versions written = phase_of(below(cell, "fingerprints"), name);
+		const struct versions work = member_of(below(cell, "work"), name);
+		const struct versions written = member_of(below(cell, "fingerprints"), name);
 		const struct versions content = below(work, "tree.content");
 
+		compare_methods(work);
 		if (written.now)
 			compare_if_stored(written, "the source tree");
 		compare_if_stored(below(work, "tree.fingerprint"), "the source tree");
 		if (content.then && !json_object_equal(content.then, content.now))
 			refuse(cell, pool_printf("the content of the source %s changed",
-						 json_text(now, "/tree/source")));
+						 string_copy_at(now, "tree.source")));
 		compare_if_stored(below(work, "options"), pool_printf("the job of phase %s", name));
 	}
 }
@@ -120,7 +179,9 @@ static void compare_cell(struct versions entry, const struct planned_cell *cell)
 		return;
 	if (*cell->skipped)
 		refuse(entry, pool_printf("%s: %s", cell->label, cell->skipped));
+	compare_methods(entry);
 	compare_work(entry);
+	compare_settings(below(entry, "settings"));
 	compare(below(entry, "place"), "the target");
 	compare(below(entry, "filesystem"), "the directory's disk");
 	compare(below(entry, "guest.fingerprint"), "the guest's kernel");
@@ -135,7 +196,7 @@ static void compare_cell(struct versions entry, const struct planned_cell *cell)
 /* The first release kept no checksum. */
 static void warn_of_unchecked_archive(struct versions entry, struct words *warned)
 {
-	const char *source = json_text(entry.now, "/tree/source");
+	const char *source = string_copy_at(entry.now, "tree.source");
 
 	if (member(entry.then, "work") || !member_at(entry.now, "tree.content") ||
 	    words_have(warned, source))
@@ -146,26 +207,35 @@ static void warn_of_unchecked_archive(struct versions entry, struct words *warne
 		entry.folder, source);
 }
 
+static bool differ_beyond_comments(struct versions text)
+{
+	return strcmp(matrix_fixed_lines(shown(text.then)), matrix_fixed_lines(shown(text.now))) !=
+	       0;
+}
+
 static void compare_run(struct versions root)
 {
 	static const char *const fixed[][2] = {
 		{ "matrix.overrides", "the matrix keys on the command line" },
-		{ "matrix.jobs", "a job file of the matrix" },
 		{ "machine.kernel", "the kernel" },
 		{ "machine.kernel_build", "the kernel's build" },
 		{ "machine.hostname", "the machine" },
 		{ "fio", "fio" },
-		{ "fiotree", "fiotree" },
 	};
+	const struct versions cells = below(root, "cells"), jobs = below(root, "matrix.jobs");
 	const double format = number_at(root.then, "format");
 
 	if (!(format >= 1 && format <= MANIFEST_FORMAT))
 		refuse(root, "its manifest has a format that this release does not know");
-	if (strcmp(matrix_fixed_lines(json_text(root.then, "/matrix/text")),
-		   matrix_fixed_lines(json_text(root.now, "/matrix/text"))) != 0)
+	for (size_t i = 0; i < json_length(cells.now); i++)
+		compare_programs(item_of(cells, i));
+	if (differ_beyond_comments(below(root, "matrix.text")))
 		refuse(root, "the matrix changed");
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		compare(below(root, fixed[i][0]), fixed[i][1]);
+	for (size_t i = 0; i < json_length(jobs.now); i++)
+		if (differ_beyond_comments(item_of(jobs, i)))
+			refuse(root, "a job file of the matrix changed");
 }
 
 /* Sparse images are slower than written ones, and the first release had no others. */
@@ -180,7 +250,7 @@ static void keep_kind_of_images(struct versions cells, struct plan *plan)
 		if (cell->target.kind != &target_image || cell->guest.kernel || *cell->skipped ||
 		    !member(entry, "mount_effective"))
 			continue;
-		if (strcmp(json_text(entry, "/images"), "written") != 0)
+		if (strcmp(string_copy_at(entry, "images"), "written") != 0)
 			were_sparse = true;
 		else if (cell->target.has_sparse_images)
 			refuse(cells,
@@ -195,9 +265,9 @@ static void keep_kind_of_images(struct versions cells, struct plan *plan)
 /* A run can grow. One that `until` or `budget` steers has no fixed length to contradict. */
 static unsigned int rounds_of(struct versions root, const struct plan *plan)
 {
-	const int64_t stored = json_number(root.then, "/repeats");
+	const int64_t stored = integer_at(root.then, "repeats");
 	const int64_t asked = member(root.then, "repeats_asked")
-				      ? json_number(root.then, "/repeats_asked")
+				      ? integer_at(root.then, "repeats_asked")
 				      : stored;
 
 	if (stored < 1 || stored > MAX_ROUNDS)
@@ -212,11 +282,13 @@ static unsigned int rounds_of(struct versions root, const struct plan *plan)
 /* Once a run has been looked at between rounds, its statistics must allow for that. */
 static void take_changes(struct versions root)
 {
-	static const char *const keys[] = { "matrix", "repeats_asked", "report", "until" };
+	static const char *const keys[] = { "matrix", "repeats_asked", "report", "until", "best" };
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		if (member(root.now, keys[i]))
 			json_put(root.then, keys[i], json_object_get(member(root.now, keys[i])));
+	if (!text_is(root.then, "fiotree", FIOTREE_VERSION))
+		json_put_text(root.then, "resumed_with", FIOTREE_VERSION);
 }
 
 int resume_manifest(struct run *run, struct fault *fault)
@@ -242,12 +314,12 @@ int resume_manifest(struct run *run, struct fault *fault)
 		if (!fault->code)
 			warn_of_unchecked_archive(entry, &warned);
 		snprintf(cell->skipped, sizeof(cell->skipped), "%s",
-			 json_text(entry.then, "/skipped"));
+			 string_copy_at(entry.then, "skipped"));
 	}
 	keep_kind_of_images(below(root, "cells"), &run->plan);
 	run->manifest = root.then;
-	run->seed = (uint64_t)json_number(root.then, "/seed");
-	run->id = (uint64_t)json_number(root.then, "/run_id");
+	run->seed = (uint64_t)integer_at(root.then, "seed");
+	run->id = (uint64_t)integer_at(root.then, "run_id");
 	if (!fault->code) {
 		take_changes(root);
 		manifest_set_rounds(run, rounds);

@@ -96,6 +96,19 @@ const char *options_find(const struct words *options, const char *name, const ch
 	return otherwise;
 }
 
+const char *shell_word(const char *text)
+{
+	const char *quote = strchr(text, '\''), *end = text;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("%+,-./:=@_", *end)))
+		end++;
+	if (*text && !*end)
+		return text;
+	if (!quote)
+		return pool_printf("'%s'", text);
+	return pool_printf("'%.*s'\\'%s", (int)(quote - text), text, shell_word(quote + 1));
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

@@ -25,6 +25,9 @@ bool words_split_quoted(const char *text, struct words *words);
 /* Joins words that were split at a space next to one of `marks`: `a = x, y` gives `a=x,y`. */
 struct words words_rejoin(const struct words *words, const char *marks);
 
+/* The text as one word for a shell; in quotes only if it needs them. */
+const char *shell_word(const char *text);
+
 bool starts_with(const char *text, const char *prefix);
 /* Whether `word` is one of the blank-separated words of `list`. */
 bool is_one_of(const char *word, const char *list);

@@ -121,18 +121,21 @@ struct series *dataset_find_series(const struct dataset *data, const struct poin
 	return place == INDEX_NONE ? NULL : data->series[place];
 }
 
-void dataset_warn(struct dataset *data, const char *format, ...)
+const char *dataset_warn(struct dataset *data, const char *format, ...)
 {
 	struct arena scratch = { 0 };
 	va_list arguments;
 	const char *text;
+	bool is_new;
 
 	va_start(arguments, format);
 	text = clean_text(&scratch, arena_vprintf(&scratch, format, arguments));
 	va_end(arguments);
-	if (index_is_new(&data->arena, &data->warning_index, text, strlen(text)))
+	is_new = index_is_new(&data->arena, &data->warning_index, text, strlen(text));
+	if (is_new)
 		say(&data->arena, &data->warnings, "%s", text);
 	arena_free(&scratch);
+	return is_new ? data->warnings.items[data->warnings.count - 1] : NULL;
 }
 
 void series_add(struct dataset *data, struct series *series, const struct observation *repeat)
@@ -141,6 +144,69 @@ void series_add(struct dataset *data, struct series *series, const struct observ
 
 	*copy = *repeat;
 	ARENA_PUSH(&data->arena, series->observations, series->count, copy);
+}
+
+static void add_timeline(struct arena *arena, struct series *series, struct timeline line)
+{
+	const struct timeline_point *points = line.points;
+	struct timeline *mildest = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->timeline_count; i++) {
+		struct timeline *kept = &series->timelines[i];
+
+		if (kept->metric != line.metric)
+			continue;
+		count++;
+		if (!mildest || kept->stall < mildest->stall)
+			mildest = kept;
+	}
+	if (count < MAX_DRAWN_REPEATS)
+		mildest = NULL;
+	else if (line.stall <= mildest->stall)
+		return;
+	line.points = mildest && mildest->count >= line.count
+			      ? mildest->points
+			      : arena_alloc(arena, line.count, sizeof(*points));
+	memcpy(line.points, points, line.count * sizeof(*points));
+	if (mildest)
+		*mildest = line;
+	else
+		ARENA_PUSH(arena, series->timelines, series->timeline_count, line);
+}
+
+static const struct observation *last_repeat(const struct series *series)
+{
+	return series->count ? series->observations[series->count - 1] : NULL;
+}
+
+struct timeline *series_last_timeline(const struct series *series, enum metric_id metric)
+{
+	for (size_t i = 0; i < series->timeline_count; i++)
+		if (series->timelines[i].metric == metric &&
+		    series->timelines[i].repeat == last_repeat(series))
+			return &series->timelines[i];
+	return NULL;
+}
+
+void series_keep_timeline(struct arena *arena, struct series *series, const struct timeline *line)
+{
+	struct timeline own = *line;
+
+	own.repeat = last_repeat(series);
+	own.stall = timeline_stall(line);
+	if (!series_last_timeline(series, line->metric))
+		add_timeline(arena, series, own);
+}
+
+void series_drop_timelines(struct series *series, const struct observation *repeat)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < series->timeline_count; i++)
+		if (series->timelines[i].repeat != repeat)
+			series->timelines[kept++] = series->timelines[i];
+	series->timeline_count = kept;
 }
 
 void series_merge(struct dataset *data, struct series *series, const struct series *from)
@@ -158,10 +224,9 @@ void series_merge(struct dataset *data, struct series *series, const struct seri
 	series->made_up_bytes |= from->made_up_bytes;
 	if (!series->settle)
 		series->settle = from->settle;
-	if (!series->timeline_count) {
-		series->timelines = from->timelines;
-		series->timeline_count = from->timeline_count;
-	}
+	series->target_iops = fmax(series->target_iops, from->target_iops);
+	for (size_t i = 0; i < from->timeline_count; i++)
+		add_timeline(&data->arena, series, from->timelines[i]);
 	if (!series->operation_count) {
 		series->operations = from->operations;
 		series->operation_count = from->operation_count;

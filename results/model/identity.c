@@ -183,12 +183,27 @@ static const char *tree_difference(struct arena *arena, const struct identity *o
 	return arena_printf(arena, "the tree %s against %s", one->tree_source, other->tree_source);
 }
 
+const char *program_difference(struct arena *arena, const struct series *one,
+			       const struct series *other)
+{
+	struct fact_change *changes;
+
+	if (!one->identity || !other->identity || !one->identity->in_matrix ||
+	    !other->identity->in_matrix || !are_in_one_cell(&one->point, &other->point) ||
+	    !fact_changes(arena, &one->identity->program, &other->identity->program, &changes))
+		return NULL;
+	return arena_printf(arena, "%s (%s)", changes->fact->name, changes->words);
+}
+
 const char *work_difference(struct arena *arena, const struct series *one,
 			    const struct series *other)
 {
 	const struct identity *a = one->identity, *b = other->identity;
 	const char *amount = amount_difference(arena, one, other), *settings;
+	const char *program = program_difference(arena, one, other);
 
+	if (program)
+		return program;
 	if (!a || !b || (a->in_matrix && !are_in_one_cell(&one->point, &other->point)))
 		return amount;
 	settings = settings_difference(arena, a, b, is_work);

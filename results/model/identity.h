@@ -28,6 +28,7 @@ struct identity {
 	const char *device; /* a filename under /dev, or NULL */
 	/* Of a result folder; NULL for plain fio output. */
 	const char *tree_fingerprint, *tree_source;
+	struct fact_list program; /* its commands, inputs and environment */
 	bool in_matrix;
 };
 
@@ -63,5 +64,11 @@ const char *amount_difference(struct arena *arena, const struct series *one,
  */
 const char *work_difference(struct arena *arena, const struct series *one,
 			    const struct series *other);
+/*
+ * Only the part of that which voids rates too: in one cell of two runs, another command, input,
+ * environment or way of measuring.
+ */
+const char *program_difference(struct arena *arena, const struct series *one,
+			       const struct series *other);
 
 #endif

@@ -5,80 +5,142 @@
 #include <string.h>
 #include <strings.h>
 
-#define CALL(id, kind)                                                          \
-	[METRIC_FIRST_CALL + CALL_##id] = { "call-" kind, kind, UNIT_NS, false, \
-					    .side_key = "calls." kind ".total_ns" },
+/* The unit and the traits of each kind of metric. */
+#define TIME UNIT_NS, METRIC_GROWS | METRIC_TIMED
+#define JOB_TIME TIME | METRIC_OF_CLOCK
+#define RATE(unit) unit, METRIC_TIMED | METRIC_OF_CLOCK | METRIC_OF_IOS, .higher_is_better = true
+#define LATENCY UNIT_NS, METRIC_TIMED
+#define IO_LATENCY LATENCY | METRIC_OF_IOS
+#define REQUESTS UNIT_COUNT, METRIC_GROWS
+#define VOLUME UNIT_BYTES, METRIC_GROWS
+
+/* A figure of the filesystem or its devices, which the job that settles has for all jobs. */
+#define SHARED(group, key, rule, ...) \
+	.side = { group "." key, rule, HOSTS_APART, .notes[0] = group "_note", __VA_ARGS__ }
+#define CALL(id, kind)                                                                       \
+	[METRIC_FIRST_CALL + CALL_##                                                         \
+		id] = { "call-" kind, kind, TIME | METRIC_OF_CALL,                           \
+			.side = { "calls." kind ".total_ns", .command_key = kind ".busy_ns", \
+				  .notes[0] = kind "_note" } },
 
 struct metric metrics[METRIC_SLOTS] = {
-	[METRIC_TOTAL] = { "total", "total time", UNIT_NS, false, .aliases = "time runtime" },
-	[METRIC_WORK] = { "work", "work time", UNIT_NS, .higher_is_better = false },
-	[METRIC_SETTLE] = { "settle", "settle time", UNIT_NS, .higher_is_better = false },
-	[METRIC_IOPS] = { "iops", "IOPS", UNIT_PER_SECOND, .higher_is_better = true },
-	[METRIC_ENTRY_RATE] = { "entries/s", "entry rate", UNIT_PER_SECOND, true,
+	[METRIC_TOTAL] = { "total", "total time", JOB_TIME | METRIC_IS_SPAN,
+			   .side.over_hosts = HOSTS_SLOWEST, .aliases = "time runtime" },
+	[METRIC_WORK] = { "work", "work time", JOB_TIME | METRIC_IS_SPAN,
+			  .side = { "work_ns", JOBS_MAX, .over_hosts = HOSTS_SLOWEST } },
+	[METRIC_SETTLE] = { "settle", "settle time", JOB_TIME,
+			    .side = { "settle_ns", JOBS_MAX, .over_hosts = HOSTS_SLOWEST } },
+	[METRIC_IOPS] = { "iops", "IOPS", RATE(UNIT_PER_SECOND) },
+	[METRIC_ENTRY_RATE] = { "entries/s", "entry rate", RATE(UNIT_PER_SECOND),
 				.aliases = "rate" },
-	[METRIC_BANDWIDTH] = { "MB/s", "bandwidth", UNIT_BYTES_PER_SECOND, true,
+	[METRIC_BANDWIDTH] = { "MB/s", "bandwidth", RATE(UNIT_BYTES_PER_SECOND),
 			       .aliases = "bw bandwidth mbps" },
-	[METRIC_USER] = { "user", "user CPU time", UNIT_NS, false, .side_key = "cpu.user_ns",
-			  "usr user-cpu" },
-	[METRIC_SYSTEM] = { "system", "system CPU time", UNIT_NS, false,
-			    .side_key = "cpu.system_ns", "sys system-cpu" },
-	[METRIC_ON_CPU] = { "on-cpu", "time on the CPU", UNIT_NS, false, .aliases = "cpu" },
-	[METRIC_WAITING] = { "waiting", "time spent waiting", UNIT_NS, false,
-			     .aliases = "off-cpu" },
+	[METRIC_USER] = { "user", "user CPU time", JOB_TIME, .side.key = "cpu.user_ns",
+			  .aliases = "usr user-cpu" },
+	[METRIC_SYSTEM] = { "system", "system CPU time", JOB_TIME, .side.key = "cpu.system_ns",
+			    .aliases = "sys system-cpu" },
+	[METRIC_ON_CPU] = { "on-cpu", "time on the CPU", JOB_TIME, .side.over_hosts = HOSTS_SLOWEST,
+			    .aliases = "cpu" },
+	[METRIC_WAITING] = { "waiting", "time spent waiting", JOB_TIME,
+			     .side.over_hosts = HOSTS_SLOWEST, .aliases = "off-cpu" },
+	[METRIC_DAEMON_CPU] = { "daemon-cpu", "daemon's CPU time", .unit = TIME },
 	[METRIC_DRIVE_TIME] = { "drive-time", "modelled drive's busy time", UNIT_NS,
-				.higher_is_better = false },
-	[METRIC_LATENCY] = { "latency", "mean latency", UNIT_NS, false, .aliases = "clat" },
-	[METRIC_P50] = { "p50", "p50 latency", UNIT_NS, .percentile = 50 },
-	[METRIC_P99] = { "p99", "p99 latency", UNIT_NS, .percentile = 99 },
-	[METRIC_P999] = { "p99.9", "p99.9 latency", UNIT_NS, false, .aliases = "p999", 99.9 },
-	[METRIC_SYNC_LATENCY] = { "sync-latency", "mean fsync latency", UNIT_NS, .of_sync = true },
-	[METRIC_SYNC_P99] = { "sync-p99", "p99 fsync latency", UNIT_NS, .percentile = 99,
-			      .of_sync = true },
-	[METRIC_IOS] = { "ios", "I/Os", UNIT_COUNT, true, .aliases = "operations" },
-	[METRIC_ENTRIES] = { "entries", "entries", UNIT_COUNT, true, .side_key = "entries.total" },
-	[METRIC_BYTES] = { "bytes", "bytes moved", UNIT_BYTES, true, .side_key = "bytes" },
-	[METRIC_WRITES] = { "writes", "device writes", UNIT_COUNT, false,
-			    .side_key = "device.writes", "device-writes" },
-	[METRIC_WRITE_BYTES] = { "write-bytes", "bytes written to the device", UNIT_BYTES, false,
-				 .side_key = "device.write_bytes" },
-	[METRIC_FLUSHES] = { "flushes", "device flushes", UNIT_COUNT, false,
-			     .side_key = "device.flushes", "device-flushes" },
-	[METRIC_READS] = { "reads", "device reads", UNIT_COUNT, false, .side_key = "device.reads",
-			   "device-reads" },
-	[METRIC_READ_BYTES] = { "read-bytes", "bytes read from the device", UNIT_BYTES, false,
-				.side_key = "device.read_bytes" },
-	[METRIC_DISCARDS] = { "discards", "device discards", UNIT_COUNT, false,
-			      .side_key = "device.discards" },
+				.traits = METRIC_GROWS },
+	[METRIC_LATENCY] = { "latency",
+			     "mean latency",
+			     IO_LATENCY,
+			     { "lines.total_ns", JOBS_RATIO, .base = "lines.count" },
+			     .aliases = "clat" },
+	[METRIC_P50] = { "p50", "p50 latency", IO_LATENCY, .percentile = 50 },
+	[METRIC_P99] = { "p99", "p99 latency", IO_LATENCY, .percentile = 99 },
+	[METRIC_P999] = { "p99.9", "p99.9 latency", IO_LATENCY, .aliases = "p999",
+			  .percentile = 99.9 },
+	[METRIC_DUE_LATENCY] = { "due-latency", "mean latency from the due time", IO_LATENCY,
+				 .side = { "due_latency.total_ns", JOBS_RATIO,
+					   .base = "due_latency.count" } },
+	[METRIC_DUE_P99] = { "due-p99", "p99 latency from the due time", IO_LATENCY,
+			     .side = { "due_latency.bins", JOBS_POOL, .percentile = 99 } },
+	[METRIC_DUE_MAX] = { "due-max", "longest latency from the due time", IO_LATENCY,
+			     .side = { "due_latency.max_ns", .over_jobs = JOBS_MAX } },
+	[METRIC_SYNC_LATENCY] = { "sync-latency",
+				  "mean fsync latency",
+				  LATENCY,
+				  { "fsync.total_ns", JOBS_RATIO, .base = "fsync.count",
+				    .notes[0] = "fsync_note" },
+				  .of_sync = true },
+	[METRIC_SYNC_P99] = { "sync-p99",
+			      "p99 fsync latency",
+			      LATENCY,
+			      { "fsync.bins", JOBS_POOL, .notes[0] = "fsync_note",
+				.percentile = 99 },
+			      .of_sync = true,
+			      .percentile = 99 },
+	[METRIC_FSYNCS] = { "fsyncs", "fsync calls", REQUESTS,
+			    .side = { "fsync.count", .notes[0] = "fsync_note" } },
+	[METRIC_FSYNC_SHARE] = { "fsync-share", "share of the work time in fsync", UNIT_SHARE,
+				 .side = { "calls.fsync.total_ns", JOBS_RATIO, .base = "work_ns",
+					   .command_key = "fsync.busy_ns",
+					   .notes[0] = "fsync_note" } },
+	[METRIC_IOS] = { "ios", "I/Os", UNIT_COUNT, METRIC_OF_IOS, .side.key = "lines.count",
+			 .aliases = "operations", .higher_is_better = true },
+	[METRIC_ENTRIES] = { "entries",
+			     "entries",
+			     UNIT_COUNT,
+			     METRIC_OF_IOS,
+			     { "entries.total", .command_key = "lines.count" },
+			     .higher_is_better = true },
+	[METRIC_BYTES] = { "bytes", "bytes moved", UNIT_BYTES, .side.key = "bytes",
+			   .higher_is_better = true },
+	[METRIC_WRITES] = { "writes", "device writes", REQUESTS,
+			    SHARED("device", "writes", JOBS_SUM), .aliases = "device-writes" },
+	[METRIC_WRITE_BYTES] = { "write-bytes", "bytes written to the device", VOLUME,
+				 SHARED("device", "write_bytes", JOBS_SUM) },
+	[METRIC_FLUSHES] = { "flushes", "device flushes", REQUESTS,
+			     SHARED("device", "flushes", JOBS_SUM,
+				    .notes[1] = "device.flushes_note"),
+			     .aliases = "device-flushes" },
+	[METRIC_READS] = { "reads", "device reads", REQUESTS, SHARED("device", "reads", JOBS_SUM),
+			   .aliases = "device-reads" },
+	[METRIC_READ_BYTES] = { "read-bytes", "bytes read from the device", VOLUME,
+				SHARED("device", "read_bytes", JOBS_SUM) },
+	[METRIC_DISCARDS] = { "discards", "device discards", REQUESTS,
+			      SHARED("device", "discards", JOBS_SUM) },
 	[METRIC_AMPLIFICATION] = { "amplification", "bytes written per payload byte", UNIT_FACTOR,
-				   false, .aliases = "write-amplification" },
-	[METRIC_SYNC_WRITES] = { "sync-writes", "sync writes", UNIT_COUNT, false,
-				 .side_key = "requests.sync_writes" },
-	[METRIC_ASYNC_WRITES] = { "async-writes", "async writes", UNIT_COUNT, false,
-				  .side_key = "requests.async_writes" },
-	[METRIC_METADATA_WRITES] = { "metadata-writes", "metadata writes", UNIT_COUNT, false,
-				     .side_key = "requests.metadata_writes" },
-	[METRIC_SEEKS] = { "seeks", "share of non-sequential requests", UNIT_SHARE, false,
+				   .side.notes[0] = "device_note",
+				   .aliases = "write-amplification" },
+	[METRIC_SYNC_WRITES] = { "sync-writes", "sync writes", REQUESTS,
+				 SHARED("requests", "sync_writes", JOBS_SUM) },
+	[METRIC_ASYNC_WRITES] = { "async-writes", "async writes", REQUESTS,
+				  SHARED("requests", "async_writes", JOBS_SUM) },
+	[METRIC_METADATA_WRITES] = { "metadata-writes", "metadata writes", REQUESTS,
+				     SHARED("requests", "metadata_writes", JOBS_SUM) },
+	[METRIC_SEEKS] = { "seeks", "share of non-sequential requests", UNIT_SHARE,
+			   SHARED("seeks", "nonsequential", JOBS_RATIO, .base = "seeks.requests"),
 			   .aliases = "nonsequential" },
 	[METRIC_BACKWARD_SEEKS] = { "backward-seeks", "share of backward requests", UNIT_SHARE,
-				    false, .aliases = "backward" },
-	[METRIC_SEEK_DISTANCE] = { "seek-distance", "median seek distance", UNIT_BYTES, false,
-				   .side_key = "seeks.median_distance_bytes" },
+				    SHARED("seeks", "backward", JOBS_RATIO,
+					   .base = "seeks.requests"),
+				    .aliases = "backward" },
+	[METRIC_SEEK_DISTANCE] = { "seek-distance", "median seek distance", UNIT_BYTES,
+				   SHARED("seeks", "median_distance_bytes", JOBS_ONLY_ONE) },
 	[METRIC_MEAN_SEEK_DISTANCE] = { "mean-seek-distance", "mean seek distance", UNIT_BYTES,
-					false, .side_key = "seeks.mean_distance_bytes" },
-	[METRIC_JOURNAL_COMMITS] = { "journal-commits", "journal commits", UNIT_COUNT, false,
-				     .side_key = "filesystem.journal_commits" },
-	[METRIC_LOG_FORCES] = { "log-forces", "log forces", UNIT_COUNT, false,
-				.side_key = "filesystem.log_forces" },
-	[METRIC_FAST_COMMITS] = { "fast-commits", "fast commits", UNIT_COUNT, false,
-				  .side_key = "filesystem.fast_commits" },
-	[METRIC_TRANSACTION_COMMITS] = { "transaction-commits", "transaction commits", UNIT_COUNT,
-					 false, .side_key = "filesystem.transaction_commits" },
-	[METRIC_RECLAIM] = { "reclaim", "time until the space is back", UNIT_NS, false,
-			     .side_key = "space.reclaim_ns" },
-	[METRIC_SPACE_USED] = { "space", "growth of used space", UNIT_BYTES, false,
-				.side_key = "space.used_bytes" },
+					SHARED("seeks", "mean_distance_bytes", JOBS_MEAN,
+					       .base = "seeks.nonsequential") },
+	[METRIC_JOURNAL_COMMITS] = { "journal-commits", "journal commits", REQUESTS,
+				     SHARED("filesystem", "journal_commits", JOBS_SUM) },
+	[METRIC_LOG_FORCES] = { "log-forces", "log forces", REQUESTS,
+				SHARED("filesystem", "log_forces", JOBS_SUM) },
+	[METRIC_FAST_COMMITS] = { "fast-commits", "fast commits", REQUESTS,
+				  SHARED("filesystem", "fast_commits", JOBS_SUM) },
+	[METRIC_TRANSACTION_COMMITS] = { "transaction-commits", "transaction commits", REQUESTS,
+					 SHARED("filesystem", "transaction_commits", JOBS_SUM) },
+	[METRIC_RECLAIM] = { "reclaim", "time until the space is back", TIME,
+			     SHARED("space", "reclaim_ns", JOBS_MAX,
+				    .notes[1] = "space.reclaim_note") },
+	[METRIC_SPACE_USED] = { "space", "growth of used space", VOLUME,
+				SHARED("space", "used_bytes", JOBS_SUM) },
 	[METRIC_SPACE_PER_BYTE] = { "space-per-byte", "space used per payload byte", UNIT_FACTOR,
-				    .higher_is_better = false },
+				    .side.notes[0] = "space_note" },
 	EACH_CALL_KIND(CALL)
 };
 
@@ -124,8 +186,10 @@ static enum metric_id find_percentile(const char *name)
 			 of_sync ? "sync-" : "", percentile);
 		snprintf(texts[slot].title, sizeof(texts[slot].title), "p%.10g %slatency",
 			 percentile, of_sync ? "fsync " : "");
-		metrics[id] = (struct metric){ texts[slot].name, texts[slot].title, UNIT_NS,
-					       .percentile = percentile, .of_sync = of_sync };
+		metrics[id] = metrics[of_sync ? METRIC_SYNC_P99 : METRIC_P99];
+		metrics[id].name = texts[slot].name;
+		metrics[id].title = texts[slot].title;
+		metrics[id].percentile = metrics[id].side.percentile = percentile;
 		return id;
 	}
 	return METRIC_COUNT;
@@ -137,28 +201,4 @@ enum metric_id metric_find(const char *name)
 		if (among(name, metrics[id].name) || among(name, metrics[id].aliases))
 			return id;
 	return find_percentile(name);
-}
-
-bool metric_grows_with_work(enum metric_id id)
-{
-	const struct metric *metric = &metrics[id];
-
-	if (metric->percentile > 0 || metric->of_sync || id == METRIC_LATENCY ||
-	    id == METRIC_SEEK_DISTANCE || id == METRIC_MEAN_SEEK_DISTANCE)
-		return false;
-	return !metric->higher_is_better && metric->unit != UNIT_FACTOR &&
-	       metric->unit != UNIT_SHARE;
-}
-
-bool metric_is_timed(enum metric_id id)
-{
-	enum unit unit = metrics[id].unit;
-
-	return id != METRIC_DRIVE_TIME &&
-	       (unit == UNIT_NS || unit == UNIT_PER_SECOND || unit == UNIT_BYTES_PER_SECOND);
-}
-
-bool metric_is_call(enum metric_id id)
-{
-	return id >= METRIC_FIRST_CALL && id <= METRIC_LAST_CALL;
 }

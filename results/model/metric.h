@@ -7,6 +7,7 @@
 #include "base/call_kinds.h"
 #include "base/text.h"
 
+/* The order means nothing: what a metric is like stands in its row of the table. */
 enum metric_id {
 	METRIC_TOTAL,
 	METRIC_WORK,
@@ -18,13 +19,19 @@ enum metric_id {
 	METRIC_SYSTEM,
 	METRIC_ON_CPU,
 	METRIC_WAITING,
+	METRIC_DAEMON_CPU,
 	METRIC_DRIVE_TIME,
 	METRIC_LATENCY,
 	METRIC_P50,
 	METRIC_P99,
 	METRIC_P999,
+	METRIC_DUE_LATENCY,
+	METRIC_DUE_P99,
+	METRIC_DUE_MAX,
 	METRIC_SYNC_LATENCY,
 	METRIC_SYNC_P99,
+	METRIC_FSYNCS,
+	METRIC_FSYNC_SHARE,
 	METRIC_IOS,
 	METRIC_ENTRIES,
 	METRIC_BYTES,
@@ -58,16 +65,52 @@ enum metric_id {
 	METRIC_SLOTS = METRIC_FIRST_ASKED + 16,
 };
 
+enum metric_trait {
+	METRIC_GROWS = 1,    /* twice the work costs twice as much, unlike a rate or a latency */
+	METRIC_TIMED = 2,    /* it follows the machine's speed, unlike drive-time or a count */
+	METRIC_IS_SPAN = 4,  /* it says nothing when `runtime` ends the job */
+	METRIC_OF_CLOCK = 8, /* plain fio output gives it from whole milliseconds */
+	METRIC_OF_IOS = 16,  /* it counts or times single I/Os, so unlike jobs have none together */
+	METRIC_OF_CALL = 32, /* the time in one kind of system call */
+};
+
+/* How the side files of several jobs give one figure. */
+enum over_jobs {
+	JOBS_SUM,
+	JOBS_MAX,
+	JOBS_RATIO,    /* the sum of the key, over the sum of the base */
+	JOBS_MEAN,     /* weighted by the base */
+	JOBS_POOL,     /* the key holds bins, and the figure is a percentile of them all */
+	JOBS_ONLY_ONE, /* unknown if several jobs have it, as medians do not combine */
+};
+
+enum over_hosts {
+	HOSTS_AS_JOBS,
+	HOSTS_SLOWEST, /* the figure of the host that took longest */
+	HOSTS_APART,   /* hosts may share what it counts, so only each host has a figure */
+};
+
+/* Where a metric stands in a side file. Paths are "group.key". */
+struct side_figure {
+	const char *key; /* NULL if the metric is worked out from others */
+	enum over_jobs over_jobs;
+	enum over_hosts over_hosts;
+	const char *base;
+	const char *command_key; /* stands in for the key in the side file of a command */
+	const char *notes[2];	 /* where the file says why it has no figure */
+	double percentile;	 /* for JOBS_POOL */
+};
+
 struct metric {
 	const char *name;  /* for --metric */
 	const char *title; /* "total time", "device writes" */
 	enum unit unit;
-	bool higher_is_better;
-	bool of_sync; /* the latency is that of fsync and fdatasync */
-	/* Its place in a side file, "group.key"; NULL if it is worked out from others. */
-	const char *side_key;
+	unsigned int traits;
+	struct side_figure side;
 	const char *aliases; /* other names, with spaces between */
-	double percentile;   /* 99.9 for p99.9; 0 if it is none */
+	bool higher_is_better;
+	bool of_sync;	   /* the latency is that of fsync and fdatasync */
+	double percentile; /* of a latency that fio measures: 99.9 for p99.9; else 0 */
 };
 
 extern struct metric metrics[METRIC_SLOTS];
@@ -77,10 +120,20 @@ extern struct metric metrics[METRIC_SLOTS];
  * inputs are read have values.
  */
 enum metric_id metric_find(const char *name);
-/* Does twice the work make it twice as large? True of times and counts; not of rates or latency. */
-bool metric_grows_with_work(enum metric_id id);
-/* Does it follow the machine's speed? True of times, rates and latency; not of drive-time. */
-bool metric_is_timed(enum metric_id id);
-bool metric_is_call(enum metric_id id);
+
+static inline bool metric_grows_with_work(enum metric_id id)
+{
+	return metrics[id].traits & METRIC_GROWS;
+}
+
+static inline bool metric_is_timed(enum metric_id id)
+{
+	return metrics[id].traits & METRIC_TIMED;
+}
+
+static inline bool metric_is_call(enum metric_id id)
+{
+	return metrics[id].traits & METRIC_OF_CALL;
+}
 
 #endif

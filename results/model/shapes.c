@@ -13,3 +13,17 @@ void histogram_add(struct histogram *histogram, double ns, double count)
 
 	histogram->counts[(size_t)fmin(bucket, HISTOGRAM_BUCKETS - 1)] += count;
 }
+
+double timeline_stall(const struct timeline *line)
+{
+	double highest = 0, lowest = INFINITY, idle_ns = 0;
+
+	for (size_t i = 0; i < line->count; i++) {
+		highest = fmax(highest, fmax(line->points[i].value, line->points[i].max));
+		lowest = fmin(lowest, line->points[i].value);
+		idle_ns += line->points[i].value == 0 ? line->interval_ns : 0;
+	}
+	if (line->metric == METRIC_LATENCY)
+		return highest;
+	return idle_ns > 0 ? idle_ns : -lowest;
+}

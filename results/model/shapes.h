@@ -24,6 +24,7 @@ struct timeline {
 	size_t count;
 	double settle_start_ns, settle_end_ns; /* NAN without a settle step */
 	const struct observation *repeat;
+	double stall;	   /* from timeline_stall(): among repeats, the largest is the worst */
 	bool maybe_maxima; /* a latency log that does not say whether it holds means or maxima */
 };
 
@@ -38,6 +39,11 @@ struct operation {
 	double count, mean_ns, p50_ns, p99_ns, max_ns;
 };
 
+/*
+ * For a latency, its highest point. For a rate that falls to 0, the time that it spends there;
+ * else minus its lowest point.
+ */
+double timeline_stall(const struct timeline *line);
 double histogram_edge_ns(size_t bucket);
 void histogram_add(struct histogram *histogram, double ns, double count);
 

@@ -7,10 +7,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/secrets.h"
 #include "results/read/crash.h"
 #include "results/read/file.h"
-#include "results/read/formats.h"
+#include "results/read/upgrade.h"
 
 enum {
 	MAX_PLANNED = 100000,
@@ -22,32 +21,24 @@ struct warning {
 	const char *text, *names;
 	struct index cells;
 	size_t samples;
+	bool is_minor;
 };
 
 struct folder {
 	struct reader *reader;
 	struct arena arena;
-	const char *manifest_path;
-	struct json_object *phases;
+	struct json_object *manifest, *phases;
 	struct index cell_ids, samples_seen, warning_texts;
-	struct point *cells;
+	struct sentences damaged; /* for each such sample, what is wrong with it */
 	struct warning *warnings;
 	size_t warning_count;
 };
-
-/* Early releases stored them. */
-static void hide_secrets(struct json_object *object)
-{
-	void *mark = pool_mark();
-
-	secrets_hide_in_json(object);
-	pool_release(mark);
-}
 
 static struct series *series_of(struct folder *folder, struct point cell, size_t phase)
 {
 	struct dataset *data = folder->reader->data;
 
+	cell.at[AXIS_LABEL] = folder->reader->label;
 	cell.at[AXIS_PHASE] =
 		dataset_value(data, AXIS_PHASE, as_string(item_at(folder->phases, phase)));
 	return dataset_series(data, &cell);
@@ -85,43 +76,28 @@ static const char *place_cell(struct dataset *data, struct json_object *axes, st
 	return NULL;
 }
 
-static void note_guest(struct arena *arena, struct series *series, struct json_object *guest)
-{
-	if (!series->guest_kernel)
-		series->guest_kernel = text_at(arena, guest, "kernel", NULL);
-	series->emulated |= json_object_get_boolean(member(guest, "emulated"));
-}
-
-static const char *add_cell(struct folder *folder, struct json_object *cell, size_t repeats,
-			    struct index *points)
+static const char *add_cell(struct folder *folder, struct json_object *cell, struct index *points)
 {
 	struct dataset *data = folder->reader->data;
-	struct point point = { .at[AXIS_LABEL] = folder->reader->label };
+	struct input *input = folder->reader->input;
+	struct configuration own = { 0 };
 	const char *id = string_at(cell, "id"),
-		   *problem = place_cell(data, member(cell, "axes"), &point);
+		   *problem = place_cell(data, member(cell, "axes"), &own.point);
 
 	if (problem)
 		return problem;
 	if (!id || !index_is_new(&folder->arena, &folder->cell_ids, id, strlen(id)) ||
-	    !index_is_new(&folder->arena, points, &point, sizeof(point)))
+	    !index_is_new(&folder->arena, points, &own.point, sizeof(own.point)))
 		return "a cell has no id, or the id or axes of another";
-	folder->cells[folder->cell_ids.count - 1] = point;
-	for (size_t i = 0; i < json_length(folder->phases); i++) {
-		struct series *series = series_of(folder, point, i);
-
-		series->planned += repeats;
-		series->control = json_object_get_boolean(member(cell, "control"));
-		series->drive = text_at(&data->arena, cell, "drive.name",
-					text_at(&data->arena, cell, "drive", NULL));
-		note_guest(&data->arena, series, member(cell, "guest"));
-		series->skipped = text_at(&data->arena, cell, "skipped", series->skipped);
-	}
+	own.name = cell_words(&data->arena, data, &own.point);
+	add_cell_facts(&data->arena, &own.facts, cell);
+	ARENA_PUSH(&data->arena, input->configurations, input->configuration_count, own);
 	return NULL;
 }
 
-static const char *read_plan(struct folder *folder, struct json_object *manifest)
+static const char *read_plan(struct folder *folder)
 {
-	struct json_object *cells = member(manifest, "cells");
+	struct json_object *manifest = folder->manifest, *cells = member(manifest, "cells");
 	double repeats = number_at(manifest, "repeats");
 	const char *problem = add_axes(folder->reader->data, member(manifest, "axes"));
 	struct index points = { 0 }, names = { 0 };
@@ -139,10 +115,47 @@ static const char *read_plan(struct folder *folder, struct json_object *manifest
 		if (!name || !index_is_new(&folder->arena, &names, name, strlen(name)))
 			return "a phase has no name, or that of another";
 	}
-	folder->cells = arena_alloc(&folder->arena, json_length(cells), sizeof(*folder->cells));
 	for (size_t i = 0; !problem && i < json_length(cells); i++)
-		problem = add_cell(folder, item_at(cells, i), (size_t)repeats, &points);
+		problem = add_cell(folder, item_at(cells, i), &points);
 	return problem;
+}
+
+static bool is_listed(struct json_object *list, struct json_object *item)
+{
+	for (size_t i = 0; i < json_length(list); i++)
+		if (json_object_equal(item_at(list, i), item))
+			return true;
+	return false;
+}
+
+/* A race leaves a cell out of some rounds, and may take it up again. */
+static size_t rounds_due(const struct folder *folder, struct json_object *cell)
+{
+	struct json_object *order = member(folder->manifest, "order");
+	size_t rounds = 0;
+
+	if (!member(folder->manifest, "best") || member(cell, "skipped"))
+		return (size_t)number_at(folder->manifest, "repeats");
+	for (size_t i = 0; i < json_length(order); i++)
+		rounds += is_listed(item_at(order, i), member(cell, "id"));
+	return rounds;
+}
+
+static void plan_series(struct folder *folder, const struct point *point, struct json_object *cell)
+{
+	struct arena *arena = &folder->reader->data->arena;
+	const size_t rounds = rounds_due(folder, cell);
+
+	for (size_t i = 0; i < json_length(folder->phases); i++) {
+		struct series *series = series_of(folder, *point, i);
+
+		series->planned += rounds;
+		series->is_to_be_cut = member_at(cell, "settings.crash");
+		series->control = flag_at(cell, "control");
+		series->skipped = text_at(arena, cell, "skipped", series->skipped);
+		series->dropped = text_at(arena, cell, "dropped.reason", NULL);
+		series->dropped_round = (uint32_t)integer_at(cell, "dropped.round");
+	}
 }
 
 static struct json_object *phase_named(struct json_object *phases, struct json_object *name)
@@ -153,12 +166,12 @@ static struct json_object *phase_named(struct json_object *phases, struct json_o
 	return NULL;
 }
 
-static const char *failure_of(struct arena *arena, struct json_object *entry)
+/* NULL if the sample or phase is "ok". */
+static const char *reason_of(struct arena *arena, struct json_object *record)
 {
-	const char *status = string_at(entry, "status");
-
-	return status && !strcmp(status, "ok") ? NULL
-					       : text_at(arena, entry, "reason", "no reason given");
+	return text_is(record, "status", "ok")
+		       ? NULL
+		       : text_at(arena, record, "reason", "no reason given");
 }
 
 const char *cell_words(struct arena *arena, const struct dataset *data, const struct point *cell)
@@ -170,7 +183,8 @@ const char *cell_words(struct arena *arena, const struct dataset *data, const st
 	return name;
 }
 
-static void collect_warning(struct folder *folder, const struct point *cell, const char *text)
+static struct warning *collect_warning(struct folder *folder, const struct point *cell,
+				       const char *text)
 {
 	const struct dataset *data = folder->reader->data;
 	struct arena *arena = &folder->arena;
@@ -182,10 +196,10 @@ static void collect_warning(struct folder *folder, const struct point *cell, con
 			   ((struct warning){ .text = clean_text(arena, text), .names = "" }));
 	warning = &folder->warnings[place];
 	warning->samples++;
-	if (!index_is_new(arena, &warning->cells, cell, sizeof(*cell)))
-		return;
-	if (warning->cells.count <= CELLS_IN_A_WARNING)
+	if (index_is_new(arena, &warning->cells, cell, sizeof(*cell)) &&
+	    warning->cells.count <= CELLS_IN_A_WARNING)
 		warning->names = join(arena, warning->names, "; ", cell_words(arena, data, cell));
+	return warning;
 }
 
 static void pass_on_warnings(struct folder *folder)
@@ -194,74 +208,143 @@ static void pass_on_warnings(struct folder *folder)
 
 	for (size_t i = 0; i < folder->warning_count; i++) {
 		const struct warning *warning = &folder->warnings[i];
-		const char *where = warning->names;
+		const char *where = warning->names, *said;
 
 		if (warning->cells.count > CELLS_IN_A_WARNING)
 			where = arena_printf(&folder->arena, "%zu cells", warning->cells.count);
 		if (data->input_count > 1)
 			where = join(&folder->arena, where, " in ", folder->reader->input->label);
-		dataset_warn(data, "%zu sample%s%s%s: %s", warning->samples,
-			     plural(warning->samples), *where ? " of " : "", where, warning->text);
+		said = dataset_warn(data, "%zu sample%s%s%s: %s", warning->samples,
+				    plural(warning->samples), *where ? " of " : "", where,
+				    warning->text);
+		if (said && warning->is_minor)
+			ARENA_PUSH(&data->arena, data->minor_warnings.items,
+				   data->minor_warnings.count, said);
 	}
 }
 
-static void add_sample(struct folder *folder, struct phase_source *source,
-		       struct json_object *sample, const struct point *cell)
+static bool is_skipped(const struct stored_phase *phase)
+{
+	return text_is(phase->record, "status", "skipped");
+}
+
+/* A sample that says where it failed keeps the phases before that. Returns NULL, or the damage. */
+static const char *load_phases(struct folder *folder, struct stored_phase *phases)
+{
+	const struct stored_phase common = phases[0];
+	const char *failure = reason_of(common.scratch, common.sample), *damage = NULL;
+	bool is_located = has_key(common.sample, "failed_phase");
+
+	for (size_t i = 0; !damage && i < json_length(folder->phases); i++) {
+		struct stored_phase *phase = &phases[i];
+
+		*phase = common;
+		phase->name = as_string(item_at(folder->phases, i));
+		phase->record =
+			phase_named(member(common.sample, "phases"), item_at(folder->phases, i));
+		if (is_skipped(phase) || (!phase->record && !failure))
+			continue;
+		phase->failure = reason_of(common.scratch, phase->record);
+		if (failure && (phase->failure || !is_located))
+			phase->failure = failure;
+		damage = phase_load(phase);
+	}
+	return damage;
+}
+
+static void add_sample(struct folder *folder, struct stored_phase *phases, const struct point *cell)
 {
 	struct dataset *data = folder->reader->data;
-	struct json_object *phases = member(sample, "phases"),
-			   *warnings = member(sample, "warnings");
-	const char *failure = failure_of(source->scratch, sample);
+	struct json_object *sample = phases->sample, *warnings = member(sample, "warnings");
+	const char *failure = reason_of(phases->scratch, sample), *of_phase = NULL;
 
-	for (size_t i = 0; !failure && i < json_length(phases); i++)
-		failure = failure_of(source->scratch, item_at(phases, i));
-	if (failure)
-		say(&data->arena, &folder->reader->failures, "%s: %s",
-		    clean_text(source->scratch, source->folder), failure);
 	for (size_t i = 0; i < json_length(warnings); i++)
 		if (as_string(item_at(warnings, i)))
-			collect_warning(folder, cell, as_string(item_at(warnings, i)));
+			collect_warning(folder, cell, as_string(item_at(warnings, i)))->is_minor =
+				is_listed(member(sample, "minor_warnings"), item_at(warnings, i));
 	for (size_t i = 0; i < json_length(folder->phases); i++) {
-		source->phase = phase_named(phases, item_at(folder->phases, i));
-		source->series = series_of(folder, *cell, i);
-		source->failure = failure;
-		read_crashes(&data->arena, &source->series->crash, sample, source->folder);
-		note_guest(&data->arena, source->series, member(sample, "guest"));
-		if (source->phase || failure)
-			read_phase(source);
+		struct stored_phase *phase = &phases[i];
+		struct series *series = phase->series = series_of(folder, *cell, i);
+
+		read_crashes(&data->arena, &series->crash, sample, phase->folder);
+		if (is_skipped(phase) && !series->skipped)
+			series->skipped = reason_of(&data->arena, phase->record);
+		if (!is_skipped(phase) && (phase->record || phase->failure))
+			phase_add(phase);
+		if (failure && !phase->failure && !series->late_failure)
+			series->late_failure = clean_text(&data->arena, failure);
+		of_phase = of_phase ? of_phase : phase->failure;
 	}
+	if (failure && !of_phase)
+		collect_warning(
+			folder, cell,
+			join(phases->scratch, "failed after the timed phases", ": ", failure));
+	if (failure || of_phase)
+		say(&data->arena, &folder->reader->failures, "%s: %s",
+		    clean_text(phases->scratch, phases->folder), failure ? failure : of_phase);
+}
+
+/* Adds all of the sample or nothing. Returns NULL, or "FILE: what is wrong with it". */
+static const char *take_sample(struct folder *folder, struct arena *scratch, const char *path,
+			       struct json_object *sample)
+{
+	const char *id = string_at(sample, "cell"), *damage;
+	size_t count = json_length(folder->phases);
+	size_t place = id ? index_find(&folder->cell_ids, id, strlen(id)) : INDEX_NONE;
+	double key[] = { (double)place, number_at(sample, "repeat") };
+	struct stored_phase *phases = arena_alloc(scratch, count, sizeof(*phases));
+
+	if (place == INDEX_NONE || isnan(key[1]))
+		return "sample.json: it has no repeat, or a cell that is not in the manifest";
+	if (index_find(&folder->samples_seen, key, sizeof(key)) != INDEX_NONE) {
+		dataset_warn(folder->reader->data,
+			     "%s is a second copy of a sample, and is left out.", path);
+		return NULL;
+	}
+	*phases = (struct stored_phase){ folder->reader, scratch, path,
+					 item_at(member(folder->manifest, "cells"), place),
+					 .sample = sample };
+	upgrade_sample(scratch, sample, path, phases->cell, count);
+	damage = load_phases(folder, phases);
+	if (!damage) {
+		index_add(&folder->arena, &folder->samples_seen, key, sizeof(key));
+		add_sample(folder, phases, &folder->reader->input->configurations[place].point);
+	}
+	for (size_t i = 0; i < count; i++)
+		phase_free(&phases[i]);
+	return damage;
 }
 
 static void read_sample(struct folder *folder, const char *path)
 {
 	struct arena scratch = { 0 };
-	const char *file = arena_printf(&scratch, "%s/sample.json", path), *error;
-	struct json_object *sample = load_object(&scratch, file, &error);
-	const char *id = string_at(sample, "cell");
-	size_t cell = id ? index_find(&folder->cell_ids, id, strlen(id)) : INDEX_NONE;
-	struct phase_source source = {
-		folder->reader,
-		&scratch,
-		path,
-		.cell = item_at(member(folder->reader->input->manifest, "cells"), cell),
-		.repeat = number_at(sample, "repeat"),
-		.reference = member(sample, "reference")
-	};
-	double key[] = { (double)cell, source.repeat };
+	const char *damage;
+	struct json_object *sample =
+		load_object(&scratch, arena_printf(&scratch, "%s/sample.json", path), &damage);
 
-	hide_secrets(sample);
-	if (!sample)
-		read_error(folder->reader, file, "%s", error);
-	else if (cell == INDEX_NONE || isnan(source.repeat))
-		read_error(folder->reader, file, "it has no repeat, or a cell that is not in %s",
-			   folder->manifest_path);
-	else if (!index_is_new(&folder->arena, &folder->samples_seen, key, sizeof(key)))
-		dataset_warn(folder->reader->data,
-			     "%s is a second copy of a sample, and is left out.", path);
-	else
-		add_sample(folder, &source, sample, &folder->cells[cell]);
+	damage = sample ? take_sample(folder, &scratch, path, sample)
+			: join(&scratch, "sample.json", ": ", damage);
+	if (damage)
+		say(&folder->arena, &folder->damaged, "%s",
+		    clean_text(&scratch, join(&scratch, path, "/", damage)));
 	json_object_put(sample);
 	arena_free(&scratch);
+}
+
+/* Damage is an error only where it leaves nothing to show. */
+static void name_damaged_samples(const struct folder *folder)
+{
+	struct reader *reader = folder->reader;
+	struct arena *arena = &reader->data->arena;
+
+	for (size_t i = 0; i < folder->damaged.count; i++) {
+		const char *damage = folder->damaged.items[i];
+
+		say(arena, folder->samples_seen.count ? &reader->failures : &reader->errors, "%s",
+		    damage);
+		if (!reader->keep_samples)
+			dataset_warn(reader->data, "A damaged sample is left out: %s.", damage);
+	}
 }
 
 static void read_samples(struct folder *folder, const char *path)
@@ -282,6 +365,7 @@ static void read_samples(struct folder *folder, const char *path)
 		if (stat(sample, &status) || S_ISDIR(status.st_mode))
 			read_sample(folder, sample);
 	}
+	name_damaged_samples(folder);
 	pass_on_warnings(folder);
 }
 
@@ -295,10 +379,10 @@ static void choose_label(struct reader *reader, const char *path)
 	for (size_t i = 0; input->given_label && i < reader->run; i++) {
 		const struct input *earlier = data->inputs[i];
 
-		if (!earlier->manifest || !earlier->given_label ||
+		if (!earlier->is_folder || !earlier->given_label ||
 		    strcmp(earlier->given_label, input->given_label) != 0)
 			continue;
-		if (manifests_agree(earlier->manifest, input->manifest)) {
+		if (folders_agree(earlier, input)) {
 			if (unlike)
 				reader->label = dataset_value(data, AXIS_LABEL, earlier->label);
 			return;
@@ -320,30 +404,45 @@ static double seconds_of(const char *date)
 	return date && strptime(date, "%Y-%m-%dT%H:%M:%SZ", &parts) ? (double)timegm(&parts) : NAN;
 }
 
+static void read_manifest(struct folder *folder, const char *path, const char *manifest_path)
+{
+	struct reader *reader = folder->reader;
+	struct dataset *data = reader->data;
+	struct input *input = reader->input;
+	void *mark = pool_mark();
+	const char *problem = read_plan(folder);
+
+	add_run_facts(&data->arena, input, folder->manifest);
+	pool_release(mark);
+	if (problem) {
+		read_error(reader, manifest_path, "%s", problem);
+		return;
+	}
+	input->is_folder = data->has_folders = true;
+	input->fio_version = fact_text(&input->facts, "fio");
+	data->axes[AXIS_PHASE].name = "phase";
+	note_date(reader, seconds_of(fact_text(&input->facts, "started")));
+	choose_label(reader, path);
+	for (size_t i = 0; i < input->configuration_count; i++)
+		plan_series(folder, &input->configurations[i].point,
+			    item_at(member(folder->manifest, "cells"), i));
+	read_samples(folder, arena_printf(&folder->arena, "%s/samples", path));
+}
+
 void read_result_folder(struct reader *reader, const char *path)
 {
 	struct folder folder = { .reader = reader };
-	struct dataset *data = reader->data;
-	struct input *input = reader->input;
+	const char *manifest_path, *problem;
+	const size_t errors = reader->errors.count;
 
-	folder.manifest_path = arena_printf(&folder.arena, "%s/manifest.json", path);
-	if (first_visit(reader, path))
-		input->manifest = load_versioned(reader, &folder.arena, folder.manifest_path,
-						 NEWEST_MANIFEST_FORMAT);
-	if (input->manifest) {
-		const char *problem;
-
-		hide_secrets(input->manifest);
-		choose_label(reader, path);
-		problem = read_plan(&folder, input->manifest);
-		note_date(reader, seconds_of(string_at(input->manifest, "started")));
-		data->has_folders = true;
-		data->axes[AXIS_PHASE].name = "phase";
-		input->fio_version = text_at(&data->arena, input->manifest, "fio", NULL);
-		if (problem)
-			read_error(reader, folder.manifest_path, "%s", problem);
-		else
-			read_samples(&folder, arena_printf(&folder.arena, "%s/samples", path));
-	}
+	if (!first_visit(reader, path))
+		return;
+	manifest_path = arena_printf(&folder.arena, "%s/manifest.json", path);
+	folder.manifest = load_manifest(reader, &folder.arena, manifest_path, &problem);
+	if (folder.manifest)
+		read_manifest(&folder, path, manifest_path);
+	else if (reader->errors.count == errors)
+		read_error(reader, manifest_path, "%s", problem);
+	reader->input->manifest = folder.manifest;
 	arena_free(&folder.arena);
 }

@@ -2,36 +2,49 @@
 #ifndef RESULTS_READ_FOLDER_H
 #define RESULTS_READ_FOLDER_H
 
+#include "results/normalize/combine.h"
 #include "results/read/logs.h"
 
 /* One phase of one sample. */
-struct phase_source {
+struct stored_phase {
 	struct reader *reader;
 	struct arena *scratch;
-	const char *folder;	   /* the sample's */
-	struct json_object *phase; /* its entry in sample.json */
-	struct json_object *cell;  /* its entry in the manifest */
+	const char *folder;	    /* the sample's */
+	struct json_object *cell;   /* its entry in the manifest */
+	struct json_object *sample; /* sample.json */
+	const char *name;
+	struct json_object *record; /* its entry in sample.json; NULL if it never started */
 	struct series *series;
-	double repeat;
-	struct json_object *reference; /* the sample's */
-	const char *failure; /* of the sample; its files are then read only for --samples */
+	const char *failure; /* NULL, or why its figures are void */
+	/* Set by phase_load(). */
+	struct json_object **sides;
+	size_t side_count;
+	const char *output_path;
+	struct fio_run run; /* without a document if it could not be read */
 };
 
-/* Adds the phase to its series as a repeat, or as a failure. */
-void read_phase(struct phase_source *source);
-
-/* Adds the order of the jobs from the phase's job file, since fio does not list a bare stonewall.
+/* Returns NULL, or "FILE: what is wrong with it". The files of a failed phase may be in any state.
  */
-void apply_job_file(const struct phase_source *source, const struct fio_run *run);
+const char *phase_load(struct stored_phase *phase);
+/* Adds the phase to its series as a repeat, or as a failure. */
+void phase_add(struct stored_phase *phase);
+void phase_free(struct stored_phase *phase);
+
 /* Gives the phase its identity, and each job a series if they are unlike or `apart` is set. */
-void add_phase_jobs(const struct phase_source *source, const struct fio_run *run,
-		    struct json_object *side, bool apart);
+void add_phase_jobs(const struct stored_phase *phase, bool apart);
 /* Adds a repeat to a series of the phase, with the sample's round and reference. */
-void add_to_round(const struct phase_source *source, struct series *series,
+void add_to_round(const struct stored_phase *phase, struct series *series,
 		  struct observation *repeat);
 /* "ext4 sync"; "" without axes. */
 const char *cell_words(struct arena *arena, const struct dataset *data, const struct point *cell);
 /* Where the phase's logs lie. */
-struct companions phase_companions(const struct phase_source *source, const struct fio_run *run);
+struct companions phase_companions(const struct stored_phase *phase);
+
+/* These use the pool for scratch. */
+void add_run_facts(struct arena *arena, struct input *input, struct json_object *manifest);
+void add_cell_facts(struct arena *arena, struct fact_list *list, struct json_object *cell);
+/* What the figures of `last_phase` depend on, beside its job and its tree; NULL for every phase. */
+void add_work_facts(struct arena *arena, struct fact_list *list, struct json_object *cell,
+		    const char *last_phase);
 
 #endif

@@ -3,259 +3,261 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/normalize/combine.h"
 #include "results/read/curve.h"
 #include "results/read/file.h"
 #include "results/read/folder.h"
-#include "results/read/formats.h"
 #include "results/read/side.h"
+#include "results/read/upgrade.h"
 
-struct host {
-	const char *name;
-	struct json_object **sides;
-	size_t count;
-};
+#define UNNAMED_FILES "sample.json: it does not name a phase's files, or names one elsewhere"
 
-struct stored_phase {
-	struct phase_source *source;
-	struct json_object **sides;
-	size_t side_count;
-	struct host *hosts;
-	size_t host_count;
-	const char *output_path;
-	struct observation whole;
-	size_t runs;
-};
-
-static const char *path_of(const struct phase_source *source, const char *name)
+/* NULL unless the name is that of a file in the sample's folder. */
+static const char *path_of(const struct stored_phase *phase, const char *name)
 {
-	if (name && *name && !strchr(name, '/'))
-		return arena_printf(source->scratch, "%s/%s", source->folder, name);
-	if (!source->failure)
-		read_error(source->reader, source->folder,
-			   "sample.json does not name a phase's files, or names one elsewhere");
+	return name && *name && !strchr(name, '/')
+		       ? arena_printf(phase->scratch, "%s/%s", phase->folder, name)
+		       : NULL;
+}
+
+static const char *load_side(struct stored_phase *phase, const char *name)
+{
+	const char *path = path_of(phase, name), *problem;
+	struct json_object *side;
+
+	if (!path)
+		return UNNAMED_FILES;
+	side = load_side_file(phase->reader, phase->scratch, path, &problem);
+	if (!side)
+		return join(phase->scratch, name, ": ", problem);
+	ARENA_PUSH(phase->scratch, phase->sides, phase->side_count, side);
+	phase->failure = text_at(phase->scratch, side, "error", phase->failure);
+	if (number_at(side, "work_ns") < 0 || number_at(side, "settle_ns") < 0 ||
+	    (!phase->failure && member(side, "engine") && isnan(number_at(side, "work_ns"))))
+		return join(phase->scratch, name, ": ", "work_ns or settle_ns is not a time");
 	return NULL;
 }
 
-static void add_to_host(struct stored_phase *phase, struct json_object *side)
-{
-	struct arena *arena = phase->source->scratch;
-	struct host host = { .name = text_at(arena, side, "host", "") };
-	size_t i = 0;
+struct run_keeper {
+	struct fio_run *first;
+	size_t count;
+};
 
-	while (i < phase->host_count && strcmp(phase->hosts[i].name, host.name) != 0)
-		i++;
-	if (i == phase->host_count)
-		ARENA_PUSH(arena, phase->hosts, phase->host_count, host);
-	ARENA_PUSH(arena, phase->hosts[i].sides, phase->hosts[i].count, side);
+static void keep_run(void *context, const struct fio_run *run)
+{
+	struct run_keeper *keeper = context;
+
+	if (keeper->count++)
+		return;
+	*keeper->first = *run;
+	json_object_get(run->document);
 }
 
-static bool load_sides(struct stored_phase *phase)
+/* fio's output does not say how its groups of jobs started, so the manifest does. */
+static void apply_groups(const struct stored_phase *phase)
 {
-	struct phase_source *source = phase->source;
-	struct json_object *names = member(source->phase, "side_files");
+	struct json_object *groups =
+		member(member(member(phase->cell, "work"), phase->name), "groups");
 
-	if (!json_length(names))
-		return path_of(source, NULL);
-	for (size_t i = 0; i < json_length(names); i++) {
-		const char *path = path_of(source, as_string(item_at(names, i)));
-		struct json_object *side = path ? load_versioned(source->reader, source->scratch,
-								 path, NEWEST_SIDE_FORMAT)
-						: NULL;
+	for (size_t i = 0; i < phase->run.count; i++) {
+		struct job_record *record = &phase->run.records[i];
+		struct json_object *group =
+			item_at(groups, (size_t)fmin(record->group, UINT32_MAX));
 
-		if (!side)
-			return false;
-		ARENA_PUSH(source->scratch, phase->sides, phase->side_count, side);
-		add_to_host(phase, side);
-		source->failure = text_at(source->scratch, side, "error", source->failure);
-		if (number_at(side, "work_ns") < 0 || number_at(side, "settle_ns") < 0 ||
-		    (!source->failure && member(side, "engine") &&
-		     isnan(number_at(side, "work_ns")))) {
-			read_error(source->reader, path, "work_ns or settle_ns is not a time");
-			return false;
-		}
+		if (!group)
+			continue;
+		record->group_start = flag_at(group, "stonewall") ? GROUP_STONEWALL : GROUP_AT_ONCE;
+		record->grouped = flag_at(group, "grouped");
+		record->staggered |= record->grouped && flag_at(group, "staggered");
 	}
-	return true;
 }
 
-static void keep_samples(const struct stored_phase *phase, const struct fio_run *run)
+static const char *load_output(struct stored_phase *phase)
 {
-	const struct phase_source *source = phase->source;
+	const char *name = string_at(phase->record, "fio_output");
+	struct run_keeper keeper = { .first = &phase->run };
+	struct file_contents file;
 
-	for (size_t i = 0; i < run->count; i++) {
-		struct job_record record = run->records[i];
+	phase->output_path = path_of(phase, name);
+	if (!phase->output_path)
+		return UNNAMED_FILES;
+	file = load_file(phase->scratch, phase->output_path);
+	if (!file.error)
+		for_each_run(phase->scratch, &file, keep_run, &keeper);
+	if (keeper.count > 1)
+		file.error = "it holds more than one run of fio";
+	if (file.error)
+		return join(phase->scratch, name, ": ", file.error);
+	for (size_t i = 0; !phase->failure && i < phase->run.count; i++)
+		phase->failure = phase->run.records[i].failure;
+	if (!phase->failure && !phase->run.count)
+		phase->failure = "the job did no I/O";
+	apply_groups(phase);
+	return NULL;
+}
+
+const char *phase_load(struct stored_phase *phase)
+{
+	struct json_object *names = member(phase->record, "side_files");
+	const char *problem = json_length(names) ? NULL : UNNAMED_FILES;
+
+	if (phase->failure && !phase->reader->keep_samples)
+		return NULL;
+	for (size_t i = 0; !phase->failure && !problem && i < json_length(names); i++)
+		problem = load_side(phase, as_string(item_at(names, i)));
+	if (phase->failure || !problem)
+		problem = load_output(phase);
+	return phase->failure ? NULL : problem;
+}
+
+void phase_free(struct stored_phase *phase)
+{
+	for (size_t i = 0; i < phase->side_count; i++)
+		json_object_put(phase->sides[i]);
+	json_object_put(phase->run.document);
+}
+
+static void keep_samples(const struct stored_phase *phase, const struct observation *whole)
+{
+	for (size_t i = 0; i < phase->run.count; i++) {
+		struct job_record record = phase->run.records[i];
 		struct stored_sample *sample;
 
-		record.failure = source->failure;
-		sample = keep_sample(source->reader, phase->output_path, &record);
+		record.failure = phase->failure;
+		sample = keep_sample(phase->reader, phase->output_path, &record);
 		if (!sample)
 			continue;
 		sample->from_folder = true;
-		sample->point = source->series->point;
-		sample->repeat = source->repeat;
-		sample->work_ns = phase->whole.values[METRIC_WORK];
-		sample->settle_ns = phase->whole.values[METRIC_SETTLE];
-		sample->device_writes = phase->whole.values[METRIC_WRITES];
+		sample->point = phase->series->point;
+		sample->repeat = number_at(phase->sample, "repeat");
+		sample->work_ns = whole->values[METRIC_WORK];
+		sample->settle_ns = whole->values[METRIC_SETTLE];
+		sample->device_writes = whole->values[METRIC_WRITES];
 	}
 }
 
-static int by_name(const void *left, const void *right)
-{
-	return strcmp(((const struct host *)left)->name, ((const struct host *)right)->name);
-}
-
-static void add_hosts(struct stored_phase *phase, double written)
-{
-	struct dataset *data = phase->source->reader->data;
-	struct observation *parts =
-		arena_alloc(phase->source->scratch, phase->host_count, sizeof(*parts));
-	struct point point = phase->source->series->point;
-
-	qsort(phase->hosts, phase->host_count, sizeof(*phase->hosts), by_name);
-	for (size_t i = 0; i < phase->host_count; i++) {
-		parts[i] = observation_empty();
-		combine_sides(&parts[i], phase->hosts[i].sides, phase->hosts[i].count, written);
-		point.at[AXIS_HOST] = dataset_value(data, AXIS_HOST, phase->hosts[i].name);
-		add_to_round(phase->source, dataset_series(data, &point), &parts[i]);
-	}
-	combine_hosts(&phase->whole, parts, phase->host_count);
-}
-
-void add_to_round(const struct phase_source *source, struct series *series,
+void add_to_round(const struct stored_phase *phase, struct series *series,
 		  struct observation *repeat)
 {
 	static const char *const references[REFERENCE_COUNT] = { "cpu_ns", "memory_ns", "wake_ns",
 								 "disk_ns" };
-	const struct series *whole = source->series;
-	struct dataset *data = source->reader->data;
+	struct json_object *guest = member(phase->cell, "guest");
+	struct dataset *data = phase->reader->data;
 
-	repeat->run = source->reader->run;
-	repeat->round = (uint32_t)fmin(fmax(0, source->repeat), UINT32_MAX);
+	repeat->run = phase->reader->run;
+	repeat->round = (uint32_t)fmin(fmax(0, number_at(phase->sample, "repeat")), UINT32_MAX);
 	for (size_t i = 0; i < REFERENCE_COUNT; i++)
-		repeat->reference[i] = number_at(source->reference, references[i]);
+		repeat->reference[i] = number_at(member(phase->sample, "reference"), references[i]);
 	series_add(data, series, repeat);
-	if (!series->cache)
-		series->cache = text_at(&data->arena, source->phase, "cache", NULL);
-	series->control = whole->control;
-	series->drive = whole->drive;
-	series->guest_kernel = whole->guest_kernel;
-	series->emulated = whole->emulated;
+	series->control = phase->series->control;
+	guest = member(phase->sample, "guest") ? member(phase->sample, "guest") : guest;
+	series->emulated |= flag_at(guest, "emulated");
+	if (series->count > 1)
+		return;
+	series->cache = text_at(&data->arena, phase->record, "cache", NULL);
+	series->drive = text_at(&data->arena, phase->cell, "drive", NULL);
+	series->guest_kernel = text_at(&data->arena, guest, "kernel", NULL);
+}
+
+static const char *host_of(struct json_object *side)
+{
+	return string_at(side, "host") ? string_at(side, "host") : "";
+}
+
+static int by_host(const void *left, const void *right)
+{
+	return strcmp(host_of(*(struct json_object *const *)left),
+		      host_of(*(struct json_object *const *)right));
+}
+
+/* With several hosts, gives each a series, and returns the repeat of the slowest. Else NULL. */
+static const struct observation *add_hosts(const struct stored_phase *phase)
+{
+	struct json_object **sides = phase->sides, **end = sides + phase->side_count;
+	struct dataset *data = phase->reader->data;
+	const struct observation *slowest = NULL;
+	struct point point = phase->series->point;
+
+	qsort(sides, phase->side_count, sizeof(void *), by_host);
+	if (!by_host(sides, end - 1))
+		return NULL;
+	while (sides < end) {
+		struct observation *host = arena_alloc(phase->scratch, 1, sizeof(*host));
+		struct job_set jobs = { .sides = sides };
+
+		point.at[AXIS_HOST] = dataset_value(data, AXIS_HOST, host_of(*sides));
+		for (; sides < end && !by_host(sides, jobs.sides); sides++)
+			jobs.side_count++;
+		*host = combine_jobs(&jobs);
+		add_to_round(phase, dataset_series(data, &point), host);
+		if (!slowest || isnan(host->values[METRIC_TOTAL]) ||
+		    host->values[METRIC_TOTAL] > slowest->values[METRIC_TOTAL])
+			slowest = host;
+	}
+	return slowest;
 }
 
 /* fiotree-run names the logs of the phase 1-NAME as 1-NAME.LOG. */
-struct companions phase_companions(const struct phase_source *source, const struct fio_run *run)
+struct companions phase_companions(const struct stored_phase *phase)
 {
-	const char *name = string_at(source->phase, "fio_output"), *dot = strrchr(name, '.');
+	const char *name = string_at(phase->record, "fio_output"), *dot = strrchr(name, '.');
 
-	return (struct companions){ source->reader, source->scratch, path_of(source, name),
-				    arena_copy(source->scratch, name, dot ? dot + 1 - name : 0),
-				    run };
+	return (struct companions){ phase->reader, phase->scratch, phase->output_path,
+				    arena_copy(phase->scratch, name, dot ? dot + 1 - name : 0),
+				    &phase->run };
 }
 
-static void keep_curves(const struct stored_phase *phase, const struct fio_run *run,
-			const struct job_record *const *records, size_t count)
+static void keep_curves(const struct stored_phase *phase, const struct job_set *jobs,
+			const double *values)
 {
-	const struct phase_source *source = phase->source;
-	struct companions files = phase_companions(source, run);
-	const double *values = phase->whole.values;
+	struct companions files = phase_companions(phase);
 
-	keep_side_details(source->reader->data, source->series, phase->sides, phase->side_count);
-	if (source->series->timeline_count || !have_like_ios(records, count))
+	keep_side_details(phase->reader->data, phase->series, phase->sides, phase->side_count);
+	if (phase->series->timeline_count || !have_like_ios(jobs->records, jobs->count))
 		return;
-	read_logs(&files, source->series, records, count);
-	mark_settle_step(source->series, values[METRIC_WORK], values[METRIC_SETTLE]);
+	read_logs(&files, phase->series, jobs->records, jobs->count);
+	mark_settle_step(phase->series, values[METRIC_WORK], values[METRIC_SETTLE]);
 }
 
-static void measure(struct stored_phase *phase, const struct fio_run *run)
+static struct observation measure(const struct stored_phase *phase)
 {
-	struct phase_source *source = phase->source;
-	struct dataset *data = source->reader->data;
-	size_t count;
-	const struct job_record **records = run_records(source->scratch, run, &count);
-	double *values = phase->whole.values;
-	/* The device also counts the writes of jobs that fio does not report. */
-	double written = run->hidden_jobs ? NAN : payload_written(records, count);
+	struct reader *reader = phase->reader;
+	struct dataset *data = reader->data;
+	struct job_set jobs = { .sides = phase->sides,
+				.side_count = phase->side_count,
+				.has_hidden_jobs = phase->run.hidden_jobs,
+				.slowest_host = add_hosts(phase) };
+	struct observation whole;
 	bool has_span;
 
-	apply_job_file(source, run);
-	note_hidden_jobs(source->reader, run);
-	phase->whole = combine_records(records, count);
-	describe_series(&data->arena, source->series, records, count);
-	*(records[0]->tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
-	values[METRIC_WORK] = span_ms(records, count) * 1e6;
-	if (phase->host_count > 1)
-		add_hosts(phase, written);
-	else
-		combine_sides(&phase->whole, phase->sides, phase->side_count, written);
-	if (!have_like_ios(records, count))
-		forget_ios(&phase->whole);
-	values[METRIC_DRIVE_TIME] = number_at(source->phase, "drive.busy_ns");
-	has_span = !isnan(values[METRIC_WORK]);
+	jobs.records = run_records(phase->scratch, &phase->run, &jobs.count);
+	whole = combine_jobs(&jobs);
+	whole.values[METRIC_DRIVE_TIME] = number_at(phase->record, "drive.busy_ns");
+	whole.values[METRIC_DAEMON_CPU] = number_at(phase->record, "daemon_cpu_ns");
+	add_to_round(phase, phase->series, &whole);
+	describe_series(&data->arena, phase->series, jobs.records, jobs.count);
+	note_if_copy(reader, phase->output_path, phase->run.hash);
+	note_hidden_jobs(reader, &phase->run);
+	*(phase->run.records[0].tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
+	has_span = !isnan(whole.values[METRIC_WORK]);
 	if (!has_span)
-		warn_of_unknown_span(data, point_value(data, &source->series->point, AXIS_PHASE));
-	if (isnan(written) && !data->unmeasured[METRIC_AMPLIFICATION])
+		warn_of_unknown_span(data, point_value(data, &phase->series->point, AXIS_PHASE));
+	if (isnan(whole.values[METRIC_AMPLIFICATION]) && whole.values[METRIC_WRITE_BYTES] >= 0)
 		data->unmeasured[METRIC_AMPLIFICATION] =
-			"fio does not report all that was written, as with ramp_time or stats=0";
-	if (source->reader->keep_samples)
-		return;
-	add_phase_jobs(source, run, phase->sides[0], !has_span);
-	keep_curves(phase, run, records, count);
-}
-
-static void add_run(void *context, const struct fio_run *run)
-{
-	struct stored_phase *phase = context;
-	struct phase_source *source = phase->source;
-
-	if (phase->runs++)
-		return;
-	for (size_t i = 0; !source->failure && i < run->count; i++)
-		source->failure = run->records[i].failure;
-	if (!source->failure && !run->count)
-		source->failure = "the job did no I/O";
-	if (!source->failure) {
-		note_if_copy(source->reader, phase->output_path, run->hash);
-		measure(phase, run);
+			"no payload was written, or fio does not report all of it, as with a "
+			"command, ramp_time or stats=0";
+	if (!reader->keep_samples) {
+		add_phase_jobs(phase, !has_span);
+		keep_curves(phase, &jobs, whole.values);
 	}
-	keep_samples(phase, run);
+	return whole;
 }
 
-/* What a failed sample left behind may be in any state. */
-static bool read_output(struct stored_phase *phase)
+void phase_add(struct stored_phase *phase)
 {
-	struct phase_source *source = phase->source;
-	bool excused = source->failure;
-	struct file_contents file;
+	struct observation whole = phase->failure ? observation_empty() : measure(phase);
 
-	phase->output_path = path_of(source, string_at(source->phase, "fio_output"));
-	if (!phase->output_path)
-		return false;
-	file = load_file(source->scratch, phase->output_path);
-	if (!file.error)
-		for_each_run(source->scratch, &file, add_run, phase);
-	if (phase->runs > 1)
-		file.error = "it holds more than one run of fio";
-	if (file.error && !excused)
-		read_error(source->reader, phase->output_path, "%s", file.error);
-	source->reader->input->file_count++;
-	return !file.error;
-}
-
-void read_phase(struct phase_source *source)
-{
-	struct reader *reader = source->reader;
-	struct stored_phase phase = { .source = source, .whole = observation_empty() };
-	bool known_failure = source->failure;
-
-	if (known_failure && reader->keep_samples)
-		read_output(&phase);
-	else if (!known_failure && load_sides(&phase) && read_output(&phase) && !source->failure)
-		add_to_round(source, source->series, &phase.whole);
-	if (source->failure)
-		series_fail(reader->data, source->series, source->failure);
-	if (source->failure && !known_failure)
-		say(&reader->data->arena, &reader->failures, "%s: %s",
-		    clean_text(source->scratch, source->folder), source->failure);
-	for (size_t i = 0; i < phase.side_count; i++)
-		json_object_put(phase.sides[i]);
+	if (phase->failure)
+		series_fail(phase->reader->data, phase->series, phase->failure);
+	phase->reader->input->file_count += phase->run.document != NULL;
+	keep_samples(phase, &whole);
 }

@@ -1,115 +1,40 @@
-/* The jobs of one phase: their order, their identity, and their own series where they are unlike.
- */
+/* The jobs of one phase: their identity, and their own series where they are unlike. */
 #include <string.h>
 
-#include "results/normalize/combine.h"
 #include "results/normalize/jobs.h"
-#include "results/read/file.h"
 #include "results/read/folder.h"
-#include "results/read/ini.h"
 
 struct phase_part {
 	const struct series *part, *whole;
 };
 
-/* One group of a job file. */
-struct group {
-	enum group_start start;
-	size_t sections;
-	bool grouped;
-	bool waits; /* one of them has its own wait_for or startdelay */
-};
-
-struct section_flags {
-	bool stonewall, new_group, grouped, waits;
-};
-
-static void apply_line(struct section_flags *section, const struct ini_line *line)
+/*
+ * The runner writes these options, with paths of its own. The fingerprint says what the tree was,
+ * and the manifest what the program was.
+ */
+static bool is_runners(const char *option, const struct identity *identity)
 {
-	bool on = strcmp(line->value, "0") != 0;
-
-	if (!strcmp(line->key, "stonewall") || !strcmp(line->key, "wait_for_previous"))
-		section->stonewall = on;
-	else if (!strcmp(line->key, "new_group"))
-		section->new_group = on;
-	else if (!strcmp(line->key, "group_reporting"))
-		section->grouped = on;
-	else if (!strcmp(line->key, "wait_for") || !strcmp(line->key, "startdelay"))
-		section->waits |= on && strcmp(line->section, "global") != 0;
+	return is_one_of(option, "tree_output tree_done") ||
+	       (identity->tree_fingerprint && is_one_of(option, "tree_source tree_prepare")) ||
+	       (identity->program.count && is_one_of(option, "tree_script tree_env"));
 }
 
-static size_t find_groups(const struct ini *ini, struct group *groups)
+static struct identity *new_identity(const struct stored_phase *phase, struct json_object *side)
 {
-	struct section_flags global = { 0 };
-	size_t count = 0;
-
-	for (size_t i = 0; i < ini->count;) {
-		bool is_global = !strcmp(ini->lines[i].section, "global");
-		struct section_flags section = global;
-
-		while (++i < ini->count && ini->lines[i].key)
-			apply_line(&section, &ini->lines[i]);
-		if (is_global) {
-			global = section;
-			continue;
-		}
-		if (!count || section.stonewall || section.new_group)
-			groups[count++].start = section.stonewall ? GROUP_STONEWALL : GROUP_AT_ONCE;
-		groups[count - 1].sections++;
-		groups[count - 1].grouped |= section.grouped;
-		groups[count - 1].waits |= section.waits;
-	}
-	return count;
-}
-
-void apply_job_file(const struct phase_source *source, const struct fio_run *run)
-{
-	const char *name = string_at(source->phase, "job_file");
-	struct arena *arena = source->scratch;
-	struct group *groups;
-	struct ini ini;
-	size_t count;
-
-	if ((run->count == 1 && run->records[0].tree) || !name || strchr(name, '/'))
-		return;
-	ini = ini_parse(arena,
-			load_file(arena, arena_printf(arena, "%s/%s", source->folder, name)).text);
-	groups = arena_alloc(arena, ini.count, sizeof(*groups));
-	count = find_groups(&ini, groups);
-	for (struct job_record *record = run->records; record < run->records + run->count;
-	     record++) {
-		const struct group *group;
-
-		if (!(record->group < (double)count))
-			continue;
-		group = &groups[(size_t)record->group];
-		record->group_start = group->start;
-		record->grouped = group->grouped;
-		record->staggered |= group->grouped && group->waits && group->sections > 1;
-	}
-}
-
-/* The runner hands the engines a path of its own; the fingerprint says what the tree was. */
-static bool is_runners(const struct work_option *setting, const struct identity *identity)
-{
-	return identity->tree_fingerprint &&
-	       (!strcmp(setting->name, "tree_source") || !strcmp(setting->name, "tree_prepare"));
-}
-
-static struct identity *new_identity(const struct phase_source *source, struct json_object *side)
-{
-	struct arena *arena = &source->reader->data->arena;
+	struct arena *arena = &phase->reader->data->arena;
 	struct identity *identity = arena_alloc(arena, 1, sizeof(*identity));
 	struct json_object *lost = member(side, "not_kept");
-	struct json_object *own = member(member(source->cell, "fingerprints"),
-					 text_at(source->scratch, source->phase, "name", ""));
+	struct json_object *own = member(member(phase->cell, "fingerprints"), phase->name);
 	struct work_option not_kept = { "not_kept", "", .kind = SETTING_WORK };
+	void *mark = pool_mark();
 
+	add_work_facts(arena, &identity->program, phase->cell, phase->name);
+	pool_release(mark);
 	identity->in_matrix = true;
 	identity->tree_fingerprint =
 		as_string(own) ? clean_text(arena, as_string(own))
-			       : text_at(arena, source->cell, "tree.fingerprint", NULL);
-	identity->tree_source = text_at(arena, source->cell, "tree.source", "");
+			       : text_at(arena, phase->cell, "tree.fingerprint", NULL);
+	identity->tree_source = text_at(arena, phase->cell, "tree.source", "");
 	for (size_t i = 0; i < json_length(lost); i++)
 		if (as_string(item_at(lost, i)))
 			not_kept.value = join(arena, not_kept.value, ",",
@@ -118,11 +43,11 @@ static struct identity *new_identity(const struct phase_source *source, struct j
 	if (!*not_kept.value)
 		return identity;
 	identity_set(arena, identity, &not_kept);
-	dataset_warn(source->reader->data,
+	dataset_warn(phase->reader->data,
 		     "%s was spared some work, since its filesystem cannot keep these: %s.",
-		     join(source->scratch,
-			  cell_words(source->scratch, source->reader->data, &source->series->point),
-			  " in ", source->reader->input->label),
+		     join(phase->scratch,
+			  cell_words(phase->scratch, phase->reader->data, &phase->series->point),
+			  " in ", phase->reader->input->label),
 		     not_kept.value);
 	return identity;
 }
@@ -136,7 +61,7 @@ static void add_settings(struct arena *arena, struct identity *identity, const s
 	for (size_t i = 0; own && i < own->count; i++) {
 		struct work_option setting = own->settings[i];
 
-		if (is_runners(&setting, identity))
+		if (is_runners(setting.name, identity))
 			continue;
 		if (position)
 			setting.name = arena_printf(arena, "job%zu.%s", position + 1, setting.name);
@@ -158,34 +83,32 @@ static bool are_alike(const struct fio_jobs *jobs)
 	return true;
 }
 
-static struct series *part_series(const struct phase_source *source, const struct fio_job *job)
+static struct series *part_series(const struct stored_phase *phase, const struct fio_job *job)
 {
-	struct reader *reader = source->reader;
+	struct reader *reader = phase->reader;
 	struct dataset *data = reader->data;
-	struct point point = source->series->point;
+	struct point point = phase->series->point;
 	size_t known = data->axes[AXIS_PHASE].value_count;
 	struct series *series;
 
 	point.at[AXIS_PHASE] =
 		dataset_value(data, AXIS_PHASE,
-			      arena_printf(source->scratch, "%s: %s",
+			      arena_printf(phase->scratch, "%s: %s",
 					   point_value(data, &point, AXIS_PHASE), job->name));
 	series = dataset_series(data, &point);
 	series->job_in_phase = true;
 	if (point.at[AXIS_PHASE] == known)
 		ARENA_PUSH(&data->arena, reader->parts, reader->part_count,
-			   ((struct phase_part){ series, source->series }));
+			   ((struct phase_part){ series, phase->series }));
 	return series;
 }
 
-static void add_part(const struct phase_source *source, const struct fio_run *run,
-		     const struct fio_job *job)
+static void add_part(const struct stored_phase *phase, const struct fio_job *job)
 {
-	const struct job_record **records =
-		arena_alloc(source->scratch, job->count, sizeof(void *));
-	struct companions files = phase_companions(source, run);
-	struct arena *arena = &source->reader->data->arena;
-	struct series *series = part_series(source, job);
+	const struct job_record **records = arena_alloc(phase->scratch, job->count, sizeof(void *));
+	struct companions files = phase_companions(phase);
+	struct arena *arena = &phase->reader->data->arena;
+	struct series *series = part_series(phase, job);
 	struct observation repeat;
 	size_t count = 0;
 
@@ -193,34 +116,33 @@ static void add_part(const struct phase_source *source, const struct fio_run *ru
 		if (!job->records[i]->is_sum)
 			records[count++] = job->records[i];
 	repeat = combine_records(records, count);
-	add_to_round(source, series, &repeat);
+	add_to_round(phase, series, &repeat);
 	describe_series(arena, series, records, count);
 	read_logs(&files, series, records, count);
 	if (!series->identity) {
-		struct identity *identity = new_identity(source, NULL);
+		struct identity *identity = new_identity(phase, NULL);
 
 		add_settings(arena, identity, job, 0);
 		series->identity = identity;
 	}
 }
 
-void add_phase_jobs(const struct phase_source *source, const struct fio_run *run,
-		    struct json_object *side, bool apart)
+void add_phase_jobs(const struct stored_phase *phase, bool apart)
 {
-	struct fio_jobs jobs = group_jobs(source->scratch, run, NULL);
+	struct fio_jobs jobs = group_jobs(phase->scratch, &phase->run, NULL);
 
-	if (!source->series->identity) {
-		struct identity *identity = new_identity(source, side);
+	if (!phase->series->identity) {
+		struct identity *identity = new_identity(phase, phase->sides[0]);
 
 		for (size_t i = 0; i < jobs.count; i++)
-			add_settings(&source->reader->data->arena, identity, &jobs.items[i], i);
-		source->series->identity = identity;
+			add_settings(&phase->reader->data->arena, identity, &jobs.items[i], i);
+		phase->series->identity = identity;
 	}
 	if (jobs.count < 2 || (!apart && are_alike(&jobs)))
 		return;
 	for (size_t i = 0; i < jobs.count; i++)
 		if (jobs.items[i].count)
-			add_part(source, run, &jobs.items[i]);
+			add_part(phase, &jobs.items[i]);
 }
 
 void order_phase_parts(struct reader *reader)

@@ -144,6 +144,7 @@ static void read_input(struct reader *reader, struct input *input)
 		read_result_folder(reader, input->path);
 	else
 		read_plain_folder(reader, input->path);
+	input->label_place = reader->label;
 	input->label = reader->data->axes[AXIS_LABEL].values[reader->label];
 	input->path = clean_text(&reader->data->arena, input->path);
 	arena_free(&scratch);

@@ -87,6 +87,6 @@ void read_result_folder(struct reader *reader, const char *path);
 void order_phase_parts(struct reader *reader);
 void warn_of_differences(struct dataset *data);
 /* Are the samples of two result folders repeats of each other, as far as they have like cells? */
-bool manifests_agree(struct json_object *one, struct json_object *other);
+bool folders_agree(const struct input *one, const struct input *other);
 
 #endif

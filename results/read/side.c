@@ -3,11 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "results/normalize/combine.h"
 #include "results/normalize/options.h"
 #include "results/normalize/percentiles.h"
 #include "results/read/curve.h"
 #include "results/read/file.h"
-#include "results/read/formats.h"
+#include "results/read/upgrade.h"
 
 enum {
 	MAX_SEEK_POINTS = 2000,
@@ -35,29 +36,16 @@ static void keep_seek_points(struct arena *arena, struct series *series, struct 
 
 static void keep_notes(struct dataset *data, struct series *series, struct json_object *side)
 {
-	static const struct {
-		const char *key;
-		enum metric_id first, last;
-	} notes[] = {
-		{ "device_note", METRIC_WRITES, METRIC_AMPLIFICATION },
-		{ "device.flushes_note", METRIC_FLUSHES, METRIC_FLUSHES },
-		{ "requests_note", METRIC_SYNC_WRITES, METRIC_METADATA_WRITES },
-		{ "seeks_note", METRIC_SEEKS, METRIC_MEAN_SEEK_DISTANCE },
-		{ "filesystem_note", METRIC_JOURNAL_COMMITS, METRIC_TRANSACTION_COMMITS },
-		{ "space.reclaim_note", METRIC_RECLAIM, METRIC_RECLAIM },
-		{ "space_note", METRIC_RECLAIM, METRIC_SPACE_PER_BYTE },
-	};
-	const char *reclaim = string_at(side, "space.reclaim_note");
+	const char *reclaim = string_at(side, "space.reclaim_reason");
 	const char *settle = string_at(side, "settle"), *stopped_by = string_at(side, "stopped_by");
 
-	for (size_t i = 0; i < COUNT_OF(notes); i++)
-		for (enum metric_id id = notes[i].first; id <= notes[i].last; id++)
-			if (!data->unmeasured[id])
-				data->unmeasured[id] =
-					text_at(&data->arena, side, notes[i].key, NULL);
-	if (reclaim && !series->reclaim_at_unmount && strstr(reclaim, "came back only")) {
+	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
+		if (!data->unmeasured[id] && side_note(side, id))
+			data->unmeasured[id] = clean_text(&data->arena, side_note(side, id));
+	if (reclaim && !series->reclaim_at_unmount && !strcmp(reclaim, "only_in_settle")) {
 		series->reclaim_at_unmount = true;
-		data->unmeasured[METRIC_RECLAIM] = clean_text(&data->arena, reclaim);
+		data->unmeasured[METRIC_RECLAIM] =
+			text_at(&data->arena, side, "space.reclaim_note", NULL);
 	}
 	if (settle && strcmp(settle, "none") != 0)
 		series->settle = strcmp(settle, "umount") != 0 ? "syncfs" : "umount";
@@ -183,8 +171,7 @@ static bool is_of_run(struct json_object *side, const struct fio_run *run,
 	double age_ms = run->timestamp_ms - number_at(side, "start_ns") / 1e6;
 	const char *job = string_at(side, "job");
 
-	return reads_format(side, NEWEST_SIDE_FORMAT) && job && !strcmp(job, record->job) &&
-	       age_ms >= 0 && age_ms <= run->elapsed_s * 1000;
+	return job && !strcmp(job, record->job) && age_ms >= 0 && age_ms <= run->elapsed_s * 1000;
 }
 
 /* PATH for one job, and PATH.HOST.N for each of several. */
@@ -221,7 +208,8 @@ void read_side_shapes(const struct companions *files, struct series *series,
 	if (name && !record->host)
 		list_side_files(files, name, &paths);
 	for (size_t i = 0; i < paths.count; i++) {
-		struct json_object *side = load_object(files->scratch, paths.items[i], &error);
+		struct json_object *side =
+			load_side_file(NULL, files->scratch, paths.items[i], &error);
 
 		if (!is_of_run(side, files->run, record)) {
 			json_object_put(side);

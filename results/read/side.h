@@ -1,4 +1,4 @@
-/* Side files, apart from the figures that are compared: see combine_sides(). */
+/* Side files, apart from the figures that are compared: see combine_jobs(). */
 #ifndef RESULTS_READ_SIDE_H
 #define RESULTS_READ_SIDE_H
 

@@ -70,7 +70,7 @@ Test(folders, the_crash_outcome_stands_beside_the_speed)
 	assert_contains(report(0, "r").out, "ext4 defaults was inconsistent after 1 of 2 crashes");
 }
 
-Test(folders, no_phase_of_a_failed_sample_counts)
+Test(folders, no_phase_counts_in_a_sample_that_does_not_say_where_it_failed)
 {
 	edit_json("r/samples/c002-r01/sample.json",
 		  ".status = \"failed\" | .reason = \"disk full\"");
@@ -146,17 +146,30 @@ Test(folders, a_newer_format_is_refused_by_name)
 	assert_refused("r", "r/manifest.json: format 2 is newer");
 }
 
-Test(folders, damage_is_refused_with_the_file)
+Test(folders, a_damaged_sample_is_left_out_by_name)
 {
-	sh_ok("cp -r r a && cp -r r b && cp -r r c && rm " SIDE
-	      " && truncate -s 99 a/manifest.json");
-	edit_json("b/samples/c001-r01/sample.json", ".cell = \"c9\"");
-	edit_json("c/samples/c001-r01/sample.json",
-		  ".phases[0].fio_output = \"../../manifest.json\"");
-	assert_refused("r", "1-extract.stats.json: No such file");
+	static const char *const cases[][2] = {
+		{ "rm 1-extract.stats.json", "1-extract.stats.json: No such file" },
+		{ "truncate -s 99 2-delete.json", "2-delete.json: the JSON that starts on line 1" },
+		{ ": >sample.json", "sample.json: not a JSON object" },
+		{ "sed -i s/c001/c9/ sample.json", "sample.json: it has no repeat, or a cell" },
+		{ "sed -i s,2-delete.json,../x, sample.json", "sample.json: it does not name" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		sh_ok("rm -rf d && cp -r r d && cd d/samples/c001-r01 && %s", cases[i][0]);
+		cr_expect_str_eq(query(1, "d", "[.cells[].n]"), "[1,1,2,2]");
+		assert_contains(
+			query(1, "d", ".warnings[] | select(test(\"d/samples/c001-r01/\"))"),
+			cases[i][1]);
+	}
+}
+
+Test(folders, damage_that_leaves_nothing_is_refused_with_the_file)
+{
+	sh_ok("cp -r r a && rm r/samples/*/1-extract.stats.json && truncate -s 99 a/manifest.json");
+	assert_refused("r", "c001-r01/1-extract.stats.json: No such file");
 	assert_refused("a", "a/manifest.json: the JSON that starts on line 1 is cut off");
-	assert_refused("b", "c001-r01/sample.json: it has no repeat, or a cell that is not in");
-	assert_refused("c", "names one elsewhere");
 }
 
 Test(folders, the_table_fits_each_width_and_120_columns_of_a_pipe)
@@ -170,16 +183,13 @@ Test(folders, the_table_fits_each_width_and_120_columns_of_a_pipe)
 Test(folders, differences_between_labels_are_named_in_words)
 {
 	static const char *const words[] = {
-		"in tree: 200 against 1,500 entries.",
-		"in sysctl: the default against vm.swappiness=1.",
-		"in sysfs: the default against queue/read_ahead_kb=64.",
-		"in precondition: the default against yes.",
-		"in mkfs options: the default against -b 4096.",
+		"in tree: 200 entries, fingerprint 7859c8e9b0c7c1b3 against 1,500 entries, fingerprint 1.",
+		"in the matrix: the default against sysctl = vm.swappiness=1 ; why | [fs  ext4] | MKFS=-b 4096"
+		" | sysfs = queue/read_ahead_kb=64 | setup = login password=*** | precondition=yes.",
 		"in mkfs version: mke2fs 1.46 against mke2fs 1.47.",
-		"in geometry: block_size 1024 against 4096.",
+		"in geometry: block_size=1024 against block_size=4096.",
 		"in mount options: relatime against noatime.",
 		"in fio options: the default against tree_data=none.",
-		"in setup: the default against login password=***",
 	};
 	const char *text;
 

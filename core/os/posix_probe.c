@@ -1,7 +1,10 @@
 /* Takes the place of core/probe/, which reads what only Linux has: every count is null. */
+#include <errno.h>
+
 #include "base/json.h"
 #include "base/note.h"
 #include "core/probe/probe.h"
+#include "core/probe/sync_calls.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -40,4 +43,16 @@ void probe_report(const struct probe *probe, struct json_object *side)
 
 void probe_free(UNUSED struct probe *probe)
 {
+}
+
+struct sync_calls *sync_calls_start(UNUSED sync_call_fn *book, UNUSED void *context,
+				    struct fault *note)
+{
+	fault_set(note, ENOTSUP, "tracing a command's calls needs Linux");
+	return NULL;
+}
+
+uint64_t sync_calls_stop(UNUSED struct sync_calls *calls, UNUSED struct fault *note)
+{
+	return 0;
 }

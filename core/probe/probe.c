@@ -1,10 +1,14 @@
 #include "core/probe/probe.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 #include "base/arena.h"
+#include "base/clock.h"
 #include "core/probe/findings.h"
 #include "core/probe/recorder.h"
 
@@ -25,6 +29,8 @@ static const char *const write_conditions[WRITE_KINDS] = {
 struct probe {
 	struct findings found;
 	struct tracepoint tracepoint;
+	size_t dev_at, sector_at, sectors_at, flags_at; /* in its records */
+	uint64_t start_ns;
 	struct event_set write_events[WRITE_KINDS];
 	struct event_set seek_events;
 	struct recorder *recorder;
@@ -39,6 +45,87 @@ static void pass_on(const struct fault *cause, struct fault *note)
 		*note = *cause;
 }
 
+/* A device number as the records hold it. */
+static uint32_t kernel_device_number(dev_t device)
+{
+	return major(device) << 20 | minor(device);
+}
+
+/* Records name the whole disk, so a partition is a range of its sectors. */
+static char *build_filter(const struct members *members, const char *condition)
+{
+	char *filter = NULL;
+	size_t size;
+	FILE *out = open_memstream(&filter, &size);
+
+	if (!out)
+		return NULL;
+	for (size_t i = 0; i < members->count; i++) {
+		const struct member_device *device = &members->devices[i];
+
+		fprintf(out, "%s(dev == %" PRIu32, i ? " || " : "(",
+			kernel_device_number(device->disk));
+		if (device->disk != device->number)
+			fprintf(out, " && sector >= %" PRIu64 " && sector < %" PRIu64,
+				device->first_sector, device->first_sector + device->sectors);
+		fputc(')', out);
+	}
+	fprintf(out, ") && nr_sector > 0 && (%s)", condition);
+	if (!fclose(out))
+		return filter;
+	free(filter);
+	return NULL;
+}
+
+/* Selects the requests to the filesystem that move at least one sector and meet `condition`. */
+static int open_events(struct probe *probe, struct event_set *set, const char *condition,
+		       enum event_mode mode, struct fault *fault)
+{
+	char *filter = must(build_filter(&probe->found.members, condition));
+	const int result = events_open(set, &probe->tracepoint, filter, mode, fault);
+
+	free(filter);
+	return result;
+}
+
+static int find_tracepoint(struct probe *probe, struct fault *fault)
+{
+	if (tracepoint_find(&probe->tracepoint, "block/block_rq_issue", fault))
+		return -1;
+	probe->dev_at = tracepoint_field(&probe->tracepoint, " dev;", sizeof(uint32_t));
+	probe->sector_at = tracepoint_field(&probe->tracepoint, " sector;", sizeof(uint64_t));
+	probe->sectors_at = tracepoint_field(&probe->tracepoint, " nr_sector;", sizeof(uint32_t));
+	probe->flags_at = tracepoint_field(&probe->tracepoint, " rwbs[", 2);
+	if (!probe->dev_at || !probe->sector_at || !probe->sectors_at || !probe->flags_at)
+		return fault_set(fault, ENOTSUP, "the block tracepoint has an unknown layout");
+	return 0;
+}
+
+static void take_request(void *context, const struct trace_record *record)
+{
+	struct probe *probe = context;
+	const struct members *members = &probe->found.members;
+	struct traced_request request = { .time_ns = record->time_ns - probe->start_ns,
+					  .write = record->fields[probe->flags_at] != 'R' };
+	uint64_t sector;
+	uint32_t disk;
+
+	memcpy(&disk, record->fields + probe->dev_at, sizeof(disk));
+	memcpy(&sector, record->fields + probe->sector_at, sizeof(sector));
+	memcpy(&request.sectors, record->fields + probe->sectors_at, sizeof(request.sectors));
+	for (; request.device < members->count; request.device++) {
+		const struct member_device *device = &members->devices[request.device];
+
+		if (disk == kernel_device_number(device->disk) &&
+		    sector - device->first_sector < device->sectors) {
+			request.sector += sector - device->first_sector;
+			seeks_add(&probe->found.seeks, &request);
+			return;
+		}
+		request.sector += device->sectors;
+	}
+}
+
 static int open_write_events(struct probe *probe, struct fault *fault)
 {
 	const struct members *members = &probe->found.members;
@@ -47,11 +134,11 @@ static int open_write_events(struct probe *probe, struct fault *fault)
 		if (!members->devices[i].has_request_queue)
 			return fault_set(fault, ENOTSUP, "%s has no request queue to trace",
 					 members->devices[i].name);
-	if (tracepoint_find(&probe->tracepoint, fault))
+	if (find_tracepoint(probe, fault))
 		return -1;
 	for (int kind = 0; kind < WRITE_KINDS; kind++)
-		if (events_open(&probe->write_events[kind], &probe->tracepoint, members,
-				write_conditions[kind], EVENTS_COUNT, fault))
+		if (open_events(probe, &probe->write_events[kind], write_conditions[kind],
+				EVENTS_COUNT, fault))
 			return -1;
 	return 0;
 }
@@ -73,8 +160,8 @@ struct probe *probe_new(const char *folder, enum trace_level level)
 	if (found->requests_note.code || open_write_events(probe, &found->requests_note))
 		pass_on(&found->requests_note, &found->seeks_note);
 	if (!found->seeks_note.code)
-		events_open(&probe->seek_events, &probe->tracepoint, &found->members,
-			    IS_READ_OR_WRITE, EVENTS_RECORD, &found->seeks_note);
+		open_events(probe, &probe->seek_events, IS_READ_OR_WRITE, EVENTS_RECORD,
+			    &found->seeks_note);
 	return probe;
 }
 
@@ -87,9 +174,9 @@ void probe_start(struct probe *probe)
 	probe->measured = false;
 	if (!found->seeks_note.code) {
 		memset(&found->seeks, 0, sizeof(found->seeks));
-		probe->recorder =
-			recorder_start(&probe->seek_events, &probe->tracepoint, &found->members,
-				       &found->seeks, &found->seeks_note);
+		probe->start_ns = now_ns();
+		probe->recorder = recorder_start(&probe->seek_events, take_request, probe,
+						 &found->seeks_note);
 	}
 	probe->counts_commits = true;
 	commits_read(&found->members, &found->commits);
@@ -126,6 +213,7 @@ void probe_stop(struct probe *probe)
 	probe_before_unmount(probe);
 	recorder_finish(probe->recorder);
 	probe->recorder = NULL;
+	seeks_finish(&found->seeks);
 	/* An event's own count goes on while its ring is full. */
 	found->seeks_lost = issued - found->seeks.requests;
 	probe->running = false;

@@ -14,29 +14,37 @@
 #include <time.h>
 #include <unistd.h>
 
-#define RING_BYTES ((size_t)1 << 20) /* about 11,000 requests for each CPU */
+#define RING_BYTES ((size_t)1 << 20) /* about 10,000 requests for each CPU */
 #define DRAIN_EVERY_MS 20
-/* A request this young may yet be preceded by one that another CPU is still writing down. */
+/* A record this young may yet be preceded by one that another CPU is still writing down. */
 #define SETTLED_AFTER_NS 5000000
 
-struct perf_sample {
+/* The two kinds of record that matter, as perf_event_open(2) lays them out. */
+union perf_record {
 	struct perf_event_header header;
-	uint64_t time_ns;
-	uint32_t size;
-	char record[228];
+	struct {
+		struct perf_event_header header;
+		uint32_t process, thread;
+		uint64_t time_ns;
+		uint32_t size;
+		char fields[sizeof((struct trace_record){ 0 }.fields)];
+	} sample;
+	struct {
+		struct perf_event_header header;
+		uint32_t process, parent_process, thread, parent;
+		uint64_t time_ns;
+	} fork;
 };
 
 struct ring {
 	struct perf_event_mmap_page *control;
-	bool has_next;
-	struct perf_sample next;
+	bool has_next, was_full;
+	struct trace_record next;
 };
 
 struct recorder {
-	const struct tracepoint *tracepoint;
-	const struct members *members;
-	struct seeks *seeks;
-	uint64_t start_ns;
+	trace_record_fn *take;
+	void *context;
 	int stop_fd;
 	bool running;
 	pthread_t thread;
@@ -60,46 +68,41 @@ static void copy_out(const struct ring *ring, void *to, size_t size)
 	memcpy((char *)to + before_wrap, data, size - before_wrap);
 }
 
+static bool convert(const union perf_record *raw, struct trace_record *record)
+{
+	record->is_fork = raw->header.type == PERF_RECORD_FORK;
+	if (record->is_fork) {
+		record->time_ns = raw->fork.time_ns;
+		record->thread = raw->fork.thread;
+		record->parent = raw->fork.parent;
+	} else if (raw->header.type == PERF_RECORD_SAMPLE) {
+		record->time_ns = raw->sample.time_ns;
+		record->thread = raw->sample.thread;
+		memcpy(record->fields, raw->sample.fields, sizeof(record->fields));
+	}
+	return record->is_fork || raw->header.type == PERF_RECORD_SAMPLE;
+}
+
 static bool fetch_next(struct ring *ring)
 {
 	struct perf_event_mmap_page *control = ring->control;
-	struct perf_event_header header;
 
-	while (!ring->has_next &&
-	       control->data_tail != __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE)) {
-		copy_out(ring, &header, sizeof(header));
-		ring->has_next = header.type == PERF_RECORD_SAMPLE;
-		copy_out(ring, &ring->next,
-			 header.size < sizeof(ring->next) ? header.size : sizeof(ring->next));
-		__atomic_store_n(&control->data_tail, control->data_tail + header.size,
+	while (!ring->has_next) {
+		const uint64_t waiting =
+			__atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE) - control->data_tail;
+		union perf_record raw = { 0 };
+
+		if (!waiting)
+			break;
+		copy_out(ring, &raw, sizeof(raw.header));
+		copy_out(ring, &raw, raw.header.size < sizeof(raw) ? raw.header.size : sizeof(raw));
+		ring->was_full |=
+			waiting > RING_BYTES - sizeof(raw) || raw.header.type == PERF_RECORD_LOST;
+		ring->has_next = convert(&raw, &ring->next);
+		__atomic_store_n(&control->data_tail, control->data_tail + raw.header.size,
 				 __ATOMIC_RELEASE);
 	}
 	return ring->has_next;
-}
-
-static void deliver(const struct recorder *recorder, const struct perf_sample *sample)
-{
-	const struct tracepoint *layout = recorder->tracepoint;
-	const char *flags = sample->record + layout->flags_offset;
-	struct traced_request request = { .time_ns = sample->time_ns - recorder->start_ns };
-	uint64_t sector;
-	uint32_t disk;
-
-	memcpy(&disk, sample->record + layout->dev_offset, sizeof(disk));
-	memcpy(&sector, sample->record + layout->sector_offset, sizeof(sector));
-	memcpy(&request.sectors, sample->record + layout->sectors_offset, sizeof(request.sectors));
-	request.write = flags[0] != 'R';
-	for (; request.device < recorder->members->count; request.device++) {
-		const struct member_device *device = &recorder->members->devices[request.device];
-
-		if (disk == kernel_device_number(device->disk) &&
-		    sector - device->first_sector < device->sectors) {
-			request.sector += sector - device->first_sector;
-			seeks_add(recorder->seeks, &request);
-			return;
-		}
-		request.sector += device->sectors;
-	}
 }
 
 /* Each ring is in order already, so merging them needs no buffer. */
@@ -119,7 +122,7 @@ static void drain(struct recorder *recorder, uint64_t until_ns)
 				first = i;
 		if (active[first]->next.time_ns > until_ns)
 			return;
-		deliver(recorder, &active[first]->next);
+		recorder->take(recorder->context, &active[first]->next);
 		active[first]->has_next = false;
 		if (!fetch_next(active[first]))
 			active[first] = active[--count];
@@ -143,7 +146,7 @@ static int map_rings(struct recorder *recorder, const struct event_set *events, 
 				     events->fds[recorder->count], 0);
 
 		if (mapping == MAP_FAILED)
-			return fault_errno(fault, "cannot map the block tracepoint's buffer");
+			return fault_errno(fault, "cannot map the tracepoint's buffer");
 		recorder->rings[recorder->count].control = mapping;
 	}
 	return 0;
@@ -161,12 +164,11 @@ static int start_thread(struct recorder *recorder, struct fault *fault)
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	recorder->running = !error;
 	errno = error;
-	return error ? fault_errno(fault, "cannot start the thread that reads requests") : 0;
+	return error ? fault_errno(fault, "cannot start the thread that reads records") : 0;
 }
 
-struct recorder *recorder_start(const struct event_set *events, const struct tracepoint *tracepoint,
-				const struct members *members, struct seeks *seeks,
-				struct fault *fault)
+struct recorder *recorder_start(const struct event_set *events, trace_record_fn *take,
+				void *context, struct fault *fault)
 {
 	struct recorder *recorder =
 		calloc(1, sizeof(*recorder) + events->count * sizeof(struct ring));
@@ -175,34 +177,36 @@ struct recorder *recorder_start(const struct event_set *events, const struct tra
 		fault_set(fault, ENOMEM, "out of memory");
 		return NULL;
 	}
-	recorder->tracepoint = tracepoint;
-	recorder->members = members;
-	recorder->seeks = seeks;
-	recorder->start_ns = now_ns();
+	recorder->take = take;
+	recorder->context = context;
 	recorder->active = calloc(events->count, sizeof(void *));
 	recorder->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (!recorder->active || recorder->stop_fd < 0)
-		fault_errno(fault, "cannot prepare to read requests");
+		fault_errno(fault, "cannot prepare to read records");
 	else if (!map_rings(recorder, events, fault) && !start_thread(recorder, fault))
 		return recorder;
 	recorder_finish(recorder);
 	return NULL;
 }
 
-void recorder_finish(struct recorder *recorder)
+bool recorder_finish(struct recorder *recorder)
 {
+	bool is_whole = true;
+
 	if (!recorder)
-		return;
+		return true;
 	if (recorder->running) {
 		eventfd_write(recorder->stop_fd, 1);
 		pthread_join(recorder->thread, NULL);
 		drain(recorder, UINT64_MAX);
-		seeks_finish(recorder->seeks);
 	}
-	for (size_t i = 0; i < recorder->count; i++)
+	for (size_t i = 0; i < recorder->count; i++) {
+		is_whole &= !recorder->rings[i].was_full;
 		munmap(recorder->rings[i].control, mapping_size());
+	}
 	if (recorder->stop_fd >= 0)
 		close(recorder->stop_fd);
 	free(recorder->active);
 	free(recorder);
+	return is_whole;
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <linux/mount.h>
 #include <linux/perf_event.h>
@@ -12,13 +11,10 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "core/probe/sysfs.h"
-
-#define FORMAT_FILE "events/block/block_rq_issue/format"
+#include "base/files.h"
 
 /* A mount that is attached nowhere, and goes away with its descriptor. */
 static int open_private_tracefs(void)
@@ -33,18 +29,19 @@ static int open_private_tracefs(void)
 	return root;
 }
 
-static bool read_format(char *text, size_t size)
+static bool read_format(const char *name, char *text, size_t size)
 {
 	char path[PATH_MAX];
 	bool found;
 	int root;
 
-	if (read_small_file("/sys/kernel/tracing/" FORMAT_FILE, text, size))
+	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/%s/format", name);
+	if (read_small_file(path, text, size))
 		return true;
 	root = open_private_tracefs();
 	if (root < 0)
 		return false;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d/" FORMAT_FILE, root);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d/events/%s/format", root, name);
 	found = read_small_file(path, text, size);
 	close(root);
 	return found;
@@ -59,62 +56,23 @@ static size_t number_after(const char *format, const char *anchor, const char *k
 	return at ? strtoul(at + strlen(key), NULL, 10) : 0;
 }
 
-static size_t field_offset(const char *format, const char *field, size_t size)
+size_t tracepoint_field(const struct tracepoint *tracepoint, const char *field, size_t size)
 {
-	if (number_after(format, field, "size:") < size)
+	if (number_after(tracepoint->format, field, "size:") < size)
 		return 0;
-	return number_after(format, field, "offset:");
+	return number_after(tracepoint->format, field, "offset:");
 }
 
-int tracepoint_find(struct tracepoint *tracepoint, struct fault *fault)
+int tracepoint_find(struct tracepoint *tracepoint, const char *name, struct fault *fault)
 {
-	char format[4096];
-
-	if (!read_format(format, sizeof(format)))
-		return fault_errno(fault, "cannot reach the block tracepoint%s",
+	if (!read_format(name, tracepoint->format, sizeof(tracepoint->format))) {
+		if (geteuid())
+			errno = EACCES;
+		return fault_errno(fault, "cannot reach the tracepoint %s%s", name,
 				   geteuid() ? " without root" : " in tracefs");
-	*tracepoint = (struct tracepoint){
-		.id = number_after(format, "ID:", "ID:"),
-		.dev_offset = field_offset(format, " dev;", sizeof(uint32_t)),
-		.sector_offset = field_offset(format, " sector;", sizeof(uint64_t)),
-		.sectors_offset = field_offset(format, " nr_sector;", sizeof(uint32_t)),
-		.flags_offset = field_offset(format, " rwbs[", 2),
-	};
-	if (!tracepoint->id || !tracepoint->dev_offset || !tracepoint->sector_offset ||
-	    !tracepoint->sectors_offset || !tracepoint->flags_offset)
-		return fault_set(fault, ENOTSUP, "the block tracepoint has an unknown layout");
-	return 0;
-}
-
-uint32_t kernel_device_number(dev_t device)
-{
-	return major(device) << 20 | minor(device);
-}
-
-/* Records name the whole disk, so a partition is a range of its sectors. */
-static char *build_filter(const struct members *members, const char *condition)
-{
-	char *filter = NULL;
-	size_t size;
-	FILE *out = open_memstream(&filter, &size);
-
-	if (!out)
-		return NULL;
-	for (size_t i = 0; i < members->count; i++) {
-		const struct member_device *device = &members->devices[i];
-
-		fprintf(out, "%s(dev == %" PRIu32, i ? " || " : "(",
-			kernel_device_number(device->disk));
-		if (device->disk != device->number)
-			fprintf(out, " && sector >= %" PRIu64 " && sector < %" PRIu64,
-				device->first_sector, device->first_sector + device->sectors);
-		fputc(')', out);
 	}
-	fprintf(out, ") && nr_sector > 0 && (%s)", condition);
-	if (!fclose(out))
-		return filter;
-	free(filter);
-	return NULL;
+	tracepoint->id = number_after(tracepoint->format, "ID:", "ID:");
+	return tracepoint->id ? 0 : fault_set(fault, ENOTSUP, "the tracepoint %s has no ID", name);
 }
 
 /* On a big machine the events would use up the descriptors that the job counts on. */
@@ -139,39 +97,45 @@ static int open_on_each_cpu(struct event_set *set, long cpus, struct perf_event_
 		if (fd < 0 && errno == ENODEV) /* the CPU is offline */
 			continue;
 		if (fd < 0)
-			return fault_errno(fault, "cannot open the block tracepoint%s",
+			return fault_errno(fault, "cannot open the tracepoint%s",
 					   geteuid() ? " without root" : "");
 		set->fds[set->count++] = fd;
-		if (ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter))
-			return fault_errno(fault, "cannot filter the block tracepoint");
+		if (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter))
+			return fault_errno(fault, "cannot filter the tracepoint");
 	}
-	return set->count ? 0 : fault_set(fault, ENODEV, "no CPU offers the block tracepoint");
+	return set->count ? 0 : fault_set(fault, ENODEV, "no CPU offers the tracepoint");
 }
 
-int events_open(struct event_set *set, const struct tracepoint *tracepoint,
-		const struct members *members, const char *condition, enum event_mode mode,
-		struct fault *fault)
+int events_open(struct event_set *set, const struct tracepoint *tracepoint, const char *filter,
+		enum event_mode mode, struct fault *fault)
 {
 	struct perf_event_attr attributes = { .type = PERF_TYPE_TRACEPOINT,
 					      .size = sizeof(attributes),
 					      .config = tracepoint->id,
-					      .disabled = 1 };
+					      .disabled = 1,
+					      .task = mode == EVENTS_RECORD_WITH_FORKS };
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	char *filter = build_filter(members, condition);
-	int result;
 
-	if (mode == EVENTS_RECORD) {
+	if (mode != EVENTS_COUNT) {
 		attributes.sample_period = 1;
-		attributes.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
+		attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
 		attributes.use_clockid = 1;
 		attributes.clockid = CLOCK_MONOTONIC;
 	}
 	make_room_for_descriptors((size_t)cpus);
 	*set = (struct event_set){ .fds = calloc((size_t)cpus, sizeof(*set->fds)) };
-	result = filter && set->fds ? open_on_each_cpu(set, cpus, &attributes, filter, fault)
-				    : fault_set(fault, ENOMEM, "out of memory");
-	free(filter);
-	return result;
+	return set->fds ? open_on_each_cpu(set, cpus, &attributes, filter, fault)
+			: fault_set(fault, ENOMEM, "out of memory");
+}
+
+int events_share_rings(const struct event_set *set, const struct event_set *owner,
+		       struct fault *fault)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (i >= owner->count ||
+		    ioctl(set->fds[i], PERF_EVENT_IOC_SET_OUTPUT, owner->fds[i]))
+			return fault_errno(fault, "cannot share a tracepoint's buffer");
+	return 0;
 }
 
 int events_start(const struct event_set *set, struct fault *fault)
@@ -179,7 +143,7 @@ int events_start(const struct event_set *set, struct fault *fault)
 	for (size_t i = 0; i < set->count; i++)
 		if (ioctl(set->fds[i], PERF_EVENT_IOC_RESET, 0) ||
 		    ioctl(set->fds[i], PERF_EVENT_IOC_ENABLE, 0))
-			return fault_errno(fault, "cannot start the block tracepoint");
+			return fault_errno(fault, "cannot start the tracepoint");
 	return 0;
 }
 
@@ -191,7 +155,7 @@ int events_stop(const struct event_set *set, uint64_t *total, struct fault *faul
 
 		if (ioctl(set->fds[i], PERF_EVENT_IOC_DISABLE, 0) ||
 		    read(set->fds[i], &count, sizeof(count)) != sizeof(count))
-			return fault_errno(fault, "cannot read the block tracepoint's count");
+			return fault_errno(fault, "cannot read the tracepoint's count");
 		*total += count;
 	}
 	return 0;

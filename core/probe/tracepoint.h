@@ -1,19 +1,18 @@
 /*
- * The block:block_rq_issue tracepoint, through perf_event_open(2). All state hangs on descriptors,
- * so none outlives the process.
+ * The kernel's tracepoints, through perf_event_open(2). All state hangs on descriptors, so none
+ * outlives the process.
  */
 #ifndef CORE_PROBE_TRACEPOINT_H
 #define CORE_PROBE_TRACEPOINT_H
 
-#include "core/probe/members.h"
+#include <stddef.h>
+#include <stdint.h>
 
-/* Where the running kernel puts each field in a record. */
+#include "base/fault.h"
+
 struct tracepoint {
 	uint64_t id;
-	size_t dev_offset;
-	size_t sector_offset;
-	size_t sectors_offset;
-	size_t flags_offset;
+	char format[4096]; /* the kernel's description of its records */
 };
 
 /* One event for each online CPU. */
@@ -24,25 +23,27 @@ struct event_set {
 
 enum event_mode {
 	EVENTS_COUNT,
-	EVENTS_RECORD /* a CLOCK_MONOTONIC time and the raw record, into a ring */
+	EVENTS_RECORD, /* into a ring, for recorder.h */
+	EVENTS_RECORD_WITH_FORKS
 };
 
-/* Each function returns 0 or -1. */
-int tracepoint_find(struct tracepoint *tracepoint, struct fault *fault);
+/* Where a field such as " dev;" is in a record; 0 if it is missing or smaller than `size`. */
+size_t tracepoint_field(const struct tracepoint *tracepoint, const char *field, size_t size);
 
+/* Each of these returns 0 or -1. The name is a path such as "block/block_rq_issue". */
+int tracepoint_find(struct tracepoint *tracepoint, const char *name, struct fault *fault);
 /*
- * Selects the requests to `volume` that move at least one sector and meet `condition`, which is in
- * the kernel's filter language. The set starts disabled; close it even after a failure.
+ * `filter` is in the kernel's filter language, or NULL. The set starts disabled; close it even
+ * after a failure.
  */
-int events_open(struct event_set *set, const struct tracepoint *tracepoint,
-		const struct members *members, const char *condition, enum event_mode mode,
-		struct fault *fault);
+int events_open(struct event_set *set, const struct tracepoint *tracepoint, const char *filter,
+		enum event_mode mode, struct fault *fault);
+/* Sends the records of `set` to the rings of `owner`, which must be mapped. */
+int events_share_rings(const struct event_set *set, const struct event_set *owner,
+		       struct fault *fault);
 /* Counts from zero. */
 int events_start(const struct event_set *set, struct fault *fault);
 int events_stop(const struct event_set *set, uint64_t *total, struct fault *fault);
 void events_close(struct event_set *set);
-
-/* A device number as the records hold it. */
-uint32_t kernel_device_number(dev_t device);
 
 #endif

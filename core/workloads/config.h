@@ -13,13 +13,13 @@ struct workload;
 /* The tree_ options that several workloads use. Texts are borrowed, and NULL where not set. */
 struct tree_options {
 	const char *name, *host, *source, *from, *preserve, *stats, *times, *command, *prepare;
-	const char *script, *prepare_script, *env, *output, *done;
+	const char *script, *prepare_script, *env, *output, *done, *start_folder;
 	const char *setup_to, *setup_from;
 	unsigned data;	 /* enum tree_data */
 	unsigned fsync;	 /* enum fsync_policy */
 	unsigned settle; /* enum settle */
 	unsigned trace;	 /* enum trace_level */
-	unsigned decode_inline, scatter, shared;
+	unsigned decode_inline, scatter, shared, time_syncs;
 	uint64_t reclaim_seconds, files, files_per_folder, seed;
 	struct range file_size;
 };

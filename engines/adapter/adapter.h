@@ -29,6 +29,11 @@ char *find_directory(const struct thread_data *td, unsigned job_index);
 void refuse_stock_options(struct thread_data *td, const struct config *config,
 			  struct buffer *reasons);
 
+/* Before fio reads its clock; from setup(); and from init(). */
+void skip_clock_test(void);
+void release_job_early(struct thread_data *td, unsigned jobs);
+void await_start(struct thread_data *td);
+
 int engine_setup(struct thread_data *td);
 /* Reads the config, and says all that is wrong with the options in one message. */
 bool is_refused(struct thread_data *td, struct config *config);

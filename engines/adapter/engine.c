@@ -71,7 +71,7 @@ static bool should_stop(void *context)
 	return td->terminate && !is_steady(td);
 }
 
-static int configure(struct thread_data *td, struct engine *engine)
+static void configure(struct thread_data *td, struct engine *engine)
 {
 	struct job *job = &engine->job;
 
@@ -87,7 +87,6 @@ static int configure(struct thread_data *td, struct engine *engine)
 	/* A forked job leaves fio's session, and would go on after fio is killed. */
 	if (!td->o.use_thread && os_die_with_parent())
 		fault_errno(&job->fault, "cannot tie the job to fio");
-	return job->fault.code;
 }
 
 /* A failure is reported from prep(): one from here would not stop later jobs. */
@@ -108,7 +107,9 @@ static int init(struct thread_data *td)
 	engine->job.team = team;
 	engine->job.on_server = is_backend;
 	engine->job.task.interruption = (struct interruption){ should_stop, td };
-	if (!configure(td, engine))
+	configure(td, engine);
+	await_start(td);
+	if (!engine->job.fault.code)
 		run_hook(engine->prerun, td->o.name, "prerun", &engine->job.fault);
 	job_open(&engine->job);
 	return 0;

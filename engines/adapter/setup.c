@@ -123,5 +123,6 @@ int engine_setup(struct thread_data *td)
 	td->io_ops_data = team;
 	pose_as_endless_file(td, direction_for(&config));
 	steady_state_watch(td, false);
+	release_job_early(td, team->jobs);
 	return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "engines/job/side_file.h"
 
@@ -40,7 +41,8 @@ int entries_ramp(struct job *job)
 			more = next_pass(job);
 		pace_advance(&job->pace);
 		if (config->entries_per_second && !is_over)
-			pace_wait(&job->pace, from_ns + config->ramp_ns, &task->interruption);
+			wait_until(MIN(pace_due_ns(&job->pace), from_ns + config->ramp_ns),
+				   &task->interruption);
 	}
 	job->ramp_ns = now_ns() - from_ns;
 	job->has_looked_ahead = more > 0;

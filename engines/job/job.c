@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/os/os.h"
 #include "engines/job/entries.h"
+#include "engines/job/hosts.h"
 #include "engines/job/side_file.h"
 
 static int meet(struct job *job, enum meeting meeting)
@@ -113,6 +115,35 @@ static int sync_and_start_probe(struct job *job)
 	return 0;
 }
 
+static void trace_sync_calls(struct job *job)
+{
+	if (!job->workload->opaque)
+		return;
+	if (job->config.tree.time_syncs || job->config.tree.trace)
+		job->sync_calls = sync_calls_start(job->calls.after_fsync, job->calls.context,
+						   &job->sync_calls_note);
+	else
+		fault_set(&job->sync_calls_note, ECANCELED, "not traced: set tree_time_syncs=1");
+}
+
+static int prepare(struct job *job)
+{
+	uint64_t agreed_start_ns = 0;
+
+	if (job->fault.code || choose_names(job) || hosts_announce(job) || side_file_open(job) ||
+	    open_directory(job) || open_task(job) || meet(job, MEET_ALL_OPEN) || ramp(job))
+		return -1;
+	entries_reset(job);
+	trace_sync_calls(job);
+	if (hosts_agree_on_start(job, &agreed_start_ns) ||
+	    (is_settler(job) && sync_and_start_probe(job)))
+		return -1;
+	if (!wait_until(agreed_start_ns, &job->task.interruption))
+		return fault_set(&job->fault, EINTR,
+				 "interrupted while waiting for the other hosts");
+	return meet(job, MEET_START);
+}
+
 void job_open(struct job *job)
 {
 	job->reports = job->config.tree.stats || job->on_server;
@@ -124,14 +155,10 @@ void job_open(struct job *job)
 	job->task.calls = job->reports || job->config.tree.fsync ? &job->calls : NULL;
 	job->task.directory = job->side_file = -1;
 	job->task.command.output_file = job->task.command.done_file = -1;
-	if (job->fault.code || choose_names(job) || side_file_open(job) || open_directory(job) ||
-	    open_task(job) || meet(job, MEET_ALL_OPEN) || ramp(job)) {
+	if (prepare(job)) {
 		job->step = JOB_FAILED;
-		return;
+		hosts_announce_failure(job);
 	}
-	entries_reset(job);
-	if ((is_settler(job) && sync_and_start_probe(job)) || meet(job, MEET_START))
-		job->step = JOB_FAILED;
 }
 
 static void read_cpu(struct job *job, struct cpu_time *cpu)
@@ -200,6 +227,8 @@ static enum job_step end_work(struct job *job)
 
 static void before_entry(struct job *job)
 {
+	const uint64_t deadline_ns = job->task.deadline_ns ? job->task.deadline_ns : UINT64_MAX;
+
 	if (!job->start_ns) {
 		start_clock(job);
 		return;
@@ -207,7 +236,7 @@ static void before_entry(struct job *job)
 	if (job->task.source)
 		source_stage(job->task.source);
 	if (job->config.entries_per_second &&
-	    !pace_wait(&job->pace, job->task.deadline_ns, &job->task.interruption))
+	    !wait_until(MIN(pace_due_ns(&job->pace), deadline_ns), &job->task.interruption))
 		fault_set(&job->fault, EINTR, "interrupted while waiting for rate_iops");
 	entries_have_ended(job);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "core/probe/probe.h"
+#include "core/probe/sync_calls.h"
 #include "core/side/settle.h"
 #include "engines/job/operations.h"
 #include "engines/job/pace.h"
@@ -48,6 +49,9 @@ struct job {
 	enum job_step step;
 	bool has_looked_ahead;
 	struct probe *probe;
+	struct sync_calls *sync_calls; /* of a command */
+	struct fault sync_calls_note;
+	uint64_t sync_busy_ns;
 	struct space space;
 	struct settling settling;
 

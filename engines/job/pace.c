@@ -30,10 +30,8 @@ void pace_advance(struct pace *pace)
 		pace->turns++;
 }
 
-bool pace_wait(const struct pace *pace, uint64_t limit_ns, const struct interruption *interruption)
+bool wait_until(uint64_t until_ns, const struct interruption *interruption)
 {
-	const uint64_t until_ns = MIN(pace_due_ns(pace), limit_ns ? limit_ns : UINT64_MAX);
-
 	for (uint64_t now; (now = now_ns()) < until_ns;) {
 		struct timespec pause = { 0 };
 

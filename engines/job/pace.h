@@ -17,8 +17,7 @@ struct pace {
 void pace_start(struct pace *pace, const struct config *config, uint64_t start_ns);
 uint64_t pace_due_ns(const struct pace *pace);
 void pace_advance(struct pace *pace);
-/* Waits until the next entry is due, but not past `limit_ns` unless that is 0. False if
- * interrupted. */
-bool pace_wait(const struct pace *pace, uint64_t limit_ns, const struct interruption *interruption);
+/* Waits until now_ns() reaches that time. False if interrupted. */
+bool wait_until(uint64_t until_ns, const struct interruption *interruption);
 
 #endif

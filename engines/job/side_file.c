@@ -201,6 +201,11 @@ static void fill_lines(struct json_object *lines, const struct job *job)
 
 static void add_command(struct json_object *side, const struct job *job)
 {
+	note_put(side, "fsync", note_of_fault(&job->sync_calls_note));
+	if (!job->sync_calls_note.code) {
+		json_put(side, "fsync", latency_json(&job->fsyncs));
+		json_put_number(member(side, "fsync"), "busy_ns", job->sync_busy_ns);
+	}
 	if (!job->task.command.lines)
 		return;
 	add_object(side, "lines", true, job, fill_lines);
@@ -254,6 +259,9 @@ char *side_file_write(struct job *job)
 
 	if (job->probe)
 		probe_stop(job->probe);
+	if (job->sync_calls)
+		job->sync_busy_ns = sync_calls_stop(job->sync_calls, &job->sync_calls_note);
+	job->sync_calls = NULL;
 	if (job->workload->save && job->task.state)
 		job->workload->save(&job->task);
 	if (job->times && fflush(job->times))

@@ -21,6 +21,8 @@ int summary_of_figures(const struct job *job, struct buffer *text)
 		    unit, (double)job->work_ns / 1e9, (double)(job->total_ns - job->work_ns) / 1e9,
 		    job->stopped_by ? ", stopped by " : "", job->stopped_by ? job->stopped_by : ""))
 		return -1;
+	if (job->sync_calls_note.code)
+		return 0;
 	if (job->task.operation ? operations_describe(&job->operations, text)
 				: latency_describe(&job->fsyncs, "fsync", text))
 		return -1;
@@ -56,7 +58,8 @@ int summary_of_warnings(const struct job *job, struct buffer *text)
 	if (job->settled_by == job->config.job_index && job->task.not_kept &&
 	    say_not_kept(job, text))
 		return -1;
-	if (add_line(job, job->settling.note.text, text) || add_line(job, lines_doubt(job).text, text))
+	if (add_line(job, job->settling.note.text, text) ||
+	    add_line(job, lines_doubt(job).text, text))
 		return -1;
 	if (job->task.command.is_cut_short && !job->task.command.lines)
 		return add_line(job, "runtime ended the command before it was done", text);

@@ -125,3 +125,30 @@ Test(command, the_lines_of_a_killed_job_are_removed)
 	run_engine("command", "--tree_command=true");
 	sh_ok("test -s path && " NO_LITTER);
 }
+
+LinuxTest(command, its_own_fsync_calls_are_timed_and_no_others)
+{
+	struct json_object *side;
+
+	mount_image("t", "mkfs.ext4 -q", "64M", "");
+	/* The two jobs make 3 and 6 calls at once, in children and in a PID namespace. */
+	write_file("script",
+		   "for i in 1 2 3; do dd if=/dev/zero of=$i count=9 conv=fsync & done; wait\n"
+		   "case $PWD in *1) sync -d 1 2; unshare -pf sync -f .; esac");
+	sh_ok("unshare -pf " FIO_JOB " --numjobs=2 --tree_host=h --tree_time_syncs=1 "
+	      "--tree_command='. ../../script'" SIDE,
+	      "command");
+	cr_assert_eq(json_int(read_json("side.json.h.0"), "/fsync/count"), 3);
+	side = read_json("side.json.h.1");
+	cr_assert_eq(json_int(side, "/fsync/count"), 6);
+	cr_assert_geq(json_int(side, "/fsync/busy_ns"), json_int(side, "/fsync/max_ns"));
+	cr_assert_leq(json_int(side, "/fsync/busy_ns"), json_int(side, "/fsync/total_ns"));
+	cr_assert_leq(json_int(side, "/fsync/busy_ns"), json_int(side, "/work_ns"));
+}
+
+LinuxTest(command, without_root_its_fsync_calls_are_null_with_the_reason)
+{
+	drop_root();
+	run_engine("command", "--tree_time_syncs=1 --tree_command=true" SIDE);
+	cr_assert_str_eq(sh_ok("jq -r '.fsync, .fsync_reason' side.json"), "null\nno_permission");
+}

@@ -52,3 +52,27 @@ Test(several_jobs, a_list_of_directories_spreads_the_jobs_and_each_filesystem_se
 	cr_assert_eq(job_figure(run_engine("delete", options), "total_ios"), 4 * 10);
 	assert_engine_fails("spool", "--directory=a:a/d --numjobs=2 --tree_shared=1", "one folder");
 }
+
+#define HOST_JOB(host)                   \
+	"(" FIO_JOB " --tree_host=" host \
+	" --tree_start_folder=start --tree_stats=side --tree_command=true "
+
+/* Nothing here depends on speed: a host can be late, but never early. */
+Test(several_jobs, a_host_waits_until_the_others_are_ready)
+{
+	sh_ok("mkdir t start; touch start/a start/b; " HOST_JOB("a") ") & " HOST_JOB(
+		      "b") "--tree_prepare_script='sleep 1' ) && wait $!",
+	      "command", "command");
+	cr_assert_geq(json_int(read_json("side.a.0"), "/start_ns"),
+		      sh_number("sed 's/^0*//' start/b") - 1000000);
+}
+
+Test(several_jobs, a_host_that_fails_ends_the_wait_of_the_others)
+{
+	struct outcome run = sh("mkdir t start; touch start/a start/b; " HOST_JOB(
+					"b") "--tree_prepare_script=false ) & " HOST_JOB("a") ")",
+				"command", "command");
+
+	cr_assert_neq(run.status, 0);
+	assert_contains(run.err, "the job of b failed");
+}

@@ -72,6 +72,7 @@ predict() {
 			rate = name == "ssd" && writes ? write_rate_bytes_per_s : rate_bytes_per_s
 			ns = 1e9 * bytes / rate
 			if (name == "ssd") {
+				if (rw == "randwrite") ns = 1e9 * bytes / random_write_rate_bytes_per_s
 				latency = writes ? write_latency_ns : read_latency_ns
 				print min(1e9 / ns, 1e9 * min(depth, parallel) / (latency + ns))
 				exit

@@ -2,11 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <linux/mount.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +12,7 @@
 #include "plugins/matrix/crash/crash.h"
 #include "plugins/matrix/crash/kinds.h"
 #include "plugins/matrix/device/exclusive.h"
+#include "plugins/matrix/drive/detached.h"
 
 #define EXT_FEATURES_OFFSET (1024 + 0x5c) /* s_feature_compat of the superblock */
 #define EXT_HAS_JOURNAL 0x4
@@ -115,32 +114,22 @@ static int inspect(const struct crash_kind *kind, const char *device, struct cra
 	return state;
 }
 
-static bool configure(int context, const struct crash_volume *volume)
-{
-	char *rest = copy_options(volume), *value;
-	bool fine =
-		!syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "source", volume->device, 0);
-	int row;
-
-	while (fine && (row = next_device_option(&rest, &value)) >= 0)
-		fine = !syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, device_options[row].key,
-				value, 0);
-	return fine;
-}
-
-/* The kernel replays the log as it loads a filesystem, which needs no mount point. */
+/* The kernel replays the log as it loads a filesystem. */
 static int replay_log(const struct crash_volume *volume, struct fault *fault)
 {
-	const int context = (int)syscall(SYS_fsopen, volume->type, FSOPEN_CLOEXEC);
-	int status = context < 0 || !configure(context, volume) ? -1 : 0;
+	char *rest = copy_options(volume), *value;
+	struct words options = { 0 };
+	int row, root;
 
-	if (!status && syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		status = errno == EBUSY || errno == ENOMEM || errno == EPERM ? -1 : UNUSABLE;
-	if (status)
-		fault_errno(fault, "cannot replay the log of %s", volume->device);
-	if (context >= 0)
-		close(context);
-	return status;
+	words_add(&options, pool_printf("source=%s", volume->device));
+	while ((row = next_device_option(&rest, &value)) >= 0)
+		words_add(&options, pool_printf("%s=%s", device_options[row].key, value));
+	root = mount_detached(volume->type, &options);
+	if (root >= 0)
+		return close(root) ? fault_errno(fault, "cannot unmount %s", volume->device) : 0;
+	fault_errno(fault, "cannot replay the log of %s", volume->device);
+	return errno == EBUSY || errno == ENOMEM || errno == EPERM || errno == ENODEV ? -1
+										      : UNUSABLE;
 }
 
 static void check(const struct crash_kind *kind, const struct crash_volume *volume,

@@ -2,22 +2,24 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/mount.h>
+#include <math.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "plugins/matrix/drive/detached.h"
 #include "plugins/matrix/drive/server.h"
 
 #define TRIAL_READS 15
+#define LEAST_PATIENCE_SECONDS 2
+#define MOST_PATIENCE_SECONDS 3600
 
 static int open_fuse(struct fault *fault)
 {
@@ -39,34 +41,19 @@ const char *drive_obstacle(void)
 	return NULL;
 }
 
-/* glibc wraps these calls only from 2.36 on. */
-static int mount_nowhere(int fuse, struct fault *fault)
+static int mount_fuse(int fuse, struct fault *fault)
 {
-	const char *const options[][2] = {
-		{ "source", "fiotree" },
-		{ "fd", pool_printf("%d", fuse) },
-		{ "rootmode", pool_printf("%o", S_IFREG) },
-		{ "user_id", pool_printf("%u", geteuid()) },
-		{ "group_id", pool_printf("%u", getegid()) },
-	};
-	const int context = (int)syscall(SYS_fsopen, "fuse", FSOPEN_CLOEXEC);
-	int status = context < 0 ? -1 : 0, root = -1;
+	const struct words options = words_split(
+		pool_printf("source=fiotree fd=%d rootmode=%o user_id=%u group_id=%u allow_other",
+			    fuse, S_IFREG, geteuid(), getegid()),
+		" ");
+	const int root = mount_detached("fuse", &options);
 
-	for (size_t i = 0; i < COUNT_OF(options) && !status; i++)
-		status = (int)syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, options[i][0],
-				      options[i][1], 0);
-	if (!status && !syscall(SYS_fsconfig, context, FSCONFIG_SET_FLAG, "allow_other", NULL, 0) &&
-	    !syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		root = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
-	if (root < 0)
-		fault_errno(fault, "a modelled drive needs FUSE: cannot mount it");
-	if (context >= 0)
-		close(context);
-	return root;
+	return root < 0 ? fault_errno(fault, "a modelled drive needs FUSE: cannot mount it") : root;
 }
 
 static int fork_server(struct drive *drive, const struct drive_parameters *parameters,
-		       const struct server_files *files, struct fault *fault)
+		       const struct server_files *files, double timeout, struct fault *fault)
 {
 	const int parent = getpid();
 	struct stat image;
@@ -77,6 +64,8 @@ static int fork_server(struct drive *drive, const struct drive_parameters *param
 			  MAP_SHARED | MAP_ANONYMOUS, -1, 0)) == MAP_FAILED)
 		return fault_errno(fault, "cannot start the modelled drive");
 	drive->meter = meter;
+	timeout = timeout > 0 ? fmin(timeout, MOST_PATIENCE_SECONDS) : MOST_PATIENCE_SECONDS;
+	drive->meter->patience_ns = (uint64_t)(fmax(timeout, LEAST_PATIENCE_SECONDS) * 1e9);
 	drive->server = fork();
 	if (drive->server < 0)
 		return fault_errno(fault, "cannot start the modelled drive");
@@ -84,6 +73,18 @@ static int fork_server(struct drive *drive, const struct drive_parameters *param
 		server_run(files, parameters, (uint64_t)image.st_size, parent, meter);
 		_exit(0);
 	}
+	return 0;
+}
+
+static int drive_failure(const struct drive *drive, struct fault *fault)
+{
+	const struct meter *meter = drive->meter;
+
+	if (meter && meter->fault.code)
+		return fault_set(fault, meter->fault.code, "%s", meter->fault.text);
+	if (meter && meter->alive_ns && meter->alive_ns + meter->patience_ns <= now_ns())
+		return fault_set(fault, ETIMEDOUT, "the modelled drive timed out after %g s",
+				 (double)meter->patience_ns / 1e9);
 	return 0;
 }
 
@@ -95,20 +96,20 @@ static int open_served_file(struct drive *drive, int root, struct fault *fault)
 	/* The stat tells the kernel the file's size. */
 	if (drive->file >= 0 && !fstat(drive->file, &status))
 		return 0;
-	if (!drive->meter->fault.code)
-		return fault_errno(fault, "cannot open the modelled drive");
-	return 1;
+	if (drive_failure(drive, fault))
+		return drive->meter->fault.code ? 1 : -1;
+	return fault_errno(fault, "cannot open the modelled drive");
 }
 
 int drive_start(struct drive *drive, const struct drive_parameters *parameters, int image, int log,
-		struct fault *fault)
+		double timeout, struct fault *fault)
 {
 	const struct server_files files = { open_fuse(fault), image, log };
-	const int root = files.fuse < 0 ? -1 : mount_nowhere(files.fuse, fault);
+	const int root = files.fuse < 0 ? -1 : mount_fuse(files.fuse, fault);
 	int status;
 
 	*drive = (struct drive){ .file = -1 };
-	status = root < 0 ? 1 : fork_server(drive, parameters, &files, fault);
+	status = root < 0 ? 1 : fork_server(drive, parameters, &files, timeout, fault);
 	/* With the server as its only holder, the server's end fails every request. */
 	if (files.fuse >= 0)
 		close(files.fuse);
@@ -141,7 +142,8 @@ static int time_round_trip(struct drive *drive, const char *loop_path, struct fa
 		times[i] = now_ns() - times[i];
 	}
 	if (status) {
-		fault_errno(fault, "cannot read the modelled drive %s", loop_path);
+		if (!drive_failure(drive, fault))
+			fault_errno(fault, "cannot read the modelled drive %s", loop_path);
 	} else {
 		qsort(times, TRIAL_READS, sizeof(*times), compare_ns);
 		drive->round_trip_ns = times[TRIAL_READS / 2];
@@ -154,8 +156,7 @@ static int time_round_trip(struct drive *drive, const char *loop_path, struct fa
 int drive_adopt_loop(struct drive *drive, const struct drive_parameters *parameters,
 		     const char *loop_path, struct fault *fault)
 {
-	/* btrfs and ext4 allocate by this flag. The kernel sets it anew for the device's next user.
-	 */
+	/* btrfs and ext4 allocate by this flag. The kernel resets it for the next user. */
 	if (file_write(pool_printf("/sys/block/%s/queue/rotational", basename(loop_path)),
 		       parameters->is_flash ? "0" : "1", fault))
 		return -1;
@@ -164,19 +165,17 @@ int drive_adopt_loop(struct drive *drive, const struct drive_parameters *paramet
 
 int drive_stop(struct drive *drive, struct fault *fault)
 {
-	struct fault cause = { 0 };
+	const int status = drive_failure(drive, fault);
 
 	if (drive->server > 0 && !kill(drive->server, SIGKILL))
 		while (waitpid(drive->server, NULL, 0) < 0 && errno == EINTR)
 			;
 	if (drive->file >= 0)
 		close(drive->file);
-	if (drive->meter) {
-		cause = drive->meter->fault;
+	if (drive->meter)
 		munmap(drive->meter, sizeof(*drive->meter));
-	}
 	*drive = (struct drive){ .file = -1 };
-	return cause.code ? fault_set(fault, cause.code, "%s", cause.text) : 0;
+	return status;
 }
 
 void drive_stop_logging(struct drive *drive)

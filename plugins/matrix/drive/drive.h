@@ -20,11 +20,12 @@ const char *drive_obstacle(void);
 /*
  * Serves a sparse image, which stays the caller's, as does `log` (an empty file, or -1). Returns
  * 0; 1 when this machine cannot; or -1. The drive answers at once until drive_start_clock().
+ * A server that is stuck for `timeout` seconds is killed, which fails every request.
  * Both files must back a loop device, which can be empty: the kernel then gets their page cache
  * without starting or awaiting I/O, which could be I/O to this drive.
  */
 int drive_start(struct drive *drive, const struct drive_parameters *parameters, int image, int log,
-		struct fault *fault);
+		double timeout, struct fault *fault);
 /* Tells the kernel whether the loop device on it rotates, and times a round trip through both. */
 int drive_adopt_loop(struct drive *drive, const struct drive_parameters *parameters,
 		     const char *loop_path, struct fault *fault);

@@ -47,6 +47,7 @@ struct disk {
 struct flash {
 	uint64_t unit_free_ns[DRIVE_MAX_PARALLEL];
 	uint64_t link_free_ns, idle_from_ns;
+	uint64_t write_end; /* the offset after the last write */
 	bool is_dirty;
 };
 

@@ -21,10 +21,10 @@ static const struct preset {
 	  "link_rate=600MB/s,queue=32,readahead=2M,cache=64M,segments=256,sector=4K" },
 	{ "hdd-2001", false,
 	  "rpm=7200,seek=8.9ms,seek_min=2ms,seek_max=21ms,overhead=0.3ms,rate=32MB/s,"
-	  "link_rate=100MB/s,queue=32,readahead=256K,cache=2M,segments=64,sector=512" },
+	  "link_rate=100MB/s,queue=32,readahead=256K,cache=2M,segments=64,sector=4K" },
 	{ "ssd", true,
-	  "read_latency=50us,write_latency=65us,rate=470MB/s,write_rate=320MB/s,parallel=4,"
-	  "flush_time=1ms,cache=on,sector=4K" },
+	  "read_latency=50us,write_latency=65us,rate=470MB/s,write_rate=320MB/s,"
+	  "random_write_rate=59.4MB/s,parallel=4,flush_time=1ms,cache=on,sector=4K" },
 };
 
 struct unit_name {
@@ -132,6 +132,7 @@ static const struct drive_key {
 	{ FIELD(flush_time), FLASH, &a_time },
 	{ FIELD(rate), DISK | FLASH, &a_rate },
 	{ FIELD(write_rate), FLASH, &a_rate },
+	{ FIELD(random_write_rate), FLASH, &a_rate },
 	{ FIELD(link_rate), DISK, &a_rate },
 	{ FIELD(parallel), FLASH, WHOLE(1, 256) },
 	{ FIELD(queue), DISK, WHOLE(1, 256) },

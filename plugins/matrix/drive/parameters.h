@@ -25,7 +25,7 @@ struct drive_parameters {
 	uint64_t queue, readahead, segments;
 	uint64_t capacity; /* 0: the image spans the whole stroke */
 	/* Flash's. */
-	uint64_t read_latency, write_latency, write_rate, parallel, flush_time;
+	uint64_t read_latency, write_latency, write_rate, random_write_rate, parallel, flush_time;
 };
 
 /* 0, or -1 with what is wrong with the text. */

@@ -23,12 +23,14 @@
 
 #define LARGEST_REQUEST (1 << 20)
 #define HIGHEST_PRIORITY (-20)
+#define HEARTBEAT_NS 250000000
 
 struct server {
 	struct server_files files;
 	const struct drive_parameters *drive;
 	uint64_t image_bytes, log_end;
 	struct meter *meter;
+	timer_t watchdog;
 	struct model model;
 	struct drive_request started[MODEL_MAX_WAITING];
 	size_t started_count;
@@ -220,15 +222,41 @@ static uint64_t advance(struct server *server)
 	return next_ns;
 }
 
-/* 1 when a request can be read, 0 at the time, or -1. */
+static struct timespec timespec_of(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / 1000000000), (long)(ns % 1000000000) };
+}
+
+static int postpone_watchdog(struct server *server)
+{
+	struct meter *meter = server->meter;
+	const struct itimerspec later = { .it_value = timespec_of(meter->patience_ns) };
+	const uint64_t now = now_ns();
+
+	if (meter->alive_ns && now - meter->alive_ns < HEARTBEAT_NS)
+		return 0;
+	meter->alive_ns = now;
+	return timer_settime(server->watchdog, 0, &later, NULL);
+}
+
+/* Nothing but the server's end frees a process that waits for one of its answers. */
+static int start_watchdog(struct server *server, struct fault *fault)
+{
+	struct sigevent kill = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
+
+	if (timer_create(CLOCK_MONOTONIC, &kill, &server->watchdog) || postpone_watchdog(server))
+		return fault_errno(fault, "cannot start the modelled drive");
+	return 0;
+}
+
+/* Returns 1 when a request can be read, 0 at `until_ns` or the next heartbeat, or -1. */
 static int wait_for_request(const struct server *server, uint64_t until_ns)
 {
 	struct pollfd device = { server->files.fuse,
 				 outstanding(server) < MODEL_MAX_WAITING ? POLLIN : 0, 0 };
 	const uint64_t now = now_ns(), left_ns = until_ns > now ? until_ns - now : 0;
-	const struct timespec left = { (time_t)(left_ns / 1000000000),
-				       (long)(left_ns % 1000000000) };
-	const int ready = ppoll(&device, 1, until_ns == NEVER ? NULL : &left, NULL);
+	const struct timespec left = timespec_of(left_ns < HEARTBEAT_NS ? left_ns : HEARTBEAT_NS);
+	const int ready = ppoll(&device, 1, &left, NULL);
 
 	return ready < 0 && errno == EINTR ? 0 : ready;
 }
@@ -241,7 +269,8 @@ static int serve(struct server *server, struct fuse_session *session)
 		const int ready = wait_for_request(server, advance(server));
 		const int size = ready > 0 ? fuse_session_receive_buf(session, &buffer) : 0;
 
-		if (ready < 0 || (size < 0 && size != -EAGAIN && size != -EINTR))
+		if (ready < 0 || postpone_watchdog(server) ||
+		    (size < 0 && size != -EAGAIN && size != -EINTR))
 			return -1;
 		if (size > 0)
 			fuse_session_process_buf(session, &buffer);
@@ -260,8 +289,7 @@ static int close_other_files(const struct server_files *files)
 	return close_range((unsigned int)highest + 1, ~0U, 0);
 }
 
-/* All that it can write is brought in now. Of the libraries, most of which it never calls, what it
- * uses. */
+/* Locks writable mappings now, and other pages on first use. */
 static int lock_memory(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
@@ -327,7 +355,7 @@ void server_run(const struct server_files *files, const struct drive_parameters 
 	server->drive = drive;
 	server->image_bytes = image_bytes;
 	server->meter = meter;
-	if (isolate(files, parent, &meter->fault))
+	if (start_watchdog(server, &meter->fault) || isolate(files, parent, &meter->fault))
 		return;
 	session = fuse_session_new(&arguments, &operations, sizeof(operations), server);
 	/* To libfuse, this path means a connection that is mounted already. */

@@ -21,7 +21,9 @@ struct meter {
 	/* The runner's. While it is odd the model runs; each new value starts it afresh. */
 	atomic_uint period;
 	atomic_bool has_stopped_logging;
+	uint64_t patience_ns; /* the kernel kills the server this long after `alive_ns` */
 	/* The server's. */
+	_Atomic uint64_t alive_ns;
 	atomic_uint counted_period; /* that the rest is about */
 	struct usage total;
 	/* The totals before each of the first requests, since a job's clock starts after its I/O.

@@ -50,7 +50,7 @@ static int attach_one(struct volume *volume, struct fault *fault)
 		status = make_file(target->place, 0, &one->log, fault);
 	if (!status)
 		status = drive_start(&one->drive, parameters, one->image.image, one->log.image,
-				     fault);
+				     target->timeout, fault);
 	if (!status)
 		status = loop_attach(one->drive.file, loop, fault);
 	if (status) {

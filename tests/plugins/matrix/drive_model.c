@@ -203,6 +203,14 @@ Test(drive_model, flash_has_latency_parallel_units_a_link_and_flushes)
 	cr_assert_eq(send(REQUEST_FLUSH, 0, 0), 0);
 }
 
+Test(drive_model, flash_does_its_data_sheet_s_random_writes)
+{
+	use("ssd");
+	assert_near(1e3 / run((struct load){ REQUEST_WRITE, 4 * KIB, true, 32, 0 }), 14500, 0.01);
+	use("ssd");
+	assert_near(1e3 / run((struct load){ REQUEST_WRITE, 8 * KIB, true, 32, 0 }), 7300, 0.01);
+}
+
 Test(drive_model, parameters_are_read_as_people_type_them)
 {
 	use(" HDD , Seek = 3.7 ms, rate=1.5GB/s,cache=on,readahead=0,");

@@ -1,10 +1,7 @@
 /* What a crash left of the entries that a job had finished. */
 #include <errno.h>
-#include <json.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "base/json.h"
 #include "core/verify/compare.h"
 #include "plugins/matrix/crash/crash.h"
 
@@ -24,10 +21,10 @@ static void count_likeness(struct entry_counts *counts, enum likeness likeness)
 
 static int count_finding(const struct finding *finding, void *context)
 {
-	struct entry_counter *tally = context;
-	struct crash_result *result = tally->result;
+	struct entry_counter *counter = context;
+	struct crash_result *result = counter->result;
 	const bool is_file = finding->entry->type == ENTRY_FILE;
-	const bool must_be_whole = is_file && (tally->promise & FSYNC_FILE);
+	const bool must_be_whole = is_file && (counter->promise & FSYNC_FILE);
 	struct fault first = { 0 };
 
 	count_likeness(&result->entries, finding->likeness);
@@ -35,7 +32,7 @@ static int count_finding(const struct finding *finding, void *context)
 		count_likeness(&result->files, finding->likeness);
 	if (finding->entry->type == ENTRY_FOLDER)
 		count_likeness(&result->folders, finding->likeness);
-	if (!must_be_whole && !(tally->promise & FSYNC_DIR))
+	if (!must_be_whole && !(counter->promise & FSYNC_DIR))
 		return 0;
 	result->fsynced++;
 	if (must_be_whole ? finding->likeness == LIKE_WHOLE : finding->likeness != LIKE_MISSING)
@@ -50,73 +47,17 @@ static int count_finding(const struct finding *finding, void *context)
 
 int crash_count(const struct crash_claim *claim, struct crash_result *result, struct fault *fault)
 {
-	struct entry_counter tally = { claim->fsync, result };
+	struct entry_counter counter = { claim->fsync, result };
+	struct expected_tree expected = claim->expected;
 
-	/* Without a journal a folder's fsync omits the entry's inode, and the repair drops the
-	 * name. */
+	/* Without a journal, a folder's fsync omits the entry's inode, and the repair drops it. */
 	if (result->unordered)
-		tally.promise &= ~(unsigned int)FSYNC_DIR;
-	if (!claim->is_nothing_finished &&
-	    compare_entries(claim->tree, &claim->expected, count_finding, &tally, fault))
+		counter.promise &= ~(unsigned int)FSYNC_DIR;
+	if (!claim->is_whole_tree)
+		expected.limit = claim->finished;
+	if ((claim->is_whole_tree || claim->finished) &&
+	    compare_entries(claim->tree, &expected, count_finding, &counter, fault))
 		return -1;
 	result->counted = true;
 	return 0;
-}
-
-static void add_counts(struct entry_counts *sum, const struct entry_counts *counts)
-{
-	sum->finished += counts->finished;
-	sum->whole += counts->whole;
-	sum->empty += counts->empty;
-	sum->partial += counts->partial;
-	sum->missing += counts->missing;
-}
-
-void crash_add(struct crash_result *sum, const struct crash_result *result, bool is_first)
-{
-	const bool was_damaged = sum->checked && !sum->consistent;
-
-	/* Damage in one crash decides. Otherwise one that was not checked leaves it open. */
-	if (is_first || (result->checked ? !result->consistent : !was_damaged)) {
-		sum->checked = result->checked;
-		sum->consistent = result->consistent;
-		memcpy(sum->checker, result->checker, sizeof(sum->checker));
-	}
-	if (!result->counted)
-		return;
-	sum->counted = true;
-	add_counts(&sum->entries, &result->entries);
-	add_counts(&sum->files, &result->files);
-	add_counts(&sum->folders, &result->folders);
-	sum->fsynced += result->fsynced;
-	sum->fsynced_lost += result->fsynced_lost;
-}
-
-static struct json_object *put_counts(struct json_object *out, const struct entry_counts *counts,
-				      bool counted)
-{
-	json_put_measured(out, "finished", counts->finished, counted);
-	json_put_measured(out, "whole", counts->whole, counted);
-	json_put_measured(out, "empty", counts->empty, counted);
-	json_put_measured(out, "partial", counts->partial, counted);
-	json_put_measured(out, "missing", counts->missing, counted);
-	return out;
-}
-
-struct json_object *crash_to_json(const struct crash_result *result, const char *phase)
-{
-	struct json_object *out = json_new_object();
-
-	json_put_nonempty(out, "phase", phase);
-	put_counts(out, &result->entries, result->counted);
-	json_put(out, "files", put_counts(json_new_object(), &result->files, result->counted));
-	json_put(out, "folders", put_counts(json_new_object(), &result->folders, result->counted));
-	json_put_measured(out, "fsynced", result->fsynced, result->counted);
-	json_put_measured(out, "fsynced_lost", result->fsynced_lost, result->counted);
-	json_put(out, "consistent",
-		 result->checked ? must(json_object_new_boolean(result->consistent)) : NULL);
-	json_put_nonempty(out, "checker", result->checker);
-	json_put(out, "cuts", NULL);
-	json_put(out, "inconsistent_cuts", NULL);
-	return out;
 }

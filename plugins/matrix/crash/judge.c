@@ -1,48 +1,233 @@
-#include "plugins/matrix/crash/crash.h"
-#include "plugins/matrix/process/process.h"
-#include "plugins/matrix/target/mounts.h"
+/* The verdict on one cut: recover, mount, count, and run the user's check. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
 
-struct judging {
-	const struct crash_volume *volume;
-	const struct crash_claim *claim;
+#include "base/files.h"
+#include "plugins/matrix/crash/cut.h"
+#include "plugins/matrix/crash/kinds.h"
+#include "plugins/matrix/process/process.h"
+#include "plugins/matrix/target/modelled.h"
+
+#define LINE_BYTES_SHOWN 200
+
+static int restore_drives(const struct recording *recording, const struct recorded_cut *cut,
+			  const struct volume *volume, struct crash_result *result,
+			  struct fault *fault)
+{
+	const struct crash_kind *kind = crash_kind(crash_volume_of(volume).type, fault);
+
+	for (size_t i = 0; kind && i < recording->log_count; i++) {
+		const int image = volume->drives->item[i].image.image;
+
+		if (block_device_forget(volume->members.item[i], fault) ||
+		    cut_rebuild(recording, cut, i, image, fault) ||
+		    block_device_forget(volume->members.item[i], fault))
+			return -1;
+		result->has_torn_superblock |=
+			recording->drive.sector < kind->superblock_size &&
+			log_is_torn(&recording->logs[i], image, kind->superblock_offset,
+				    kind->superblock_size);
+	}
+	return kind ? 0 : -1;
+}
+
+struct counted_trees {
+	const struct crash_claim *claims;
+	size_t count;
 	struct crash_result result;
 };
 
-static int judge_in_child(void *context, struct fault *fault)
+static int count_in_child(void *context, struct fault *fault)
 {
-	struct judging *judging = context;
-	const struct crash_volume *volume = judging->volume;
-	struct crash_result *result = &judging->result;
-	int status = crash_recover(volume, result, fault);
+	struct counted_trees *trees = context;
 
-	if (status)
-		return status;
-	if (mount_filesystem(volume->device, TARGET_POINT, volume->type, volume->mount_options,
-			     fault))
-		return UNUSABLE;
-	/* Damage can reach the tree that a copy is compared with. */
-	if (crash_count(judging->claim, result, fault))
-		status = result->checked && !result->consistent ? UNUSABLE : -1;
-	return unmount(TARGET_POINT, fault) ? -1 : status;
+	for (size_t i = 0; i < trees->count; i++)
+		if (crash_count(&trees->claims[i], &trees->result, fault))
+			/* Damage can reach the tree that a copy is compared with. */
+			return trees->result.verdict == CHECKER_INCONSISTENT ? UNUSABLE : -1;
+	return 0;
 }
 
-int crash_judge(const struct crash_volume *volume, const struct crash_claim *claim, double timeout,
-		struct crash_result *result, struct fault *fault)
+static int mount_and_count(const struct recording *recording, const struct recorded_cut *cut,
+			   struct volume *volume, struct crash_result *result, struct fault *fault)
 {
-	struct judging judging = { .volume = volume, .claim = claim };
-	const struct call call = { .function = judge_in_child,
-				   .context = &judging,
-				   .size = sizeof(judging),
-				   .label = "the crash check",
-				   .timeout = timeout };
-	const int status = call_in_child(&call, fault);
+	struct counted_trees trees = { cut->claims, recording->claim_count, *result };
+	const struct call count = { .function = count_in_child,
+				    .context = &trees,
+				    .size = sizeof(trees),
+				    .label = "counting the entries",
+				    .timeout = volume->target->timeout };
+	int status;
 
-	if (status < 0)
-		mount_detach(TARGET_POINT);
-	*result = judging.result;
-	if (status == UNUSABLE) {
-		result->checked = true;
-		result->consistent = false;
-	}
+	if (volume_mount(volume, volume->target->mount_options, fault))
+		return fault->code == EIO ? UNUSABLE : -1;
+	if (!cut->claims->is_counted)
+		return 0;
+	status = call_in_child(&count, fault);
+	*result = trees.result;
 	return status;
+}
+
+int cut_recover(const struct recording *recording, const struct recorded_cut *cut,
+		struct volume *volume, struct crash_result *result, struct fault *fault)
+{
+	const struct crash_volume lowest = crash_volume_of(volume);
+	struct fault cause = { 0 };
+	int status;
+
+	*result = (struct crash_result){ 0 };
+	if (restore_drives(recording, cut, volume, result, fault))
+		return -1;
+	status = crash_recover(&lowest, result, &cause);
+	if (!status)
+		status = mount_and_count(recording, cut, volume, result, &cause);
+	if (status < 0)
+		return fault_set(fault, cause.code, "%s", cause.text);
+	if (status == UNUSABLE) {
+		result->unusable = cause;
+		result->verdict = CHECKER_INCONSISTENT;
+	}
+	return 0;
+}
+
+int cut_check(const struct recording *recording, const struct recorded_cut *cut,
+	      struct volume *volume, struct crash_result *result, struct fault *fault)
+{
+	if (!result->unusable.code &&
+	    crash_check(&recording->check, cut->claims, recording->claim_count, result, fault))
+		return -1;
+	return volume_unmount(volume, fault);
+}
+
+int cut_judge(const struct recording *recording, const struct recorded_cut *cut,
+	      struct volume *volume, struct crash_result *result, struct fault *fault)
+{
+	if (cut_recover(recording, cut, volume, result, fault))
+		return -1;
+	return cut_check(recording, cut, volume, result, fault);
+}
+
+/* A check may change the tree, so each run gets the cut anew. Returns 1 if it passes, 0 or -1. */
+static int passes_with(const struct recording *recording, struct recorded_cut cut, size_t tree,
+		       size_t lines, struct volume *volume, struct fault *fault)
+{
+	struct recording one_tree = *recording;
+	struct crash_claim claim = cut.claims[tree];
+	struct crash_result result;
+
+	one_tree.claim_count = 1;
+	claim.finished = lines;
+	claim.is_counted = false;
+	cut.claims = &claim;
+	if (cut_judge(&one_tree, &cut, volume, &result, fault))
+		return -1;
+	return !result.check.code && !result.unusable.code;
+}
+
+/*
+ * Most checks pass with any lines up to the first that was lost. One that also limits what may be
+ * there passes only with about as many as survived, so the last few are tried too.
+ */
+static int find_first_lost(const struct recording *recording, const struct recorded_cut *cut,
+			   size_t tree, struct volume *volume, size_t *number, struct fault *fault)
+{
+	size_t passing = 0, failing = cut->claims[tree].finished;
+	const size_t tries[] = { failing - 1, 0, failing - 2 };
+	int passes = 0;
+
+	for (size_t i = 0; i < COUNT_OF(tries) && i < cut->claims[tree].finished && !passes; i++) {
+		passing = tries[i];
+		passes = passes_with(recording, *cut, tree, passing, volume, fault);
+		if (!passes && passing)
+			failing = passing;
+	}
+	if (passes <= 0)
+		return passes;
+	while (passing + 1 < failing) {
+		const size_t middle = passing + (failing - passing) / 2;
+
+		passes = passes_with(recording, *cut, tree, middle, volume, fault);
+		if (passes < 0)
+			return -1;
+		*(passes ? &passing : &failing) = middle;
+	}
+	*number = failing;
+	return 0;
+}
+
+int cut_find_lost(const struct recording *recording, const struct recorded_cut *cut,
+		  const struct crash_result *result, struct volume *volume,
+		  struct lost_operation *lost, struct fault *fault)
+{
+	const size_t tree = result->failed_claim;
+	struct recorded_cut at_start = *cut;
+	int passes;
+
+	*lost = (struct lost_operation){ 0 };
+	if (crash_cause(result) != CAUSE_CHECK_FAILED)
+		return 0;
+	if (claim_line(&cut->claims[tree], 1) &&
+	    find_first_lost(recording, cut, tree, volume, &lost->number, fault))
+		return -1;
+	if (lost->number || !recording->log_count)
+		return 0;
+	at_start.at_ns = recording->start_ns;
+	at_start.survivors = SURVIVORS_ALL;
+	passes = passes_with(recording, at_start, tree, 0, volume, fault);
+	lost->fails_before_work = !passes;
+	return passes < 0 ? -1 : 0;
+}
+
+const char *claim_line(const struct crash_claim *claim, size_t number)
+{
+	const struct finished_operation *operation =
+		number && number <= claim->finished ? &claim->operations[number - 1] : NULL;
+	struct fault printable = { 0 };
+	size_t size;
+
+	if (!operation || !operation->line)
+		return NULL;
+	size = operation->line_size - 1;
+	fault_set(&printable, EIO, "%.*s", size < LINE_BYTES_SHOWN ? (int)size : LINE_BYTES_SHOWN,
+		  operation->line);
+	return pool_printf("%s", printable.text);
+}
+
+enum crash_cause crash_cause(const struct crash_result *result)
+{
+	const bool is_inconsistent = result->verdict == CHECKER_INCONSISTENT;
+
+	if (is_inconsistent && result->has_torn_superblock)
+		return CAUSE_TORN_SUPERBLOCK;
+	if (result->unusable.code)
+		return CAUSE_UNMOUNTABLE;
+	if (result->check.code)
+		return result->check.code == ETIMEDOUT ? CAUSE_CHECK_HUNG : CAUSE_CHECK_FAILED;
+	if (result->fsynced_lost)
+		return CAUSE_FSYNCED_LOST;
+	if (is_inconsistent)
+		return result->unordered ? CAUSE_NEEDS_REPAIR : CAUSE_INCONSISTENT;
+	return CAUSE_NONE;
+}
+
+const char *crash_explain(const struct crash_result *result)
+{
+	switch (crash_cause(result)) {
+	case CAUSE_TORN_SUPERBLOCK:
+		return "the cut tore the superblock, which the filesystem expects a drive to write whole";
+	case CAUSE_UNMOUNTABLE:
+		return pool_printf("%s", result->unusable.text);
+	case CAUSE_CHECK_HUNG:
+	case CAUSE_CHECK_FAILED:
+		return pool_printf("%s", result->check.text);
+	case CAUSE_FSYNCED_LOST:
+		return pool_printf("%s", result->first_lost);
+	case CAUSE_INCONSISTENT:
+		return pool_printf("%s found damage after the recovery", result->checker);
+	case CAUSE_NEEDS_REPAIR:
+		return pool_printf("%s found damage, which needed a repair", result->checker);
+	default:
+		return NULL;
+	}
 }

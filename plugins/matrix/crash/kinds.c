@@ -9,11 +9,11 @@
 static const char unsupported[] = "the crash check needs ext2, ext3, ext4, xfs or btrfs";
 
 static const struct crash_kind kinds[] = {
-	{ "ext2", EXT2_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
-	{ "ext3", EXT3_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
-	{ "ext4", EXT4_SUPER_MAGIC, 4, { "e2fsck", "-fn" }, { "e2fsck", "-fy" } },
-	{ "xfs", XFS_SUPER_MAGIC, 1, { "xfs_repair", "-n" }, { NULL } },
-	{ "btrfs", BTRFS_SUPER_MAGIC, 1, { "btrfs", "check", "--readonly" }, { NULL } },
+	{ "ext2", EXT2_SUPER_MAGIC, 4, "e2fsck -fn", "e2fsck -fy", 1024, 1024 },
+	{ "ext3", EXT3_SUPER_MAGIC, 4, "e2fsck -fn", "e2fsck -fy", 1024, 1024 },
+	{ "ext4", EXT4_SUPER_MAGIC, 4, "e2fsck -fn", "e2fsck -fy", 1024, 1024 },
+	{ "xfs", XFS_SUPER_MAGIC, 1, "xfs_repair -n", NULL, 0, 512 },
+	{ "btrfs", BTRFS_SUPER_MAGIC, 1, "btrfs check --readonly", NULL, 65536, 4096 },
 };
 
 const struct crash_kind *crash_kind(const char *type, struct fault *fault)

@@ -9,9 +9,10 @@
 struct crash_kind {
 	const char *type;
 	uint32_t magic;
-	int damage_status;     /* the bits of the checker's exit status that mean damage */
-	const char *check[4];  /* changes nothing */
-	const char *repair[4]; /* where repair is the usual way back from a crash */
+	int damage_status;  /* the bits of the checker's exit status that mean damage */
+	const char *check;  /* a command that changes nothing */
+	const char *repair; /* where repair is the usual way back from a crash; or NULL */
+	uint32_t superblock_offset, superblock_size;
 };
 
 /* NULL, with the reason in `fault`, for any other type. */

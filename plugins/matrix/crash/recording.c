@@ -4,134 +4,173 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/random.h"
-#include "plugins/matrix/target/modelled.h"
+#include "plugins/matrix/drive/drive.h"
 
-static int read_times(struct recording *recording, const char *path, struct fault *fault)
+const char *recording_read_file(const char *path, size_t *size, struct fault *fault)
 {
-	FILE *file = fopen(path, "re");
+	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
-	uint64_t *times;
+	char *bytes = NULL;
+	ssize_t count = 1;
 
-	if (!file || fstat(fileno(file), &status)) {
+	if (fd < 0 || fstat(fd, &status)) {
 		fault_errno(fault, "cannot read %s", path);
+	} else if (!S_ISREG(status.st_mode)) {
+		fault_set(fault, EINVAL, "%s is not a regular file", path);
 	} else {
-		times = pool_alloc((size_t)status.st_size + 1);
-		recording->times = times;
-		recording->time_count =
-			fread(times, sizeof(*times), (size_t)status.st_size / sizeof(*times), file);
-		if (!recording->time_count || ferror(file))
-			fault_set(fault, EIO, "cannot read the times in %s", path);
+		bytes = pool_alloc((size_t)status.st_size + 1);
+		for (*size = 0; count > 0; *size += (size_t)MAX(count, 0))
+			count = read(fd, bytes + *size, (size_t)status.st_size - *size);
+		if (count < 0)
+			fault_errno(fault, "cannot read %s", path);
 	}
-	if (file)
-		fclose(file);
-	return fault->code ? -1 : 0;
+	if (fd >= 0)
+		close(fd);
+	return count ? NULL : bytes;
 }
 
-static void add_event(struct recording *recording, uint64_t at_ns)
+int recording_write_file(const char *path, const void *bytes, size_t size, struct fault *fault)
 {
-	recording->events =
-		pool_grow(recording->events, recording->event_count, sizeof(*recording->events));
-	recording->events[recording->event_count++] = at_ns;
+	FILE *file = fopen(path, "wxe");
+	const bool is_written = file && fwrite(bytes, 1, size, file) == size;
+
+	if (!file || fclose(file) || !is_written)
+		return fault_errno(fault, "cannot write %s", path);
+	return 0;
 }
 
-int recording_index(struct recording *recording, const char *times_path, struct fault *fault)
+struct crash_claim *recording_claim(struct recording *recording, const char *tree)
 {
-	uint64_t end_ns;
+	for (size_t i = 0; i < recording->claim_count; i++)
+		if (!strcmp(recording->claims[i].tree, tree))
+			return &recording->claims[i];
+	recording->claims =
+		pool_grow(recording->claims, recording->claim_count, sizeof(*recording->claims));
+	recording->claims[recording->claim_count].tree = tree;
+	return &recording->claims[recording->claim_count++];
+}
 
-	if (read_times(recording, times_path, fault))
+/* A job's own operations keep their order where their times are equal. */
+static void merge_operations(struct crash_claim *claim, const struct finished_operation *added,
+			     size_t count)
+{
+	const struct finished_operation *old = claim->operations;
+	const size_t old_count = claim->finished;
+
+	claim->finished += count;
+	claim->operations = pool_alloc((claim->finished + 1) * sizeof(*added));
+	for (size_t i = 0, j = 0; i + j < claim->finished;) {
+		struct finished_operation *next = &claim->operations[i + j];
+
+		if (j == count || (i < old_count && old[i].at_ns <= added[j].at_ns))
+			*next = old[i++];
+		else
+			*next = added[j++];
+	}
+}
+
+int recording_add_job(struct recording *recording, struct crash_claim *claim,
+		      const char *times_path, const char *lines_path, uint64_t work_ns,
+		      struct fault *fault)
+{
+	size_t size = 0, lines_size = 0, count = 0;
+	const uint64_t *times = (const void *)recording_read_file(times_path, &size, fault);
+	const char *lines = lines_path ? recording_read_file(lines_path, &lines_size, fault) : "";
+	struct finished_operation *added;
+
+	if (!times || !lines)
 		return -1;
-	end_ns = recording->times[recording->time_count - 1];
-	for (size_t i = 0; i < recording->target.image_count; i++)
+	if (!size || size % sizeof(*times) || !*times)
+		return fault_set(fault, EINVAL, "%s is damaged: it has %zu bytes", times_path,
+				 size);
+	added = pool_alloc(size / sizeof(*times) * sizeof(*added));
+	/* A command that wrote no line has one time, which stands for no operation. */
+	for (; count + 1 < size / sizeof(*times) && (!lines_path || lines_size); count++) {
+		const char *end = memchr(lines, '\n', lines_size);
+
+		if (times[count + 1] < times[count])
+			return fault_set(fault, EINVAL, "%s is damaged: its times are out of order",
+					 times_path);
+		added[count].at_ns = times[count + 1];
+		if (!lines_path)
+			continue;
+		added[count].line = lines;
+		added[count].line_size = end ? (size_t)(end + 1 - lines) : lines_size;
+		lines += added[count].line_size;
+		lines_size -= added[count].line_size;
+	}
+	if (lines_size)
+		return fault_set(fault, EINVAL, "%s lacks the times of some lines", times_path);
+	if (!recording->start_ns || *times < recording->start_ns)
+		recording->start_ns = *times;
+	recording->work_end_ns = MAX(recording->work_end_ns, MAX(times[count], *times + work_ns));
+	merge_operations(claim, added, count);
+	return 0;
+}
+
+static void moments_add(struct moments *moments, uint64_t at_ns)
+{
+	moments->ns = pool_grow(moments->ns, moments->count, sizeof(*moments->ns));
+	moments->ns[moments->count++] = at_ns;
+}
+
+static void moments_sort(struct moments *moments)
+{
+	if (moments->count)
+		qsort(moments->ns, moments->count, sizeof(*moments->ns), compare_ns);
+}
+
+size_t moments_until(const struct moments *moments, uint64_t at_ns)
+{
+	size_t low = 0, high = moments->count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (moments->ns[middle] <= at_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+int recording_index(struct recording *recording, struct fault *fault)
+{
+	uint64_t end_ns = recording->work_end_ns;
+
+	for (size_t i = 0; i < recording->claim_count; i++)
+		for (size_t j = 0; j < recording->claims[i].finished; j++)
+			moments_add(&recording->progress, recording->claims[i].operations[j].at_ns);
+	for (size_t i = 0; i < recording->log_count; i++)
 		for (const struct log_record *record = NULL;
 		     (record = log_next(&recording->logs[i], record));) {
-			if (record->arrived_ns <= *recording->times)
+			const bool is_flush = record->kind == RECORD_FLUSH;
+
+			if (record->arrived_ns <= recording->start_ns)
 				continue;
-			add_event(recording, record->kind == RECORD_FLUSH ? record->done_ns
-									  : record->arrived_ns);
-			end_ns = record->done_ns > end_ns ? record->done_ns : end_ns;
+			moments_add(&recording->requests,
+				    is_flush ? record->done_ns : record->arrived_ns);
+			if (is_flush)
+				moments_add(&recording->gap_ends, record->done_ns);
+			end_ns = MAX(end_ns, record->done_ns);
 		}
-	add_event(recording, end_ns + 1);
-	qsort(recording->events, recording->event_count, sizeof(*recording->events), compare_ns);
-	if (*recording->events <= *recording->times)
-		return fault_set(fault, EINVAL, "the times in %s are out of order", times_path);
-	return 0;
+	moments_add(&recording->requests, end_ns + 1);
+	moments_add(&recording->gap_ends, end_ns + 1);
+	moments_sort(&recording->progress);
+	moments_sort(&recording->requests);
+	moments_sort(&recording->gap_ends);
+	return recording->log_count ? drive_parse(recording->target.drive, &recording->drive, fault)
+				    : 0;
 }
 
 void recording_close(struct recording *recording)
 {
 	for (size_t i = 0; i < COUNT_OF(recording->logs); i++)
 		log_close(&recording->logs[i]);
-}
-
-/*
- * Half of the cuts fall evenly in time, as real ones do. The others fall just before a request,
- * so that a short burst, such as a commit or the unmount, gets its share.
- */
-uint64_t recording_moment(const struct recording *recording, uint64_t seed)
-{
-	const uint64_t start_ns = *recording->times;
-	const uint64_t end_ns = recording->events[recording->event_count - 1];
-	const bool is_by_time = random_below(&seed, 2);
-	const double share = (double)(random_next(&seed) >> 11) / 0x1p53;
-
-	if (is_by_time)
-		return start_ns + (uint64_t)(share * (double)(end_ns - start_ns));
-	return recording->events[(size_t)(share * (double)recording->event_count)] - 1;
-}
-
-int recording_rebuild(const struct recording *recording, uint64_t seed, size_t index, int image,
-		      struct fault *fault)
-{
-	/* Seeds have 32 bits, so each drive draws other numbers. */
-	const struct power_cut cut = { .safe_ns = *recording->times,
-				       .at_ns = recording_moment(recording, seed),
-				       .seed = seed + ((uint64_t)(index + 1) << 32) };
-	const off_t bytes = (off_t)recording->target.image_bytes;
-	struct drive_parameters drive;
-
-	if (drive_parse(recording->target.drive, &drive, fault))
-		return -1;
-	if (ftruncate(image, bytes) ||
-	    fallocate(image, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, bytes))
-		return fault_errno(fault, "cannot empty an image");
-	return log_rebuild(&recording->logs[index], &drive, &cut, image, fault);
-}
-
-static struct crash_claim claim_at(const struct recording *recording, uint64_t at_ns)
-{
-	struct crash_claim claim = recording->claim;
-	size_t finished = 0;
-
-	if (recording->counts_whole_tree)
-		return claim;
-	while (finished + 1 < recording->time_count && recording->times[finished + 1] <= at_ns)
-		finished++;
-	claim.expected.limit = finished;
-	claim.is_nothing_finished = !finished;
-	return claim;
-}
-
-int recording_judge(const struct recording *recording, uint64_t seed, struct volume *volume,
-		    struct crash_result *result, struct fault *fault)
-{
-	const struct target *target = &recording->target;
-	const struct crash_claim claim = claim_at(recording, recording_moment(recording, seed));
-	const struct crash_volume rebuilt = {
-		.type = target->type,
-		.device = volume->devices.item[0],
-		.mount_options = volume_options(volume, target->mount_options),
-	};
-
-	*result = (struct crash_result){ 0 };
-	for (size_t i = 0; i < target->image_count; i++)
-		if (block_device_forget(volume->devices.item[i], fault) ||
-		    recording_rebuild(recording, seed, i, volume->drives->item[i].image.image,
-				      fault) ||
-		    block_device_forget(volume->devices.item[i], fault))
-			return -1;
-	return crash_judge(&rebuilt, &claim, target->timeout, result, fault);
 }

@@ -2,47 +2,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/pool.h"
+#include "base/files.h"
 #include "plugins/matrix/crash/crash.h"
 #include "plugins/matrix/crash/kinds.h"
 #include "plugins/matrix/device/exclusive.h"
 #include "plugins/matrix/drive/detached.h"
+#include "plugins/matrix/process/process.h"
+#include "plugins/matrix/target/volume.h"
 
 #define EXT_FEATURES_OFFSET (1024 + 0x5c) /* s_feature_compat of the superblock */
 #define EXT_HAS_JOURNAL 0x4
-#define MAX_ARGUMENTS 10
 #define E2FSCK_REPAIRED 3 /* the highest exit status that leaves no damage */
-
-/* Returns the exit status, or -1. Its output is of no use here. */
-static int run_quietly(const char *const *arguments, struct fault *fault)
-{
-	posix_spawn_file_actions_t actions;
-	int error = posix_spawn_file_actions_init(&actions), status;
-	pid_t child;
-
-	for (int fd = 0; !error && fd <= STDERR_FILENO; fd++)
-		error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-	if (!error)
-		error = posix_spawnp(&child, arguments[0], &actions, NULL, (char **)arguments,
-				     environ);
-	posix_spawn_file_actions_destroy(&actions);
-	errno = error;
-	if (error)
-		return fault_errno(fault, "cannot run %s", arguments[0]);
-	while (waitpid(child, &status, 0) < 0)
-		if (errno != EINTR)
-			return fault_errno(fault, "cannot wait for %s", arguments[0]);
-	if (!WIFEXITED(status))
-		return fault_set(fault, EINTR, "%s was killed by signal %d", arguments[0],
-				 WTERMSIG(status));
-	return WEXITSTATUS(status);
-}
 
 /* The mount options that name a further device, and the checkers' flags for them. */
 static const struct {
@@ -79,110 +52,161 @@ bool crash_options_name_a_device(const char *mount_options)
 	return next_device_option(&rest, &value) >= 0;
 }
 
-static int run_on_volume(const char *const *command, const struct crash_volume *volume,
-			 struct fault *fault)
+struct crash_volume crash_volume_of(const struct volume *volume)
 {
-	char *rest = copy_options(volume), *value;
-	const char *arguments[MAX_ARGUMENTS] = { *command };
-	size_t count = 1;
-	int row;
+	const char *device = volume->devices.item[0];
+	const bool is_image = volume->loop_count && !strcmp(device, volume->loops->path);
 
-	while (*++command)
-		arguments[count++] = *command;
-	while (count + 4 <= MAX_ARGUMENTS && (row = next_device_option(&rest, &value)) >= 0)
-		if (device_options[row].flag) {
-			arguments[count++] = device_options[row].flag;
-			arguments[count++] = value;
-		}
-	arguments[count] = volume->device;
-	return run_quietly(arguments, fault);
+	return (struct crash_volume){
+		.type = volume->target->type,
+		.device = device,
+		.mount_options = volume_options(volume, volume->target->mount_options),
+		.image = is_image ? path_of_descriptor(volume->loops->image) : NULL,
+		.timeout = volume->target->timeout,
+	};
 }
 
-/* Fails unless the volume is unmounted everywhere. */
-static int inspect(const struct crash_kind *kind, const char *device, struct crash_result *result,
-		   struct fault *fault)
+/* Returns the command when it has ended. `cause` says why its status is not 0. */
+static struct command run_on_volume(const char *words, const struct crash_volume *volume,
+				    struct fault *cause)
 {
-	int fd = open_exclusively(device, O_RDONLY, fault), state = 0;
+	struct command command = { .argv = words_split(words, " "),
+				   .timeout = volume->timeout,
+				   .status = NOT_INSTALLED };
+	char *rest = copy_options(volume), *value;
+	int row;
+
+	while ((row = next_device_option(&rest, &value)) >= 0)
+		if (device_options[row].flag) {
+			words_add(&command.argv, device_options[row].flag);
+			words_add(&command.argv, value);
+		}
+	words_add(&command.argv, volume->device);
+	command.label = command.argv.item[0];
+	command.argv.item[0] = program_find(command.label);
+	if (!command.argv.item[0])
+		fault_set(cause, ENOENT, "cannot run %s: it is not installed", command.label);
+	else
+		command_run(&command, cause);
+	return command;
+}
+
+struct recovery {
+	const struct crash_kind *kind;
+	const struct crash_volume *volume;
+	bool has_journal;
+};
+
+/* Fails unless the volume is unmounted everywhere. */
+static int find_journal(struct recovery *recovery, struct fault *fault)
+{
+	const char *device = recovery->volume->device;
+	int fd = open_exclusively(device, O_RDONLY, fault), status = 0;
 	unsigned char features = EXT_HAS_JOURNAL;
 
 	if (fd < 0)
 		return -1;
-	if (kind->magic == EXT4_SUPER_MAGIC && pread(fd, &features, 1, EXT_FEATURES_OFFSET) != 1)
-		state = fault_errno(fault, "cannot read %s", device);
-	result->unordered = !(features & EXT_HAS_JOURNAL);
+	if (recovery->kind->magic == EXT4_SUPER_MAGIC &&
+	    pread(fd, &features, 1, EXT_FEATURES_OFFSET) != 1)
+		status = fault_errno(fault, "cannot read %s", device);
+	recovery->has_journal = features & EXT_HAS_JOURNAL;
 	close(fd);
-	return state;
+	return status;
 }
 
 /* The kernel replays the log as it loads a filesystem. */
-static int replay_log(const struct crash_volume *volume, struct fault *fault)
+static int replay_log(void *context, struct fault *fault)
 {
+	struct recovery *recovery = context;
+	const struct crash_volume *volume = recovery->volume;
 	char *rest = copy_options(volume), *value;
 	struct words options = { 0 };
-	int row, root;
+	int row, root, error;
 
+	if (find_journal(recovery, fault))
+		return -1;
+	if (!recovery->has_journal)
+		return 0;
 	words_add(&options, pool_printf("source=%s", volume->device));
 	while ((row = next_device_option(&rest, &value)) >= 0)
 		words_add(&options, pool_printf("%s=%s", device_options[row].key, value));
 	root = mount_detached(volume->type, &options);
 	if (root >= 0)
 		return close(root) ? fault_errno(fault, "cannot unmount %s", volume->device) : 0;
-	fault_errno(fault, "cannot replay the log of %s", volume->device);
-	return errno == EBUSY || errno == ENOMEM || errno == EPERM || errno == ENODEV ? -1
+	error = errno;
+	fault_errno(fault, "the kernel cannot recover the %s filesystem", volume->type);
+	return error == EBUSY || error == ENOMEM || error == EPERM || error == ENODEV ? -1
 										      : UNUSABLE;
 }
 
-static void check(const struct crash_kind *kind, const struct crash_volume *volume,
-		  struct crash_result *result)
+static int run_checker(const struct recovery *recovery, struct crash_result *result,
+		       struct fault *fault)
 {
 	struct fault cause = { 0 };
-	int status = run_on_volume(kind->check, volume, &cause);
-	size_t used = 0;
+	const struct command checker =
+		run_on_volume(recovery->kind->check, recovery->volume, &cause);
 
-	if (status > 0 && !(status & kind->damage_status))
-		fault_set(&cause, EIO, "%s could not check: exit status %d", kind->check[0],
-			  status);
-	result->checked = !cause.code;
-	result->consistent = !status;
-	snprintf(result->checker, sizeof(result->checker), "%.255s", cause.text);
-	for (const char *const *word = kind->check; result->checked && *word; word++)
-		used += (size_t)snprintf(result->checker + used, sizeof(result->checker) - used,
-					 "%s%s", used ? " " : "", *word);
+	if (cause.code == EINTR)
+		return fault_set(fault, EINTR, "%s", cause.text);
+	result->checker = pool_printf("%s", cause.text);
+	if (checker.status > KILLED) {
+		result->verdict = CHECKER_KILLED;
+		result->checker = pool_printf("%s was killed by signal %d", checker.label,
+					      checker.status - KILLED);
+	} else if (checker.status == NOT_INSTALLED) {
+		result->verdict = CHECKER_MISSING;
+	} else if (checker.status < 0 || checker.status == CANNOT_START ||
+		   (checker.status && !(checker.status & recovery->kind->damage_status))) {
+		result->verdict = CHECKER_FAILED;
+	} else {
+		result->verdict = checker.status ? CHECKER_INCONSISTENT : CHECKER_CONSISTENT;
+		result->checker = recovery->kind->check;
+		result->checker_output = pool_printf("%s%s", checker.out, checker.err);
+	}
+	return 0;
 }
 
-static int repair(const struct crash_kind *kind, const struct crash_volume *volume,
-		  struct fault *fault)
+static int repair(const struct recovery *recovery, struct fault *fault)
 {
-	int status = run_on_volume(kind->repair, volume, fault);
+	struct fault cause = { 0 };
+	const struct command tool = run_on_volume(recovery->kind->repair, recovery->volume, &cause);
 
-	if (status <= E2FSCK_REPAIRED)
-		return status < 0 ? -1 : 0;
-	fault_set(fault, EUCLEAN, "%s could not repair %s: exit status %d", kind->repair[0],
-		  volume->device, status);
+	if (tool.status >= 0 && tool.status <= E2FSCK_REPAIRED)
+		return 0;
+	if (tool.status < 0 || tool.status >= CANNOT_START)
+		return fault_set(fault, cause.code, "%s", cause.text);
+	fault_set(fault, EUCLEAN, "%s cannot repair the filesystem: exit status %d", tool.label,
+		  tool.status);
 	return UNUSABLE;
 }
 
 int crash_recover(const struct crash_volume *volume, struct crash_result *result,
 		  struct fault *fault)
 {
-	const struct crash_kind *kind = crash_kind(volume->type, fault);
-	struct fault replay = { 0 };
+	struct recovery recovery = { crash_kind(volume->type, fault), volume, true };
+	const struct call replay = { .function = replay_log,
+				     .context = &recovery,
+				     .size = sizeof(recovery),
+				     .label = "the recovery",
+				     .timeout = volume->timeout };
+	struct fault refusal = { 0 };
 
-	if (!kind || inspect(kind, volume->device, result, fault))
+	if (!recovery.kind)
 		return -1;
-	if (!result->unordered && replay_log(volume, &replay) < 0)
-		return fault_set(fault, replay.code, "%s", replay.text);
-	check(kind, volume, result);
+	if (call_in_child(&replay, &refusal) < 0)
+		return fault_set(fault, refusal.code, "%s", refusal.text);
+	result->unordered = !recovery.has_journal;
+	if (run_checker(&recovery, result, fault))
+		return -1;
 	/* The kernel's refusal is damage, even where the checker sees none. */
-	if (replay.code) {
-		result->checked = true;
-		result->consistent = false;
-	}
-	/* Without a journal, a filesystem that was not checked is not safe to count. */
-	if (kind->repair[0] && (result->checked ? !result->consistent : result->unordered))
-		return repair(kind, volume, fault);
-	if (!replay.code)
+	if (refusal.code)
+		result->verdict = CHECKER_INCONSISTENT;
+	/* Without a journal, a filesystem that was not checked is not safe to mount. */
+	if (recovery.kind->repair && (result->verdict == CHECKER_INCONSISTENT ||
+				      (result->unordered && !crash_has_verdict(result))))
+		return repair(&recovery, fault);
+	if (!refusal.code)
 		return 0;
-	fault_set(fault, replay.code, "%s", replay.text);
+	fault_set(fault, refusal.code, "%s", refusal.text);
 	return UNUSABLE;
 }

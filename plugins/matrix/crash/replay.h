@@ -5,8 +5,8 @@
 #include "base/fault.h"
 
 /*
- * Takes the arguments after the flag. Writes the cut's images into the working folder, and prints
- * the verdict on a copy of them. Returns 0; 1 when the cut left damage or lost entries; or -1.
+ * Takes the arguments after the flag. Writes the cut's images and its recovered trees into the
+ * working folder, and prints the verdict. Returns 0; 1 when the cut is unsafe; or -1.
  */
 int replay_cut(char *const *arguments, struct fault *fault);
 

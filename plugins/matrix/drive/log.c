@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,8 +58,10 @@ static bool is_sound(const struct log_record *record, size_t room, uint64_t imag
 {
 	return room >= sizeof(*record) && room >= length_of(record) &&
 	       record->kind >= RECORD_WRITE && record->kind <= RECORD_FLUSH &&
-	       record->done_ns >= record->arrived_ns && !(record->size % SMALLEST_SECTOR) &&
-	       record->offset <= image_bytes && record->size <= image_bytes - record->offset;
+	       record->done_ns >= record->arrived_ns && record->done_ns <= INT64_MAX &&
+	       (record->size || record->kind == RECORD_FLUSH) &&
+	       !(record->size % SMALLEST_SECTOR) && record->offset <= image_bytes &&
+	       record->size <= image_bytes - record->offset;
 }
 
 int log_open(struct drive_log *log, int fd, uint64_t image_bytes, struct fault *fault)
@@ -128,26 +131,118 @@ static int apply_torn(int image, const struct log_record *record, uint64_t secto
 	return 0;
 }
 
-int log_rebuild(const struct drive_log *log, const struct drive_parameters *drive,
-		const struct power_cut *cut, int image, struct fault *fault)
+/* The writes that had arrived by the cut, and were not yet safe. */
+struct unsafe_writes {
+	uint64_t safe_ns;
+	const struct log_record *first, *last;
+	uint64_t count, bytes;
+};
+
+static struct unsafe_writes find_unsafe(const struct drive_log *log,
+					const struct drive_parameters *drive,
+					const struct power_cut *cut)
 {
-	const uint64_t safe_ns = safe_until(log, drive, cut);
-	uint64_t state = cut->seed;
-	/* From none to all: faults hide both where little got through and where little did not. */
-	const uint64_t kept_eighths = random_below(&state, EIGHTHS + 1);
-	const bool tears = random_below(&state, 2);
+	struct unsafe_writes unsafe = { .safe_ns = safe_until(log, drive, cut) };
 
 	for (const struct log_record *record = NULL;
 	     (record = log_next(log, record)) && record->arrived_ns <= cut->at_ns;) {
-		const bool is_safe = record->done_ns <= safe_ns;
-
-		if (record->kind == RECORD_FLUSH ||
-		    (!is_safe && random_below(&state, EIGHTHS) >= kept_eighths))
+		if (record->kind == RECORD_FLUSH || record->done_ns <= unsafe.safe_ns)
 			continue;
-		if (!is_safe && tears && !random_below(&state, TORN_ONE_IN)
-			    ? apply_torn(image, record, drive->sector, &state)
-			    : image_apply(image, record, record + 1))
+		if (!unsafe.count++)
+			unsafe.first = record;
+		unsafe.last = record;
+		unsafe.bytes += record->size;
+	}
+	return unsafe;
+}
+
+bool log_choice_is_new(const struct drive_log *log, const struct drive_parameters *drive,
+		       const struct power_cut *cut)
+{
+	static const uint64_t writes_needed[] = {
+		[SURVIVORS_ALL] = 1,	       [SURVIVORS_LAST] = 2,   [SURVIVORS_ALL_BUT_LAST] = 2,
+		[SURVIVORS_ALL_BUT_FIRST] = 3, [SURVIVORS_SEEDED] = 0,
+	};
+	const struct unsafe_writes unsafe = find_unsafe(log, drive, cut);
+
+	if (cut->survivors == SURVIVORS_HALF_OF_SECTORS)
+		return unsafe.count > 2 || unsafe.bytes > unsafe.count * drive->sector;
+	return unsafe.count >= writes_needed[cut->survivors];
+}
+
+enum write_fate {
+	WRITE_LOST,
+	WRITE_KEPT,
+	WRITE_TORN
+};
+
+struct chooser {
+	enum survivors survivors;
+	struct unsafe_writes unsafe;
+	uint64_t state, kept_eighths;
+	bool tears;
+};
+
+static enum write_fate choose_fate(struct chooser *chooser, const struct log_record *record)
+{
+	switch (chooser->survivors) {
+	case SURVIVORS_NONE:
+		return WRITE_LOST;
+	case SURVIVORS_ALL:
+		return WRITE_KEPT;
+	case SURVIVORS_LAST:
+		return record == chooser->unsafe.last ? WRITE_KEPT : WRITE_LOST;
+	case SURVIVORS_ALL_BUT_FIRST:
+		return record == chooser->unsafe.first ? WRITE_LOST : WRITE_KEPT;
+	case SURVIVORS_ALL_BUT_LAST:
+		return record == chooser->unsafe.last ? WRITE_LOST : WRITE_KEPT;
+	case SURVIVORS_HALF_OF_SECTORS:
+		return WRITE_TORN;
+	default:
+		if (random_below(&chooser->state, EIGHTHS) >= chooser->kept_eighths)
+			return WRITE_LOST;
+		return chooser->tears && !random_below(&chooser->state, TORN_ONE_IN) ? WRITE_TORN
+										     : WRITE_KEPT;
+	}
+}
+
+int log_rebuild(const struct drive_log *log, const struct drive_parameters *drive,
+		const struct power_cut *cut, int image, struct fault *fault)
+{
+	struct chooser chooser = { .survivors = cut->survivors,
+				   .unsafe = find_unsafe(log, drive, cut),
+				   .state = cut->seed };
+
+	/* The share of unflushed writes that a seeded cut keeps varies from 0 to 100%. */
+	chooser.kept_eighths = random_below(&chooser.state, EIGHTHS + 1);
+	chooser.tears = random_below(&chooser.state, 2);
+	for (const struct log_record *record = NULL;
+	     (record = log_next(log, record)) && record->arrived_ns <= cut->at_ns;) {
+		enum write_fate fate = WRITE_KEPT;
+
+		if (record->kind == RECORD_FLUSH)
+			continue;
+		if (record->done_ns > chooser.unsafe.safe_ns)
+			fate = choose_fate(&chooser, record);
+		if ((fate == WRITE_TORN &&
+		     apply_torn(image, record, drive->sector, &chooser.state)) ||
+		    (fate == WRITE_KEPT && image_apply(image, record, record + 1)))
 			return fault_errno(fault, "cannot rebuild the drive at a power cut");
 	}
 	return 0;
+}
+
+bool log_is_torn(const struct drive_log *log, int image, uint64_t offset, size_t size)
+{
+	static const char zeros[4096];
+	char found[sizeof(zeros)];
+
+	if (size > sizeof(found) || pread(image, found, size, (off_t)offset) != (ssize_t)size)
+		return false;
+	for (const struct log_record *record = NULL; (record = log_next(log, record));)
+		if (record->kind == RECORD_WRITE && record->offset <= offset &&
+		    offset + size <= record->offset + record->size &&
+		    !memcmp(found, (const char *)(record + 1) + (offset - record->offset), size))
+			return false;
+	return memcmp(found, zeros, size) != 0;
 }

@@ -1,16 +1,26 @@
-/* Runs a cell's phases once more, and has one of them cut off and judged. */
+/* Runs a cell's phases once more, and records one of them or shuts its filesystem down. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/random.h"
 #include "plugins/matrix/crash/shutdown.h"
 #include "plugins/matrix/process/process.h"
+#include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/power_cuts.h"
+#include "plugins/matrix/target/modelled.h"
 
 /* The operations of a package upgrade for each file, which fio counts as entries. */
 #define ENTRIES_PER_REPLACED_FILE 5
+/* The jobs' lines must stay as they are, and secrets are hidden in the sample's own files. */
+#define OPERATIONS_FOLDER "operations"
+/* A check has hung after these seconds, plus this many times what it takes with no cut. */
+#define CHECK_PATIENCE_SECONDS 60
+#define CHECK_PATIENCE_FACTOR 20
 
 static struct attempt attempt_of(const struct sample *sample, const struct step *step)
 {
@@ -21,35 +31,165 @@ static struct attempt attempt_of(const struct sample *sample, const struct step 
 	};
 }
 
-static int run_earlier_phases(struct sample *sample, struct fault *fault)
+/* Makes a new filesystem, and runs the phases before `end` on it. */
+static int run_phases_before(struct sample *sample, const struct step *end, struct fault *fault)
 {
-	for (const struct step *step = sample->spec->steps; step < sample->spec->crash_step;
-	     step++) {
+	int status = sample->volume.devices.count ? volume_drop(&sample->volume, fault) : 0;
+
+	if (!status)
+		status = sample_prepare(sample, fault);
+	for (const struct step *step = sample->spec->steps; !status && step < end; step++) {
 		struct attempt attempt = attempt_of(sample, step);
 
-		if (phase_run(sample, &attempt, fault))
-			return -1;
+		status = phase_run(sample, &attempt, fault);
 	}
-	return 0;
+	return status;
+}
+
+/* Jobs that write one tree together each finish entries from all over it, which no limit names. */
+static bool counts_entries(const struct step *step)
+{
+	return step->tree && (step->effects.replaces_files || (step->effects.fate == TREE_WRITTEN &&
+							       !config_shares_tree(&step->config)));
 }
 
 /* A job that replaces files promises the whole tree at every moment: each file old or new. */
-static struct crash_claim claim_of(const struct sample *sample, const struct attempt *attempt)
+static struct crash_claim *claim_tree(const struct sample *sample, const struct step *step,
+				      const char *tree, struct recording *recording)
 {
-	const struct step *step = attempt->step;
-	const char *tree = attempt->trees.item[0];
+	struct crash_claim *claim =
+		recording_claim(recording, path_from(sample->volume.folder, tree));
 
-	return (struct crash_claim){ .tree = path_from(sample->volume.folder, tree),
-				     .expected = phase_expects(sample, step, tree),
-				     .fsync = step->effects.replaces_files
-						      ? FSYNC_ALL
-						      : step->config.tree.fsync };
+	if (!counts_entries(step))
+		return claim;
+	claim->is_counted = true;
+	claim->is_whole_tree = step->effects.replaces_files;
+	claim->expected = phase_expects(sample, step, tree);
+	claim->fsync = claim->is_whole_tree ? FSYNC_ALL : step->config.tree.fsync;
+	recording->source_name = step->tree->name;
+	return claim;
+}
+
+static int record_job(const struct sample *sample, const struct attempt *attempt,
+		      struct json_object *side, struct recording *recording, struct fault *fault)
+{
+	const int64_t index = integer_at(side, "job_index");
+	const char *suffix = index ? pool_printf(".%" PRId64, index) : "";
+	const char *stem = path_from(sample->files, attempt->times_file);
+	const char *times = pool_printf("%s%s", stem, suffix);
+	const char *lines = attempt->step->config.workload->opaque
+				    ? pool_printf("%s.done%s", stem, suffix)
+				    : NULL;
+	struct crash_claim *claim =
+		claim_tree(sample, attempt->step, string_copy_at(side, "tree"), recording);
+
+	return recording_add_job(recording, claim, times, lines,
+				 (uint64_t)integer_at(side, "work_ns"), fault);
+}
+
+/* A job of another engine has no operations: its progress is its time. */
+static int record_jobs(const struct sample *sample, const struct attempt *attempt,
+		       struct recording *recording, struct fault *fault)
+{
+	if (!attempt->step->config.workload) {
+		recording_claim(recording, sample->volume.folder);
+		recording->start_ns = job_start_ns(sample, attempt);
+		recording->work_end_ns = recording->start_ns + attempt->wall_ns;
+		return recording->start_ns ? 0
+					   : fault_set(fault, EIO, "the job's start is unknown");
+	}
+	for (size_t i = 0; i < attempt->side_files.count && !fault->code; i++) {
+		struct json_object *side = file_read_json(
+			path_from(sample->files, attempt->side_files.item[i]), fault);
+
+		if (side)
+			record_job(sample, attempt, side, recording, fault);
+		json_object_put(side);
+	}
+	return fault->code ? -1 : 0;
+}
+
+static int run_recorded(struct sample *sample, struct attempt *attempt, struct recording *recording,
+			struct fault *fault)
+{
+	const char *folder = path_from(sample->files, OPERATIONS_FOLDER);
+	const struct step *step = attempt->step;
+	struct words files;
+
+	recording->target = sample->spec->target;
+	recording->check = (struct crash_check){ step->phase->check, step_environment(sample, step),
+						 step->timeout };
+	if (mkdir(folder, 0700))
+		return fault_errno(fault, "cannot make %s", folder);
+	attempt->times_file = OPERATIONS_FOLDER "/times";
+	if (!phase_run(sample, attempt, fault))
+		record_jobs(sample, attempt, recording, fault);
+	files = folder_list(folder, "*");
+	for (size_t i = 0; i < files.count; i++)
+		if (unlink(path_from(folder, files.item[i])))
+			fault_errno(fault, "cannot remove %s", files.item[i]);
+	if (rmdir(folder))
+		fault_errno(fault, "cannot remove %s", folder);
+	return fault->code ? -1 : 0;
+}
+
+/* Takes the volume after a whole run of the phase. */
+static int try_check_without_cut(struct sample *sample, struct recording *recording,
+				 struct fault *fault)
+{
+	struct crash_result result = { 0 };
+	uint64_t start_ns;
+	double patience;
+
+	if (volume_mount(&sample->volume, sample->spec->target.mount_options, fault))
+		return -1;
+	start_ns = now_ns();
+	if (crash_check(&recording->check, recording->claims, recording->claim_count, &result,
+			fault))
+		return -1;
+	patience = ceil(CHECK_PATIENCE_SECONDS +
+			CHECK_PATIENCE_FACTOR * (double)(now_ns() - start_ns) / 1e9);
+	if (recording->check.timeout <= 0 || patience < recording->check.timeout)
+		recording->check.timeout = patience;
+	if (!result.check.code)
+		return volume_unmount(&sample->volume, fault);
+	json_put(sample->record, "check_fails_uncut", must(json_object_new_boolean(true)));
+	return fault_set(
+		fault, EINVAL,
+		"the check fails with no power cut at all, so it or the command needs mending: %s",
+		result.check.text);
+}
+
+static int cut_power(struct sample *sample, const struct step *step, struct recording *recording,
+		     struct fault *fault)
+{
+	struct attempt attempt = attempt_of(sample, step);
+
+	/* Recovery would write to that device, which is no part of the recording. */
+	if (crash_options_name_a_device(sample->spec->target.mount_options)) {
+		fault_set(fault, ENOTSUP, "the mount options name a device that is not modelled");
+		return CANNOT_MAKE;
+	}
+	attempt.settle = "umount";
+	if (run_recorded(sample, &attempt, recording, fault))
+		return -1;
+	while (recording->log_count < sample->volume.loop_count) {
+		struct modelled_drive *one = &sample->volume.drives->item[recording->log_count];
+
+		drive_stop_logging(&one->drive);
+		if (log_open(&recording->logs[recording->log_count++], one->log.image,
+			     recording->target.image_bytes, fault))
+			return -1;
+	}
+	if (recording_index(recording, fault) ||
+	    (step->phase->check && try_check_without_cut(sample, recording, fault)))
+		return -1;
+	return power_cuts_try(sample, step, recording, fault);
 }
 
 /* In the middle half of the job, and the same for every cell of a round. */
-static uint64_t entries_before_shutdown(const struct sample *sample)
+static uint64_t entries_before_shutdown(const struct sample *sample, const struct step *step)
 {
-	const struct step *step = sample->spec->crash_step;
 	const struct tree_summary *tree = &step->tree->summary;
 	const uint64_t entries = step->effects.replaces_files
 					 ? ENTRIES_PER_REPLACED_FILE * tree->by_type[ENTRY_FILE]
@@ -60,101 +200,79 @@ static uint64_t entries_before_shutdown(const struct sample *sample)
 	return point ? point : 1;
 }
 
-static struct crash_volume describe(const struct volume *volume)
-{
-	const char *device = volume->devices.item[0];
-	const bool is_image = volume->loop_count && !strcmp(device, volume->loops->path);
-
-	return (struct crash_volume){
-		.type = volume->target->type,
-		.device = device,
-		.mount_options = volume_options(volume, volume->target->mount_options),
-		.image = is_image ? path_of_descriptor(volume->loops->image) : NULL,
-	};
-}
-
 static int shut_down_in_child(void *volume, struct fault *fault)
 {
-	const struct crash_volume described = describe(volume);
+	const struct crash_volume described = crash_volume_of(volume);
 
 	return crash_shut_down(((const struct volume *)volume)->folder, &described, fault);
 }
 
-static int judge_shutdown(struct sample *sample, const struct crash_claim *claim,
-			  struct fault *fault)
+/* A shutdown leaves no whole run behind, so the check is tried on a run of its own. */
+static int try_check_before_shutdown(struct sample *sample, const struct step *step,
+				     double *timeout, struct fault *fault)
 {
-	const struct crash_volume volume = describe(&sample->volume);
-	struct crash_result result;
+	struct attempt attempt = attempt_of(sample, step);
+	struct recording whole = { 0 };
 
-	if (volume_unmount(&sample->volume, fault))
+	if (run_recorded(sample, &attempt, &whole, fault) ||
+	    try_check_without_cut(sample, &whole, fault))
 		return -1;
-	crash_judge(&volume, claim, sample->spec->target.timeout, &result, fault);
-	json_put(sample->record, "crash",
-		 crash_to_json(&result, sample->spec->crash_step->phase->name));
-	if (result.fsynced_lost)
-		fault_set(fault, EIO, "%" PRIu64 " fsynced entries were lost, the first being %s",
-			  result.fsynced_lost, result.first_lost);
-	return fault->code ? -1 : 0;
+	*timeout = whole.check.timeout;
+	return run_phases_before(sample, step, fault);
 }
 
-static int check_by_shutdown(struct sample *sample, struct fault *fault)
+/* A job whose entries are not counted runs to its end, and the shutdown follows at once. */
+static int shut_down(struct sample *sample, const struct step *step, struct recording *recording,
+		     struct fault *fault)
 {
-	const struct call shut_down = { .function = shut_down_in_child,
-					.context = &sample->volume,
-					.label = "the shutdown",
-					.timeout = sample->spec->target.timeout };
-	struct attempt attempt = attempt_of(sample, sample->spec->crash_step);
-	struct crash_claim claim;
+	const struct call call = { .function = shut_down_in_child,
+				   .context = &sample->volume,
+				   .label = "the shutdown",
+				   .timeout = sample->spec->target.timeout };
+	struct attempt attempt = attempt_of(sample, step);
+	double timeout = 0;
 	int status;
 
-	attempt.settle = "none";
-	attempt.stop_after = entries_before_shutdown(sample);
-	if (phase_run(sample, &attempt, fault))
+	if (step->phase->check && try_check_before_shutdown(sample, step, &timeout, fault))
 		return -1;
-	claim = claim_of(sample, &attempt);
-	if (!attempt.step->effects.replaces_files)
-		claim.expected.limit = attempt.stop_after;
-	status = call_in_child(&shut_down, fault);
-	return status ? status : judge_shutdown(sample, &claim, fault);
+	attempt.settle = "none";
+	if (counts_entries(step))
+		attempt.stop_after = entries_before_shutdown(sample, step);
+	if (run_recorded(sample, &attempt, recording, fault))
+		return -1;
+	recording->check.timeout = timeout;
+	status = call_in_child(&call, fault);
+	if (status)
+		return status;
+	if (volume_unmount(&sample->volume, fault) || recording_index(recording, fault))
+		return -1;
+	return power_cuts_try(sample, step, recording, fault);
 }
 
-static int check_by_power_cuts(struct sample *sample, struct fault *fault)
+static int cut_step(struct sample *sample, const struct step *step, struct fault *fault)
 {
-	const struct step *step = sample->spec->crash_step;
-	struct attempt attempt = attempt_of(sample, step);
-	struct recording recording = { .counts_whole_tree = step->effects.replaces_files };
-	const char *times_path;
+	struct recording recording = { 0 };
+	int status = run_phases_before(sample, step, fault);
 
-	/* Recovery would write to that device, which is no part of the recording. */
-	if (crash_options_name_a_device(sample->spec->target.mount_options)) {
-		fault_set(fault, ENOTSUP, "the mount options name a device that is not modelled");
-		return CANNOT_MAKE;
-	}
-	attempt.settle = "umount";
-	attempt.times_file = pool_printf("%s.times", attempt.stem);
-	times_path = path_from(sample->files, attempt.times_file);
-	if (phase_run(sample, &attempt, fault))
-		return -1;
-	recording.claim = claim_of(sample, &attempt);
-	power_cuts_try(sample, &recording, times_path,
-		       recording.claim.expected.source ? step->tree->name : NULL, fault);
-	if (unlink(times_path))
-		fault_errno(fault, "cannot remove %s", times_path);
-	return fault->code ? -1 : 0;
+	if (!status)
+		status = (sample->volume.drives ? cut_power : shut_down)(sample, step, &recording,
+									 fault);
+	recording_close(&recording);
+	return status;
 }
 
 int crash_pass(struct sample *sample, struct fault *fault)
 {
+	const struct sample_spec *spec = sample->spec;
 	struct fault cause = { 0 };
-	int status;
+	int status = 0;
 
+	if (spec->target.drive && !spec->cuts)
+		return 0;
 	sample->volume.logs_writes = true;
-	status = sample_prepare(sample, &cause);
-	if (!status)
-		status = run_earlier_phases(sample, &cause);
-	if (!status)
-		status = sample->volume.drives ? check_by_power_cuts(sample, &cause)
-					       : check_by_shutdown(sample, &cause);
+	for (size_t i = 0; !status && i < spec->step_count; i++)
+		if (spec->steps[i].is_cut)
+			status = cut_step(sample, &spec->steps[i], &cause);
 	/* What this machine cannot do to the filesystem says nothing against the timed pass. */
 	if (status == CANNOT_MAKE) {
 		sample_warn(sample, pool_printf("no crash check: %s", cause.text));

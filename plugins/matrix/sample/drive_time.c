@@ -54,6 +54,13 @@ static bool find_span(const struct sample *sample, const struct attempt *attempt
 	return start_ns && start_ns <= wall_now;
 }
 
+uint64_t job_start_ns(const struct sample *sample, const struct attempt *attempt)
+{
+	struct time_span span;
+
+	return find_span(sample, attempt, &span) ? span.start_ns : 0;
+}
+
 struct json_object *drives_describe_job(struct sample *sample, const struct attempt *attempt)
 {
 	struct drive_time most = { 0 }, time;

@@ -2,120 +2,164 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
-#include "base/random.h"
-#include "plugins/matrix/target/modelled.h"
+#include "plugins/matrix/crash/tally.h"
 
-#define MOST_SEEDS_LISTED 100
+/* Beside those of each gap, for the shares at equal progress and for a drive that gets no flush. */
+#define SEEDED_CUTS_OF_ALL 20
+#define MOST_GAPS 20000
 
-struct cut_totals {
-	struct crash_result sum;
-	uint64_t cuts, inconsistent, unchecked, unusable, losing;
-	struct json_object *failed_seeds;
-	struct fault first_loss; /* of entries, or of the whole filesystem */
-	uint64_t first_loss_seed;
+struct cutting {
+	struct sample *sample;
+	const struct recording *recording;
+	const char *folder; /* of the recording, in the sample's */
+	struct cut_tally tally;
 };
 
-static int open_recording(struct sample *sample, struct recording *recording,
-			  const char *times_path, struct fault *fault)
+/* The first recording is found by the sample's folder alone. */
+static const char *replay_suffix(const struct cutting *cutting)
 {
-	recording->target = sample->spec->target;
-	for (size_t i = 0; i < sample->volume.loop_count; i++) {
-		struct modelled_drive *one = &sample->volume.drives->item[i];
-
-		drive_stop_logging(&one->drive);
-		if (log_open(&recording->logs[i], one->log.image, recording->target.image_bytes,
-			     fault))
-			return -1;
-	}
-	return recording_index(recording, times_path, fault);
+	return strcmp(cutting->folder, RECORDING_FOLDER) ? pool_printf("/%s", cutting->folder) : "";
 }
 
-static int try_cut(struct sample *sample, const struct recording *recording, uint64_t seed,
-		   struct cut_totals *tally, struct fault *fault)
+static int judge_and_add(struct cutting *cutting, uint64_t seed, struct fault *fault)
+{
+	const struct recording *recording = cutting->recording;
+	const struct recorded_cut cut = cut_of(recording, seed);
+	struct volume *volume = &cutting->sample->volume;
+	struct lost_operation lost;
+	struct crash_result result;
+
+	if (seed >= FIRST_GAP_SEED && cut_is_repeat(recording, &cut))
+		return 0;
+	if (cut_judge(recording, &cut, volume, &result, fault))
+		return -1;
+	tally_add(&cutting->tally, &cut, &result);
+	if (!tally_wants_example(&cutting->tally, &result))
+		return 0;
+	cut_find_lost(recording, &cut, &result, volume, &lost, fault);
+	tally_set_example(&cutting->tally, &cut, &result, &lost, replay_suffix(cutting));
+	return fault->code ? -1 : 0;
+}
+
+/* Returns whether to go on. Each further cut could wait as long as a check that hung. */
+static bool try_cut(struct cutting *cutting, uint64_t seed, struct fault *fault)
 {
 	void *mark = pool_mark();
-	struct crash_result result;
 	struct fault cause = { 0 };
-	const int status = recording_judge(recording, seed, &sample->volume, &result, &cause);
-	const bool is_inconsistent = result.checked && !result.consistent;
 
+	if (judge_and_add(cutting, seed, &cause))
+		fault_set(fault, cause.code, "%s%s",
+			  cutting->recording->log_count ? pool_printf("cut %" PRIu64 ": ", seed)
+							: "",
+			  cause.text);
 	pool_release(mark);
-	if (status < 0)
-		return fault_set(fault, cause.code, "cut %" PRIu64 ": %s", seed, cause.text);
-	crash_add(&tally->sum, &result, !tally->cuts++);
-	tally->inconsistent += is_inconsistent;
-	tally->unchecked += !result.checked;
-	tally->unusable += status == UNUSABLE;
-	if (result.fsynced_lost)
-		fault_set(&cause, EIO, "%s", result.first_lost);
-	if (cause.code && !tally->losing++) {
-		tally->first_loss = cause;
-		tally->first_loss_seed = seed;
-	}
-	/* Without a journal, a repair is the usual way back from a crash. */
-	if ((cause.code || (is_inconsistent && !result.unordered)) &&
-	    json_length(tally->failed_seeds) < MOST_SEEDS_LISTED)
-		json_append(tally->failed_seeds, json_from_number((double)seed));
-	return 0;
+	return !cause.code && !cutting->tally.causes[CAUSE_CHECK_HUNG];
 }
 
-static void put_tally(struct sample *sample, const struct cut_totals *tally)
+/* Returns whether every gap has had all its cuts. */
+static bool try_cuts(struct cutting *cutting, struct fault *fault)
 {
-	struct json_object *crash =
-		crash_to_json(&tally->sum, sample->spec->crash_step->phase->name);
+	const struct sample_spec *spec = cutting->sample->spec;
+	const struct recording *recording = cutting->recording;
+	const bool is_all = spec->cuts == CUTS_ALL;
+	const uint64_t seeded = !recording->log_count ? 1
+				: is_all	      ? SEEDED_CUTS_OF_ALL
+						      : spec->cuts;
+	/* The cells of a round get the same seeds, and so the same shares of their work. */
+	const uint64_t sequence = spec->seed ^ (uint64_t)spec->round << 32;
 
-	json_put_number(crash, "cuts", tally->cuts);
-	json_put_measured(crash, "inconsistent_cuts", tally->inconsistent,
-			  tally->inconsistent || !tally->unchecked);
-	json_put_number(crash, "unmountable_cuts", tally->unusable);
-	json_put(crash, "failed_cuts", json_object_get(tally->failed_seeds));
-	json_put(sample->record, "crash", crash);
+	if (is_all && recording->gap_ends.count > MOST_GAPS) {
+		fault_set(
+			fault, E2BIG,
+			"cuts = all takes at most %d flushes, and the phase made %zu: give a number of cuts, or do less work",
+			MOST_GAPS, recording->gap_ends.count - 1);
+		return false;
+	}
+	for (uint64_t i = 0; i < seeded; i++)
+		if (!try_cut(cutting, cut_draw_seed(sequence, i), fault))
+			return false;
+	for (uint64_t seed = FIRST_GAP_SEED; is_all && seed < cut_seed_limit(recording); seed++)
+		if (!try_cut(cutting, seed, fault))
+			return false;
+	return is_all;
 }
 
-static int report_failures(struct sample *sample, const struct cut_totals *tally,
+static size_t safety_rank(const char *safety)
+{
+	static const char *const from_worst[] = { "unsafe", "", "safe" };
+	size_t rank = 0;
+
+	while (rank < COUNT_OF(from_worst) && strcmp(safety, from_worst[rank]) != 0)
+		rank++;
+	return rank;
+}
+
+static void record_crash(struct json_object *record, struct json_object *crash)
+{
+	const char *safety = string_copy_at(crash, "safety");
+
+	if (!member(record, "crash")) {
+		json_put(record, "crash", crash);
+		json_put_nonempty(record, "safety", safety);
+		return;
+	}
+	if (!member(record, "more_crashes"))
+		json_put(record, "more_crashes", json_new_array());
+	json_append(member(record, "more_crashes"), crash);
+	if (safety_rank(safety) < safety_rank(string_copy_at(record, "safety")))
+		json_put_nonempty(record, "safety", safety);
+}
+
+/* A shipped job's own promises are as binding as its verification, so breaking one fails it. */
+static int fail_for_losses(const struct cutting *cutting, struct json_object *example,
 			   struct fault *fault)
 {
-	const struct sample_spec *spec = sample->spec;
+	const struct sample_spec *spec = cutting->sample->spec;
+	const struct cut_tally *tally = &cutting->tally;
 	const char *loss =
-		pool_printf("%" PRIu64 " fsynced entries were lost", tally->sum.fsynced_lost);
+		pool_printf("%" PRIu64 " fsynced entries were lost", tally->fsynced_lost);
+	const char *first = string_at(example, "text");
 
-	if (!tally->losing) {
-		sample_warn(
-			sample,
-			"a power cut left damage after recovery: fiotree-run --replay-cut takes the sample's folder and a seed from crash.failed_cuts in its sample.json");
-		return 0;
-	}
+	if (!cutting->recording->log_count)
+		return fault_set(fault, EIO, "%s%s",
+				 tally->unusable ? "" : pool_printf("%s, the first being ", loss),
+				 first);
 	if (tally->unusable)
-		loss = tally->sum.fsynced_lost
+		loss = tally->fsynced_lost
 			       ? pool_printf("%s, or the filesystem was unusable,", loss)
 			       : "the filesystem was unusable";
 	return fault_set(fault, EIO,
 			 "%s in %" PRIu64 " of %" PRIu64
 			 " power cuts, first: %.500s; in the result folder, "
-			 "fiotree-run --replay-cut samples/%s-r%02u %" PRIu64 " repeats that cut",
-			 loss, tally->losing, tally->cuts, tally->first_loss.text, spec->cell,
-			 spec->round, tally->first_loss_seed);
+			 "fiotree-run --replay-cut samples/%s-r%02u%s %" PRId64 " repeats that cut",
+			 loss, tally->losing, tally->all.cuts, first, spec->cell, spec->round,
+			 replay_suffix(cutting), integer_at(example, "seed"));
 }
 
-int power_cuts_try(struct sample *sample, struct recording *recording, const char *times_path,
-		   const char *source, struct fault *fault)
+int power_cuts_try(struct sample *sample, const struct step *step,
+		   const struct recording *recording, struct fault *fault)
 {
-	/* The cells of a round get the same seeds, and so the same shares of their jobs. */
-	uint64_t state = sample->spec->seed ^ (uint64_t)sample->spec->round << 32;
-	struct cut_totals tally = { .failed_seeds = json_new_array() };
-	int status = open_recording(sample, recording, times_path, fault);
+	struct cutting cutting = { sample, recording, RECORDING_FOLDER, { 0 } };
+	struct json_object *crash;
+	bool tried_all;
 
-	while (!status && tally.cuts < sample->spec->cuts)
-		status = try_cut(sample, recording, random_next(&state) >> 32, &tally, fault);
-	if (tally.cuts)
-		put_tally(sample, &tally);
-	if (!status && json_length(tally.failed_seeds)) {
-		status = recording_save(recording, source, sample->files, fault);
-		if (!status)
-			status = report_failures(sample, &tally, fault);
-	}
-	json_object_put(tally.failed_seeds);
-	recording_close(recording);
-	return status;
+	if (member(sample->record, "crash"))
+		cutting.folder =
+			pool_printf(RECORDING_FOLDER "-%zu",
+				    json_length(member(sample->record, "more_crashes")) + 2);
+	tally_begin(&cutting.tally, recording);
+	tried_all = try_cuts(&cutting, fault);
+	if (!cutting.tally.all.cuts)
+		return -1;
+	crash = tally_to_json(&cutting.tally, step->phase->name, tried_all);
+	record_crash(sample->record, crash);
+	if (fault->code ||
+	    (cutting.tally.failed_count && recording->log_count &&
+	     recording_save(recording, path_from(sample->files, cutting.folder), fault)))
+		return -1;
+	if (cutting.tally.losing && recording->claims->is_counted && !recording->check.command)
+		return fail_for_losses(&cutting, member(crash, "first_failure"), fault);
+	return 0;
 }

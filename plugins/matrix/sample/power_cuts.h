@@ -1,15 +1,12 @@
-/* The crash check on modelled drives: many cuts from one run of the job. */
+/* Tries the cuts of one recorded phase, and adds their verdict to the sample's record. */
 #ifndef PLUGINS_MATRIX_SAMPLE_POWER_CUTS_H
 #define PLUGINS_MATRIX_SAMPLE_POWER_CUTS_H
 
 #include "plugins/matrix/crash/recording.h"
 #include "plugins/matrix/sample/steps.h"
 
-/*
- * After the job has run and the volume is unmounted. The recording needs only its claim; `source`
- * is as for recording_save(). Sets the record's `crash`.
- */
-int power_cuts_try(struct sample *sample, struct recording *recording, const char *times_path,
-		   const char *source, struct fault *fault);
+/* Takes the unmounted volume, and an indexed recording. Without logs there is the one shutdown. */
+int power_cuts_try(struct sample *sample, const struct step *step,
+		   const struct recording *recording, struct fault *fault);
 
 #endif

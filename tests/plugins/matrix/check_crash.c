@@ -11,9 +11,15 @@ SCRATCH_SUITE(check_crash);
 
 #define ENTRIES 24 /* the folder d, 22 files in it, and a symlink */
 
-static const struct expected_tree expected = { .source = "a.tar", .limit = ENTRIES };
 static struct crash_volume volume = { .image = "A.img", .mount_options = "defaults" };
 static struct fault fault;
+
+static struct crash_claim claim_of(const char *tree, unsigned int fsync)
+{
+	return (struct crash_claim){
+		.tree = tree, .expected.source = "a.tar", .fsync = fsync, .finished = ENTRIES
+	};
+}
 
 static void make_archive(void)
 {
@@ -53,7 +59,7 @@ static void assert_kernel_is_too_old(void)
 
 static struct crash_result crash_after(const char *work, unsigned int claimed_fsync)
 {
-	const struct crash_claim claim = { "m/t", expected, false, claimed_fsync };
+	const struct crash_claim claim = claim_of("m/t", claimed_fsync);
 	struct crash_result result = { 0 };
 	int state;
 
@@ -66,7 +72,7 @@ static struct crash_result crash_after(const char *work, unsigned int claimed_fs
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
 	sh_ok("mount -o %s %s m", volume.mount_options, volume.device);
 	cr_assert_eq(crash_count(&claim, &result, &fault), 0, "%s", fault.text);
-	cr_assert(result.checked && result.counted, "%s", result.checker);
+	cr_assert(crash_has_verdict(&result) && result.counted, "%s", result.checker);
 	cr_assert_eq(result.entries.finished, ENTRIES);
 	cr_assert_eq(result.entries.missing,
 		     ENTRIES - (uint64_t)sh_number("find m/t -mindepth 1 | wc -l"));
@@ -86,7 +92,7 @@ static void assert_only_fsynced_files_survive(bool consistent)
 	cr_assert_eq(result.fsynced, 22);
 	cr_assert_eq(result.fsynced_lost, 11);
 	assert_contains(result.first_lost, "d/21 ");
-	cr_assert_eq(result.consistent, consistent);
+	cr_assert_eq(result.verdict, consistent ? CHECKER_CONSISTENT : CHECKER_INCONSISTENT);
 }
 
 Test(check_crash, ext4)
@@ -148,24 +154,32 @@ Test(check_crash, the_checker_finds_planted_damage)
 	sh_ok("touch m/f && i=$(stat -c %%i m/f) && umount m &&"
 	      "xfs_db -x -c \"inode $i\" -c 'write core.nlinkv2 5' $A");
 	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
-	cr_assert(result.checked && !result.consistent);
+	cr_assert_eq(result.verdict, CHECKER_INCONSISTENT);
 	cr_assert_str_eq(result.checker, "xfs_repair -n");
 }
 
-Test(check_crash, a_missing_checker_is_no_verdict)
+Test(check_crash, a_checker_that_cannot_run_or_dies_gives_no_verdict)
 {
-	struct crash_result result = { 0 };
-	struct json_object *json;
+	static const struct {
+		const char *script, *said;
+		enum checker_verdict verdict;
+	} cases[] = { { "exit 127", "status 127", CHECKER_MISSING },
+		      { "kill -9 $$", "killed by signal 9", CHECKER_KILLED },
+		      { "kill -ABRT $$", "killed by signal 6", CHECKER_KILLED },
+		      { "echo no memory; exit 8", "no memory", CHECKER_FAILED } };
 
 	prepare("ext4", "");
 	cr_assert(!crash_shut_down("m", &volume, &fault), "%s", fault.text);
-	cr_assert(!setenv("PATH", "/usr/bin:/bin", 1));
-	skip_unless(sh("command -v e2fsck").status, "needs e2fsck to be in sbin");
-	cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
-	json = crash_to_json(&result, "extract");
-	cr_assert(!json_at(json, "/consistent") && !json_at(json, "/whole"));
-	assert_contains(json_object_get_string(json_at(json, "/checker")), "cannot run e2fsck");
-	json_object_put(json);
+	cr_assert(!setenv("PATH", sh_ok("echo $PWD:$PATH"), 1));
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct crash_result result = { 0 };
+
+		sh_ok("printf '#!/bin/sh\\nulimit -c 0; %%s' '%s' >e2fsck && chmod +x e2fsck",
+		      cases[i].script);
+		cr_assert_eq(crash_recover(&volume, &result, &fault), 0, "%s", fault.text);
+		cr_assert_eq(result.verdict, cases[i].verdict);
+		assert_contains(result.checker, cases[i].said);
+	}
 }
 
 static void assert_not_cut(const char *mount_point, int state, const char *why)
@@ -221,7 +235,7 @@ Test(check_crash, each_policy_is_held_to_its_own_promise)
 	make_archive();
 	sh_ok("cd o && rm s d/10 && : >d/11 && truncate -s 9 d/12 && sed -i s/2/3/ d/13");
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
-		const struct crash_claim claim = { "o", expected, false, cases[i].fsync };
+		const struct crash_claim claim = claim_of("o", cases[i].fsync);
 		struct crash_result result = { .unordered = cases[i].unordered };
 
 		cr_assert_eq(crash_count(&claim, &result, &fault), 0);
@@ -231,21 +245,4 @@ Test(check_crash, each_policy_is_held_to_its_own_promise)
 		cr_assert_eq(result.fsynced, cases[i].promised, "case %zu", i);
 		cr_assert_eq(result.fsynced_lost, cases[i].lost, "case %zu", i);
 	}
-}
-
-Test(check_crash, a_sum_is_consistent_only_if_every_crash_was_checked_and_consistent)
-{
-	const struct crash_result fine = { .checked = true, .consistent = true },
-				  damaged = { .checked = true }, unchecked = { 0 };
-	struct crash_result sum = { 0 };
-
-	crash_add(&sum, &fine, true);
-	cr_assert(sum.checked && sum.consistent);
-	crash_add(&sum, &unchecked, false);
-	crash_add(&sum, &fine, false);
-	cr_assert_not(sum.checked);
-	crash_add(&sum, &damaged, false);
-	crash_add(&sum, &unchecked, false);
-	crash_add(&sum, &fine, false);
-	cr_assert(sum.checked && !sum.consistent);
 }

@@ -12,6 +12,7 @@
 
 static int log_fd;
 static uint64_t log_end;
+static enum survivors survivors = SURVIVORS_SEEDED;
 static struct fault fault;
 
 /* Fills sectors with a letter; '0' is zeros, and a count of 0 a flush. */
@@ -47,7 +48,9 @@ TestSuite(drive_log, .init = make_log);
 /* One letter for each sector. */
 static void rebuild(const char *text, uint64_t at_ns, uint64_t seed, char state[SECTORS + 1])
 {
-	const struct power_cut cut = { .safe_ns = 5, .at_ns = at_ns, .seed = seed };
+	const struct power_cut cut = {
+		.safe_ns = 5, .at_ns = at_ns, .seed = seed, .survivors = survivors
+	};
 	const int image = memfd_create("image", 0);
 	struct drive_parameters drive;
 	struct drive_log log;
@@ -62,6 +65,8 @@ static void rebuild(const char *text, uint64_t at_ns, uint64_t seed, char state[
 		state[i] = (char)(*sector ? *sector : '0');
 		if (memcmp(sector, sector + 1, SECTOR - 1) != 0)
 			state[i] = '?';
+		cr_assert_eq(log_is_torn(&log, image, (uint64_t)i * SECTOR, SECTOR),
+			     state[i] == '?');
 	}
 	state[SECTORS] = '\0';
 	log_close(&log);
@@ -109,6 +114,19 @@ Test(drive_log, without_a_cache_only_writes_under_way_are_at_risk)
 Test(drive_log, small_sectors_tear_a_block)
 {
 	assert_contains(states("hdd,sector=512", 30), "a0b?0000");
+	cr_assert_null(strchr(states("hdd-2001", 30), '?'));
+}
+
+Test(drive_log, each_choice_of_survivors_keeps_its_writes)
+{
+	static const char *const expected[] = {
+		[SURVIVORS_NONE] = "a0b00000",	       [SURVIVORS_ALL] = "a0bcdde0",
+		[SURVIVORS_LAST] = "a0b000e0",	       [SURVIVORS_ALL_BUT_FIRST] = "a0b0dde0",
+		[SURVIVORS_ALL_BUT_LAST] = "a0bcdd00",
+	};
+
+	for (survivors = 0; survivors < sizeof(expected) / sizeof(*expected); survivors++)
+		cr_assert_str_eq(states("ssd", 70), expected[survivors]);
 }
 
 Test(drive_log, a_damaged_log_is_refused)

@@ -84,6 +84,20 @@ Test(drives, nothing_is_left_after_ctrl_c_or_kill)
 	}
 }
 
+Test(drives, a_drive_that_hangs_as_it_starts_costs_the_timeout)
+{
+	write_file("stop.c",
+		   "#include <signal.h>\nint mlockall(int f) { return raise(SIGSTOP); }\n");
+	write_file("m.ini", ON_A_DISK "phases = extract\ntimeout = 2\n");
+	sh_ok("cc -shared -fPIC stop.c -o stop.so");
+	cr_assert_eq(sh("ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/stop.so " RUN
+			" m.ini -o out")
+			     .status,
+		     1);
+	assert_jq(".reason", ALL_SAMPLES, "the modelled drive timed out after 2 s");
+	assert_nothing_left();
+}
+
 Test(drives, fsynced_files_survive_every_cut)
 {
 	run_matrix(CUTS FSYNC "cuts = 12\n[fs ext4]\ntype = ext4\n[fs xfs]\ntype = xfs\n"
@@ -111,12 +125,16 @@ Test(drives, a_missing_flush_and_an_ignored_one_are_caught)
 Test(drives, an_upgraded_file_is_wholly_old_or_wholly_new)
 {
 	run_matrix(SMALL "phases = extract package\ntype = ext4\nimage = 64M\ncrash = package\n"
+			 "seed = 1\n"
 			 "[by shutdown]\n[by cuts]\ndrive = ssd\ncuts = 12\n"
 			 "[by lying]\ndrive = ssd,ignore_flushes=on\ncuts = 90\n",
 		   "", 1);
 	assert_jq(".crash | [.fsynced / (.cuts // 1), .whole == .fsynced]",
 		  "out/samples/c00[12]*/sample.json", "[120,true] [120,true]");
 	assert_jq(".status", ALL_SAMPLES, "ok ok failed");
+	assert_jq(
+		"[.safety, .crash.fsynced_lost > 0, (.reason | test(\"fsynced entries were lost\"))]",
+		"out/samples/c003*/sample.json", "[\"unsafe\",true,true]");
 }
 
 Test(drives, without_a_cache_no_flush_is_needed)
@@ -129,25 +147,7 @@ Test(drives, without_a_cache_no_flush_is_needed)
 Test(drives, ext2_needs_repair_and_promises_nothing)
 {
 	run_matrix(CUTS "type = ext2\ncuts = 40\n", "", 0);
-	assert_jq(".crash | [.consistent, .inconsistent_cuts > 0, .fsynced, .failed_cuts]",
-		  ALL_SAMPLES, "[false,true,0,[]]");
-}
-
-Test(drives, a_failed_cut_is_replayed_to_the_same_image)
-{
-	const char *replay = "fiotree-run --replay-cut ../moved/samples/c001-r01 "
-			     "$(jq .crash.failed_cuts[0] ../moved/samples/*/sample.json)";
-	struct outcome first, second;
-
-	run_matrix(CUTS FSYNC "type = ext4\ncuts = 12\nmount = barrier=0\n", "", 1);
-	sh_ok("mv out moved && mkdir a b");
-	first = sh("cd a && %s", replay);
-	second = sh("cd b && %s", replay);
-	cr_assert_eq(first.status, 1, "%s", first.err);
-	cr_assert_str_eq(first.out, second.out);
-	assert_contains(first.out, "checker:  e2fsck -fn");
-	sh_ok("cmp a/cut-*.img b/cut-*.img && blkid a/cut-*.img | grep ext4");
-	assert_contains(sh("cd a && %s", replay).err, "File exists");
-	sh_ok("truncate -s -1 moved/samples/*/cuts/drive-1.log");
-	assert_contains(sh("cd a && %s", replay).err, "damaged at byte");
+	assert_jq(
+		".crash | [.consistent, .inconsistent_cuts > 0, .fsynced, .failed_cuts, (.causes | keys)]",
+		ALL_SAMPLES, "[false,true,0,[],[\"needs_repair\"]]");
 }

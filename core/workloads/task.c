@@ -35,6 +35,14 @@ void task_close(struct task *task, const struct workload *workload)
 	task->source = task->state = NULL;
 }
 
+int name_for_job(struct buffer *name, const struct config *config, const char *base,
+		 const char *host, bool on_server, bool shared)
+{
+	if (!on_server && !config->tree.host && (shared || config->jobs < 2))
+		return buffer_printf(name, "%s", base);
+	return buffer_printf(name, "%s.%s.%u", base, host, shared ? 0 : config->job_index);
+}
+
 int task_open_root(struct task *task, enum root_mode mode)
 {
 	return root_open(&task->root, task->directory, task->config->directory, task->tree_name,

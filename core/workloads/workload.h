@@ -42,7 +42,8 @@ struct task {
 	const char *operation; /* optional: perform() names what it did, for latency by kind */
 	uint64_t marked;       /* optional: entries that bear its mark now, for verify() */
 	uint64_t bytes;
-	uint64_t bytes_read; /* the part of `bytes` that a workload which writes has read */
+	uint64_t bytes_read;   /* the part of `bytes` that a workload which writes has read */
+	bool has_warmed_cache; /* by listing or filling the tree before the clock */
 	bool has_probed;
 	unsigned target_lacks; /* enum keep */
 	unsigned not_kept;     /* the part of that which the job has met */
@@ -124,6 +125,10 @@ int task_open(struct task *task, const struct workload *workload);
 /* Lets go of the target, but not of a decoded archive: freeing that is too slow for the clock. */
 void task_release(struct task *task, const struct workload *workload);
 void task_close(struct task *task, const struct workload *workload);
+
+/* Adds `base` to `name`, with the suffix .HOST.N where jobs or hosts need names of their own. */
+int name_for_job(struct buffer *name, const struct config *config, const char *base,
+		 const char *host, bool on_server, bool shared);
 
 /* For the workloads: */
 int task_open_root(struct task *task, enum root_mode mode);

@@ -29,14 +29,7 @@ static bool is_settler(const struct job *job)
 
 static int add_suffix(struct job *job, struct buffer *name, const char *base, bool shared)
 {
-	const struct config *config = &job->config;
-	bool several = config->jobs > 1 || job->on_server || config->tree.host;
-
-	if (!base)
-		return 0;
-	if (!several || (shared && !job->on_server && !config->tree.host))
-		return buffer_printf(name, "%s", base);
-	return buffer_printf(name, "%s.%s.%u", base, job->host, shared ? 0 : config->job_index);
+	return base ? name_for_job(name, &job->config, base, job->host, job->on_server, shared) : 0;
 }
 
 static int choose_names(struct job *job)

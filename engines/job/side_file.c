@@ -184,6 +184,7 @@ static void add_counts(struct json_object *side, const struct job *job)
 		 job->due_latency.count ? latency_json(&job->due_latency) : NULL);
 	json_put(side, "series", series_json(&job->series));
 	json_put(side, "operations", operations_json(&job->operations));
+	json_put(side, "setup_warmed_cache", json_object_new_boolean(task->has_warmed_cache));
 	json_put_number(side, "passes", job->passes);
 	json_put_measured(side, "ramp_ns", job->ramp_ns, job->ramp_ns > 0);
 	json_put_measured(side, "marked", task->marked, job->workload->verify);

@@ -16,10 +16,12 @@ int summary_of_figures(const struct job *job, struct buffer *text)
 						     : "command";
 
 	if (begin_line(job, text) ||
-	    buffer_printf(
-		    text, "%" PRIu64 " %s in %.3f s of work + %.3f s to settle%s%s\n", job->entries,
-		    unit, (double)job->work_ns / 1e9, (double)(job->total_ns - job->work_ns) / 1e9,
-		    job->stopped_by ? ", stopped by " : "", job->stopped_by ? job->stopped_by : ""))
+	    buffer_printf(text, "%" PRIu64 " %s in %.3f s of work + %.3f s to settle%s%s%s\n",
+			  job->entries, unit, (double)job->work_ns / 1e9,
+			  (double)(job->total_ns - job->work_ns) / 1e9,
+			  job->stopped_by ? ", stopped by " : "",
+			  job->stopped_by ? job->stopped_by : "",
+			  job->task.has_warmed_cache ? " (the set-up warmed the cache)" : ""))
 		return -1;
 	if (job->sync_calls_note.code)
 		return 0;

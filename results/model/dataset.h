@@ -77,6 +77,7 @@ struct observation observation_empty(void);
 /* One thing that was measured, or should have been, with all its repeats. */
 struct series {
 	struct point point;
+	const char *cell_id;		   /* "c003"; NULL for plain fio output */
 	struct observation **observations; /* only those that succeeded */
 	size_t count;
 	size_t planned; /* by the matrix; 0 for plain fio output */

@@ -149,6 +149,7 @@ static void plan_series(struct folder *folder, const struct point *point, struct
 	for (size_t i = 0; i < json_length(folder->phases); i++) {
 		struct series *series = series_of(folder, *point, i);
 
+		series->cell_id = text_at(arena, cell, "id", NULL);
 		series->planned += rounds;
 		series->is_to_be_cut = member_at(cell, "settings.crash");
 		series->control = flag_at(cell, "control");

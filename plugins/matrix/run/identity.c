@@ -42,6 +42,11 @@ static bool is_on_hosts(const struct planned_cell *cell, const struct step *step
 	return step && cell->hosts.count > 1;
 }
 
+static bool is_aged(const struct planned_cell *cell, const struct step *step)
+{
+	return step && cell->age;
+}
+
 static bool has_crash_check(const struct planned_cell *cell, const struct step *step)
 {
 	return !step && cell->crash_step;
@@ -63,6 +68,7 @@ static const struct {
 	{ "guest-sees-disks", is_in_guest,
 	  "a guest sees the sector size and rotation of its disks" },
 	{ "hosts-start-together", is_on_hosts, "hosts start together" },
+	{ "aged-once", is_aged, "all rounds share one aged filesystem" },
 	{ "cuts-by-progress", has_crash_check,
 	  "crashes fall at other moments, and tear writes at 4K" },
 };

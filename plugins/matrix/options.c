@@ -128,16 +128,18 @@ static int add_values(struct words *values, const char *flag, const char *text,
 	return 0;
 }
 
-/* Quotes a text so that a key which takes words sees one. */
-static const char *as_one_word(const char *text)
+/* Quotes the value of NAME=VALUE, so that a key which takes words sees one. */
+static const char *as_one_word(const char *assignment)
 {
+	char *value = pool_printf("%s", assignment);
+	const char *name = strsep(&value, "=");
 	struct words pieces = { 0 };
 
-	if (!strpbrk(text, " \t\r\n'\""))
-		return text;
-	for (char *rest = pool_printf("%s", text); rest;)
-		words_add(&pieces, strsep(&rest, "'"));
-	return pool_printf("'%s'", words_join(&pieces, "'\"'\"'"));
+	if (!value || !strpbrk(value, " \t\r\n'\""))
+		return assignment;
+	while (value)
+		words_add(&pieces, strsep(&value, "'"));
+	return pool_printf("%s='%s'", name, words_join(&pieces, "'\"'\"'"));
 }
 
 static int take_flag(int letter, const char *name, struct runner_options *options,

@@ -54,6 +54,17 @@ static struct words assignments_of(const struct setting *setting)
 	return joined;
 }
 
+/* Other keys lose the quotes round their whole value, so "A=1 B=2" could be one variable or two. */
+static bool is_ambiguous(const struct setting *setting, const struct words *words)
+{
+	struct words inside;
+
+	if (words->count != 1 || !strchr("\"'", *setting->value))
+		return false;
+	inside = words_split(words->item[0], " \t");
+	return inside.count > 1 && is_assignment(inside.item[1]);
+}
+
 int environment_add(const struct plan *plan, const struct settings *settings,
 		    struct words *environment, struct fault *fault)
 {
@@ -64,6 +75,11 @@ int environment_add(const struct plan *plan, const struct settings *settings,
 		if (setting->key != key_find("env"))
 			continue;
 		words = assignments_of(setting);
+		if (is_ambiguous(setting, &words))
+			return fault_set(
+				fault, EINVAL,
+				"%s: env = %s could be one variable or several; put quotes round a value alone, as in A=\"1 2\"",
+				setting->where, setting->value);
 		for (size_t w = 0; w < words.count; w++) {
 			const char *word = words.item[w];
 

@@ -93,6 +93,7 @@ Test(program, mistakes_name_their_line)
 		{ WORK "input = gone\n", "m.ini:6: cannot read the input /saved/gone" },
 		{ WORK "input = \"a b\n", "m.ini:6: input has a quote" },
 		{ WORK "env = A=x y\n", "m.ini:6: env takes NAME=VALUE, not \"y\"" },
+		{ WORK "env = \"A=1 B=2\"\n", "m.ini:6: env = \"A=1 B=2\" could be one" },
 		{ WORK "env = FIOTREE_DONE=x\n", "m.ini:6: fiotree-run sets FIOTREE_DONE" },
 		{ WORK "job = extract\n", "m.ini:6: phase work has a command" },
 		{ EXT4 "command = true\n", "m.ini:4: command belongs in a [phase NAME]" },

@@ -58,7 +58,7 @@ static int open_results(struct run *run, const struct runner_options *options, s
 		    ? resume_manifest(run, fault)
 		    : results_create(run, options->output, fault) || manifest_start(run, fault))
 		return -1;
-	if (run_claim_id(run, fault))
+	if ((run->is_resumed && results_set_damage_aside(run, fault)) || run_claim_id(run, fault))
 		return -1;
 	return results_save_manifest(run, fault);
 }

@@ -92,7 +92,7 @@ static void read_side(struct sample *sample, struct attempt *attempt, const char
 	if (member_at(side, "error"))
 		fault_set(fault, EIO, "%s", string_copy_at(side, "error"));
 	else if (!member_at(side, "work_ns") || !*tree || strchr(tree, '/'))
-		fault_set(fault, EIO, "%s lacks its figures", path);
+		fault_set(fault, EIO, "%s lacks its figures", name);
 	else
 		take_side(sample, attempt, side);
 	json_object_put(side);

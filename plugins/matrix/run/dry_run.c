@@ -94,11 +94,22 @@ static void print_step(const struct step *step)
 			starts_with(options.item[i], "tree_prepare=") ||
 			(starts_with(options.item[i], "tree_source=") && step->tree);
 
-		if (!names_tree || !step->config.workload)
+		if (starts_with(options.item[i], "tree_script=") && step->phase->command)
+			words_add(&shown, step->phase->command);
+		else if (starts_with(options.item[i], "tree_env=") && step->environment.count)
+			continue;
+		else if (!names_tree || !step->config.workload)
 			words_add(&shown, options.item[i]);
 	}
 	if (shown.count)
-		print_line(step->phase->name, words_join(&shown, " "));
+		print_line(step->phase->is_preparation ? "prepare" : step->phase->name,
+			   words_join(&shown, " "));
+	if (step->phase->is_preparation)
+		return;
+	print_words("env", &step->environment);
+	print_words("input", &step->phase->inputs);
+	if (step->phase->check)
+		print_line("check", step->phase->check);
 }
 
 static void print_cell(const struct plan *plan, const struct planned_cell *cell)
@@ -115,7 +126,9 @@ static void print_cell(const struct plan *plan, const struct planned_cell *cell)
 	for (size_t i = 0; i < cell->settings.count; i++)
 		if (is_one_of(cell->settings.item[i].key->name, SHOWN_AS_WRITTEN))
 			print_line(cell->settings.item[i].key->name, cell->settings.item[i].value);
-	if (cell->cuts)
+	if (cell->cuts == CUTS_ALL)
+		print_line("cuts", "all");
+	else if (cell->cuts)
 		printf("    cuts      %u\n", cell->cuts);
 	for (size_t i = 0; i < plan->phase_count; i++)
 		print_step(&cell->steps[i]);
@@ -136,8 +149,10 @@ void dry_run_print(const struct run *run)
 		printf("; %zu more skipped", plan->cell_count - cells);
 	printf("\nphases:");
 	for (size_t i = 0; i < plan->phase_count; i++)
-		printf(" %s%s%s", plan->phases[i].name, plan->phases[i].timed ? "" : " (untimed)",
-		       plan->phases[i].remount ? "" : " (no remount)");
+		if (!plan->phases[i].is_preparation)
+			printf(" %s%s%s", plan->phases[i].name,
+			       plan->phases[i].timed ? "" : " (untimed)",
+			       plan->phases[i].remount ? "" : " (no remount)");
 	putchar('\n');
 	for (size_t i = 0; i < run->guard.locked_count; i++)
 		printf("would erase %s\n", guard_describe(&run->guard.locked[i]));

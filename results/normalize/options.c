@@ -91,6 +91,8 @@ static const char *const not_identity[] = {
 	"opendir",
 	"tree_name",
 	"tree_host",
+	"tree_output",
+	"tree_done",
 	"tree_setup_from",
 	"tree_stats",
 	"tree_times",

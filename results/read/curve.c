@@ -79,27 +79,30 @@ static struct timeline_point point_at(const struct curve *curve, size_t i)
 
 void curve_keep(struct arena *arena, struct series *series, const struct curve *curve)
 {
-	struct timeline line = { curve->metric, curve->interval_ns, .settle_start_ns = NAN,
-				 .settle_end_ns = NAN, .maybe_maxima = curve->maybe_maxima };
+	struct timeline_point points[MAX_TIMELINE_POINTS];
+	struct timeline line = {
+		curve->metric,		curve->interval_ns,   points,
+		.settle_start_ns = NAN, .settle_end_ns = NAN, .maybe_maxima = curve->maybe_maxima
+	};
 	double intervals = curve->end_ns / curve->interval_ns;
 
-	for (size_t i = 0; i < series->timeline_count; i++)
-		if (series->timelines[i].metric == curve->metric)
-			return;
 	if (!(curve->sum > 0 || curve->has_maxima))
 		return;
 	intervals += curve->metric == METRIC_LATENCY ? 1 : 1 - SHORTEST_LAST_INTERVAL;
 	line.count = (size_t)fmin(fmax(1, intervals), MAX_TIMELINE_POINTS);
-	line.points = arena_alloc(arena, line.count, sizeof(*line.points));
 	for (size_t i = 0; i < line.count; i++)
-		line.points[i] = point_at(curve, i);
-	ARENA_PUSH(arena, series->timelines, series->timeline_count, line);
+		points[i] = point_at(curve, i);
+	series_keep_timeline(arena, series, &line);
 }
 
 void mark_settle_step(struct series *series, double work_ns, double settle_ns)
 {
-	for (size_t i = 0; settle_ns > 0 && i < series->timeline_count; i++) {
-		series->timelines[i].settle_start_ns = work_ns;
-		series->timelines[i].settle_end_ns = work_ns + settle_ns;
+	for (enum metric_id id = 0; settle_ns > 0 && id < METRIC_COUNT; id++) {
+		struct timeline *line = series_last_timeline(series, id);
+
+		if (!line)
+			continue;
+		line->settle_start_ns = work_ns;
+		line->settle_end_ns = work_ns + settle_ns;
 	}
 }

@@ -22,9 +22,9 @@ void curve_add_amount(struct curve *curve, double from_ns, double to_ns, double 
 /* `max_ns` may be NAN, and `count` 0 where only the maximum is known. */
 void curve_add_latency(struct curve *curve, double at_ns, double total_ns, double count,
 		       double max_ns);
-/* Adds it to the series, unless it is empty or the series has one of its metric. */
+/* Gives it to the series' last repeat, unless it is empty or that has one of its metric. */
 void curve_keep(struct arena *arena, struct series *series, const struct curve *curve);
-/* In each timeline of the series. */
+/* In each timeline of the series' last repeat. */
 void mark_settle_step(struct series *series, double work_ns, double settle_ns);
 
 #endif

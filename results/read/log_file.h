@@ -60,8 +60,9 @@ struct log_part {
 	double value_sum, byte_sum, smallest, largest;
 	enum line_span span;
 	double window_ms;
-	double origin_ms; /* when the job started, on the log's clock */
-	double unit_ns;	  /* of latencies */
+	double origin_ms;  /* when the job started, on the log's clock */
+	double unit_ns;	   /* of latencies */
+	bool carries_bins; /* see struct carried_bins */
 	/* NULL, or why the lines alone do not give the figure. It follows the log's name. */
 	const char *doubt;
 };
@@ -72,7 +73,8 @@ struct fio_log {
 	struct log_options options;
 	struct log_part *parts;
 	size_t part_count;
-	const char *problem; /* NULL, or why it cannot be read */
+	struct carried_bins *carried; /* NULL unless it is a histogram log of a host */
+	const char *problem;	      /* NULL, or why it cannot be read */
 };
 
 /* The path must have a log's name. */

@@ -23,7 +23,7 @@
 
 enum {
 	BINS_PER_DOUBLING = 64,
-	NANOSECOND_BINS = 29 * BINS_PER_DOUBLING,
+	NANOSECOND_BINS = MAX_LOG_BINS,
 	MICROSECOND_BINS = 19 * BINS_PER_DOUBLING, /* before fio 3.0 */
 	FIELDS_BEFORE_BINS = 3,
 	MAX_FIELDS = FIELDS_BEFORE_BINS + NANOSECOND_BINS,
@@ -110,6 +110,20 @@ double log_bin_error(size_t bin_count)
 	double unit_ns;
 
 	return (double)bin_stride(bin_count, &unit_ns) / BINS_PER_DOUBLING / 2;
+}
+
+bool subtract_carried_bins(struct carried_bins *carried, const struct log_line *line)
+{
+	size_t number = carried->lines[line->direction]++;
+	double *earlier = carried->earlier[line->direction][number % 2];
+	bool possible = true;
+
+	for (size_t i = 0; i < line->bin_count; i++) {
+		carried->own[i] = line->bins[i] - (number < 2 ? 0 : earlier[i]);
+		earlier[i] = line->bins[i];
+		possible &= carried->own[i] >= 0;
+	}
+	return possible;
 }
 
 /* Returns how many there are, or 0 if the text holds anything else. log_prio writes hexadecimal. */
@@ -249,7 +263,7 @@ static bool visit_samples(const char *bytes, size_t size, size_t values,
 			.has_priority = true
 		};
 		if (line.direction >= LOG_DIRECTIONS || line.ms >= 0x1p48 ||
-		    line.block_bytes >= 0x1p32)
+		    line.block_bytes >= 0x1p32 || (values == 2 && words[2] && !(flags & max_flag)))
 			return false;
 		if (visitor)
 			visitor->visit(visitor->context, &line);
@@ -266,13 +280,12 @@ static const char *visit_compressed(gzFile file, enum log_kind kind, struct log_
 
 	if (kind == LOG_HISTOGRAM)
 		return "with log_store_compressed, fio leaves the bins out of a histogram log";
-	if (inflate_all(file, &bytes, &size)) {
-		bool one = visit_samples(bytes, size, 1, NULL);
-
-		if (one != visit_samples(bytes, size, 2, NULL) &&
-		    visit_samples(bytes, size, one ? 1 : 2, visitor))
+	/* The newer layout is tried first, since its unused second value makes the stricter test.
+	 */
+	for (size_t values = inflate_all(file, &bytes, &size) ? 2 : 0; problem && values; values--)
+		if (visit_samples(bytes, size, values, NULL) &&
+		    visit_samples(bytes, size, values, visitor))
 			problem = NULL;
-	}
 	free(bytes);
 	return problem;
 }

@@ -16,7 +16,8 @@ enum log_kind {
 };
 
 enum {
-	LOG_DIRECTIONS = 3
+	LOG_DIRECTIONS = 3,
+	MAX_LOG_BINS = 1856
 };
 
 /* As they stand in a log's name: "iops", "clat_hist". */
@@ -62,6 +63,18 @@ struct log_visitor {
 const char *visit_log_lines(const char *path, const struct log_name *name,
 			    struct log_visitor *visitor);
 
+/*
+ * fio's server subtracts from each histogram the one that it sent before, and not the sum so far.
+ * So in client mode each line also holds the line two before it.
+ */
+struct carried_bins {
+	size_t lines[LOG_DIRECTIONS];
+	double earlier[LOG_DIRECTIONS][2][MAX_LOG_BINS];
+	double own[MAX_LOG_BINS];
+};
+
+/* Sets carried->own to the line's own counts. Returns false if one is negative. */
+bool subtract_carried_bins(struct carried_bins *carried, const struct log_line *line);
 /* The middle of a histogram log's bin. */
 double log_bin_ns(size_t bin, size_t bin_count);
 /* The share by which a latency may differ from the middle of its bin. */

@@ -1,5 +1,6 @@
 /* Adds the lines of a surveyed log to curves, totals and distributions. */
 #include <math.h>
+#include <string.h>
 
 #include "results/read/log_file.h"
 
@@ -101,16 +102,22 @@ static void add_io(struct log_sum *sum, const struct log_line *line, double ms, 
 	}
 }
 
-static void add_bins(struct log_sum *sum, const struct log_line *line, double at_ms)
+static void add_bins(const struct reading *reading, struct log_sum *sum,
+		     const struct log_line *line, double at_ms)
 {
+	struct carried_bins *carried = reading->log->carried;
+	const double *bins = line->bins;
+
+	if (reading->part->carries_bins && subtract_carried_bins(carried, line))
+		bins = carried->own;
 	sum->bin_error = fmax(sum->bin_error, log_bin_error(line->bin_count));
 	for (size_t i = 0; i < line->bin_count; i++) {
-		double ns = line->bins[i] > 0 ? log_bin_ns(i, line->bin_count) : NAN;
+		double ns = bins[i] > 0 ? log_bin_ns(i, line->bin_count) : NAN;
 
 		if (isnan(ns))
 			continue;
-		curve_add_latency(&sum->curve, at_ms * 1e6, ns * line->bins[i], line->bins[i], ns);
-		add_latency(sum, ns, line->bins[i]);
+		curve_add_latency(&sum->curve, at_ms * 1e6, ns * bins[i], bins[i], ns);
+		add_latency(sum, ns, bins[i]);
 	}
 }
 
@@ -167,7 +174,7 @@ static void add_line(const struct reading *reading, const struct log_line *line)
 	if (part->span == SPAN_IO)
 		add_io(sum, line, ms, part->unit_ns);
 	else if (line->bins)
-		add_bins(sum, line, ms - length_ms / 2);
+		add_bins(reading, sum, line, ms - length_ms / 2);
 	else if (sum->curve.metric == METRIC_LATENCY)
 		add_latency_window(reading, sum, line, ms - fmax(1, length_ms) / 2, length_ms);
 	else
@@ -185,7 +192,8 @@ static void visit_line(void *context, const struct log_line *line)
 			return;
 		*reading = (struct reading){ log, .part = reading->part + 1 };
 	}
-	reading->lines++;
+	if (reading->lines++ == 0 && log->carried)
+		memset(log->carried->lines, 0, sizeof(log->carried->lines));
 	if (reading->part->directions[line->direction].sum)
 		add_line(reading, line);
 	reading->previous_ms[line->direction] = line->ms;

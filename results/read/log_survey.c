@@ -177,7 +177,7 @@ static const char *doubt_of_rate(const struct survey *survey, bool knows_window)
 		return "has a long pause, which may be a stall or the time between two runs that "
 		       "appended to it";
 	if (part->span == SPAN_IO)
-		return span_ms < 20 ? "covers too few milliseconds for a rate" : NULL;
+		return NULL;
 	if (part->span == SPAN_WINDOW &&
 	    (name->stored_compressed ||
 	     (name->kind == LOG_IOPS ? part->largest <= 1 : ends_in_short_window(survey))))
@@ -228,7 +228,10 @@ static void start_part(struct survey *survey, const struct log_line *line)
 
 	survey->part = (struct log_part){ .first_ms = line->ms,
 					  .last_ms = line->ms,
-					  .smallest = INFINITY };
+					  .smallest = INFINITY,
+					  .carries_bins = survey->log->carried };
+	if (survey->log->carried)
+		memset(survey->log->carried->lines, 0, sizeof(survey->log->carried->lines));
 	seen->gap_count = 0;
 	memset(seen->last_gaps, 0, sizeof(seen->last_gaps));
 	seen->shortest_gap = INFINITY;
@@ -266,6 +269,8 @@ static void survey_line(void *context, const struct log_line *line)
 	direction->last_ms = line->ms;
 	part->last_ms = fmax(part->last_ms, line->ms);
 	part->lines++;
+	if (part->carries_bins)
+		part->carries_bins = subtract_carried_bins(survey->log->carried, line);
 	part->value_sum += line->value;
 	part->byte_sum += line->block_bytes;
 	part->smallest = fmin(part->smallest, line->value);
@@ -280,8 +285,11 @@ struct fio_log *survey_log(struct arena *arena, const char *path, struct log_opt
 	const char *problem = "this is not the name of a log of fio's";
 
 	*log = (struct fio_log){ path, .options = options };
-	if (parse_log_name(path, &log->name))
+	if (parse_log_name(path, &log->name)) {
+		if (log->name.kind == LOG_HISTOGRAM && log->name.host_length)
+			log->carried = arena_alloc(arena, 1, sizeof(*log->carried));
 		problem = visit_log_lines(path, &log->name, &visitor);
+	}
 	if (survey.part.lines > 0)
 		finish_part(&survey);
 	if (problem && visitor.line_number)

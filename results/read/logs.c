@@ -24,7 +24,10 @@ static const char *const log_option_names[LOG_KINDS] = {
 /* Runs that write to one name overwrite each other, so the log is that of the last. */
 struct log_owner {
 	double timestamp_ms;
-	struct series *series[LOG_DIRECTIONS + 1];
+	struct {
+		struct series *series;
+		const struct observation *repeat;
+	} users[2 * (LOG_DIRECTIONS + 1)]; /* each direction, of its host and of all hosts */
 	size_t count;
 	const char *misfit; /* NULL, or the warning that the log is not used */
 };
@@ -123,12 +126,14 @@ static bool take_ownership(const struct companions *files, struct series *series
 	if (timestamp_ms < owner->timestamp_ms)
 		return false;
 	if (timestamp_ms > owner->timestamp_ms) {
-		while (owner->count)
-			owner->series[--owner->count]->timeline_count = 0;
+		for (size_t i = 0; i < owner->count; i++)
+			series_drop_timelines(owner->users[i].series, owner->users[i].repeat);
 		*owner = (struct log_owner){ .timestamp_ms = timestamp_ms };
 	}
-	if (owner->count < COUNT_OF(owner->series))
-		owner->series[owner->count++] = series;
+	if (series->count && owner->count < COUNT_OF(owner->users)) {
+		owner->users[owner->count].series = series;
+		owner->users[owner->count++].repeat = series->observations[series->count - 1];
+	}
 	return true;
 }
 
@@ -281,7 +286,7 @@ static void count_parts(const struct fio_run *run, const struct job_record *reco
 	}
 }
 
-/* Means cannot all lie above the mean. This finds a log_max_value that the JSON does not list. */
+/* Means cannot all lie above the mean. A group's JSON may not list a member's log_max_value. */
 static bool holds_maxima(const struct log_part *part, const struct job_record *record)
 {
 	return part->span == SPAN_WINDOW &&

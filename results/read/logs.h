@@ -19,8 +19,8 @@ bool is_fio_log(const char *path);
 const char *find_companion(const struct companions *files, const char *name);
 
 /*
- * Gives the series the timelines from the logs of these records. Returns the latency figures that
- * the logs give; its METRIC_IOS is set if they come from every single I/O.
+ * Gives the series' last repeat the timelines from the logs of these records. Returns the latency
+ * figures that the logs give; its METRIC_IOS is set if they come from every single I/O.
  */
 struct observation read_logs(const struct companions *files, struct series *series,
 			     const struct job_record *const *records, size_t count);

@@ -11,6 +11,8 @@
 /* No ramp is this long, so a later start is on a clock that all jobs share (log_alternate_epoch).
  */
 #define SHARED_CLOCK_MS 3600e3
+/* Times are whole milliseconds, so a rate over less than this may be off by over 5%. */
+#define SHORTEST_MS 20
 /* A histogram's error from which on it is pointed out, as a share. */
 #define COARSE_BINS 0.02
 
@@ -135,20 +137,22 @@ static bool ran_together(const struct writer *one, const struct writer *other)
 	return true;
 }
 
-static const char *writer_name(struct arena *arena, const struct writer *writer)
+static const char *writer_name(const struct lone_job *job, const struct writer *writer)
 {
+	struct arena *arena = job->arena;
+	bool many_hosts = strcmp(job->writers->host, job->writers[job->writer_count - 1].host) != 0;
 	const char *name = writer->number ? arena_printf(arena, "%lu", writer->number) : "";
 
 	if (writer->shares_file)
 		name = join(arena, name, " ", arena_printf(arena, "part %zu", writer->place + 1));
-	return join(arena, name, " ", writer->host);
+	return join(arena, name, " on ", many_hosts ? writer->host : NULL);
 }
 
 /* "x" if the group is all of the job's logs; or else "x (2)", "x (part 2)" or "x (1 to 4)". */
 static const char *group_name(const struct lone_job *job, const struct writer_group *group)
 {
-	const char *first = writer_name(job->arena, group->writers);
-	const char *last = writer_name(job->arena, &group->writers[group->count - 1]);
+	const char *first = writer_name(job, group->writers);
+	const char *last = writer_name(job, &group->writers[group->count - 1]);
 
 	if (group->count == job->writer_count || !*last)
 		return job->name;
@@ -264,10 +268,12 @@ static void explain_doubt(const struct lone_job *job, enum log_kind kind, const 
 static void take_figures(const struct lone_job *job, enum log_kind kind, struct log_sum *sum,
 			 double *values)
 {
+	if (kind <= LOG_BANDWIDTH && !sum->doubt && sum->span_ms < SHORTEST_MS)
+		sum->doubt = "covers too few milliseconds for a rate";
 	if (!isnan(sum->ios)) {
 		values[METRIC_IOS] = sum->ios;
 		values[METRIC_BYTES] = sum->bytes;
-		if (!sum->doubt)
+		if (kind <= LOG_BANDWIDTH && !sum->doubt)
 			values[METRIC_TOTAL] = sum->span_ms * 1e6;
 	}
 	if (sum->doubt)

@@ -109,8 +109,7 @@ static void complete_sample(const struct plain_file *source, struct job_record *
 {
 	struct reader *reader = source->reader;
 	struct companions files = { reader, source->scratch, source->path, "", source->run };
-	struct observation from_logs = read_logs(
-		&files, arena_alloc(&reader->data->arena, 1, sizeof(struct series)), &record, 1);
+	struct observation from_logs = read_logs(&files, &(struct series){ 0 }, &record, 1);
 
 	if (record->total_percentiles)
 		return;

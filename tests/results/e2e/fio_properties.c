@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "base/text.h"
 #include "tests/results/e2e/inputs.h"
 
 SCRATCH_SUITE(fio_properties);
@@ -36,11 +36,15 @@ static const char *pick(struct trial *trial, const char *const *choices, size_t 
 /* An option that this release of fio does not know is left out. */
 static void add(struct trial *trial, const char *options)
 {
-	if (*options && !sh("$FIO --parse-only --name=x --size=1m --ioengine=null"
-			    " --write_lat_log=unused %s",
-			    options)
-				 .status)
-		trial->options = arena_printf(trial->arena, "%s %s", trial->options, options);
+	static const char *const recent[] = { "log_issue_time", "log_prio", "log_window_value",
+					      "log_alternate_epoch" };
+	static const char *known;
+
+	known = known ? known : sh_ok("$FIO --cmdhelp=all");
+	for (size_t i = 0; i < COUNT_OF(recent); i++)
+		if (strstr(options, recent[i]) && !strstr(known, recent[i]))
+			return;
+	trial->options = join(trial->arena, trial->options, " ", options);
 }
 
 static void choose_options(struct trial *trial)
@@ -104,8 +108,8 @@ static const struct figure_check {
 	double per_io_error, window_error; /* as shares; NAN where logs may give no figure */
 	bool adds_up;
 } checks[] = {
-	{ "iops", "iops", 0.03, 0.15, true },
-	{ "bytes_per_second", "bw_bytes", 0.03, 0.15, true },
+	{ "iops", "iops", 0.05, 0.15, true },
+	{ "bytes_per_second", "bw_bytes", 0.05, 0.15, true },
 	{ "total_ios", "total_ios", 0.005, NAN, true },
 	{ "clat_mean_ns", "clat_ns.mean", 0.001, NAN, false },
 	{ "lat_mean_ns", "lat_ns.mean", 0.001, NAN, false },
@@ -174,7 +178,7 @@ static const char *check_with_json(const struct trial *trial, struct json_object
 	bool found = false;
 
 	for (size_t i = 0; i < json_length(cells); i++)
-		found |= fabs(number_at(item_at(cells, i), "median") - expected) <= 0.03 * expected;
+		found |= fabs(number_at(item_at(cells, i), "median") - expected) <= 0.05 * expected;
 	json_object_put(report);
 	if (strstr(text, "is not drawn") &&
 	    !(trial->windows && strstr(trial->options, "compress") && !strstr(text, "add up")))

@@ -112,6 +112,15 @@ Test(logs, percentiles_come_from_single_ios_and_from_bins)
 	expect_warning("h_clat_hist.1.log", "off by 6%");
 }
 
+Test(logs, a_histogram_from_a_server_counts_each_io_once)
+{
+	/* Windows of 9, 9, 9 and 9 fast I/Os, then 20 slow ones, as fio's client writes them. */
+	sh_ok("for line in '1 9 0' '2 9 0' '3 18 0' '4 18 0' '5 18 20'; do set -- $line;"
+	      " echo \"${1}00, 0, 4096, $2, $3$(printf ', 0%%.0s' {1..27})\"; done >x_clat_hist.1.log.a");
+	cr_expect_str_eq(query(0, "--metric p64 x_clat_hist.1.log.a", ".cells[0].median"), "32");
+	cr_expect_str_eq(query(0, "--metric p65 x_clat_hist.1.log.a", ".cells[0].median"), "96");
+}
+
 Test(logs, latency_needs_single_ios_in_a_known_unit)
 {
 	write_log("w_clat.1.log", "{1,1,1,1,3,3,3,3}000,5000,0,0,0");
@@ -133,6 +142,16 @@ Test(logs, they_give_the_percentiles_that_the_json_lacks)
 	cr_expect_str_eq(query(0, "--samples run.json", ".[0].clat_p99_ns"), p99);
 	sh_ok("sed -i '1s/, /, 9/' x_clat.1.log");
 	assert_refused("--metric p99 run.json", "percentile_list");
+}
+
+Test(logs, a_log_that_fio_stored_compressed_has_every_io)
+{
+	sh_ok(NULL_JOB "--size=400k --log_store_compressed=1 --write_lat_log=x --name=a --rw=write"
+		       " --name=b --size=4m --log_offset=1 --log_compression=4k && rm run.json");
+	cr_expect_str_eq(query(0, "--samples *.fz", "[.[] | .direction, .total_ios]"),
+			 "[\"write\",100,\"read\",1024]");
+	sh_ok("truncate -s -9 x_clat.2.log.fz");
+	assert_refused("*.fz", "x_clat.2.log.fz: this compressed log is damaged");
 }
 
 Test(logs, a_shared_log_is_divided_among_runs_and_groups)

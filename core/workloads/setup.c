@@ -170,6 +170,7 @@ int setup_get(struct task *task, struct job_setup *setup, const char *work,
 {
 	const struct tree_options *tree = &task->config->tree;
 
+	task->has_warmed_cache = !tree->setup_from;
 	if (tree->setup_from ? transfer(task, setup, work, false) : make(task))
 		return -1;
 	return tree->setup_to ? transfer(task, setup, work, true) : 0;
@@ -198,19 +199,19 @@ static bool is_never_wanted(void *context)
 static int run_one(const struct config *config, int directory, const char *host,
 		   struct fault *fault)
 {
-	const struct tree_options *tree = &config->tree;
-	const bool has_suffix = tree->host || (config->jobs > 1 && !tree->shared);
 	struct task task = { .config = config,
 			     .directory = directory,
-			     .tree_name =
-				     has_suffix ? pool_printf("%s.%s.%u", tree->name, host,
-							      tree->shared ? 0 : config->job_index)
-						: tree->name,
 			     .fault = fault,
 			     .interruption = { is_never_wanted } };
-	const int result = task_open(&task, config->workload);
+	struct buffer name = { 0 };
+	int result;
 
+	if (name_for_job(&name, config, config->tree.name, host, false, config->tree.shared))
+		return fault_errno(fault, "cannot name the tree");
+	task.tree_name = name.bytes;
+	result = task_open(&task, config->workload);
 	task_close(&task, config->workload);
+	buffer_free(&name);
 	return result;
 }
 

@@ -138,7 +138,9 @@ Test(meta, a_saved_setup_serves_once_and_only_the_same_job)
 	sh_ok("head -c -9 saved.0 >cut.0; sed 's,group1,../../,' saved.0 >outside.0");
 	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=cut", "is damaged");
 	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=outside", "is damaged");
-	cr_assert_eq(run_op("rename", "--tree_setup_from=saved"), ENTRIES);
+	cr_assert_eq(run_op("rename", "--tree_setup_from=saved --tree_stats=cold"), ENTRIES);
+	cr_assert_eq(run_op("stat", "--tree_stats=warm"), ENTRIES);
+	cr_assert_str_eq(sh_ok("jq .setup_warmed_cache cold warm"), "false\ntrue");
 	cr_assert_eq(found("-name '*.fiotree-renamed'"), ENTRIES);
 	assert_engine_fails("meta", "--tree_op=rename --tree_setup_from=saved", "No such file");
 }

@@ -239,7 +239,7 @@ static void try_sequence(uint64_t seed, const char *source)
 			phase_verify(&sample, &attempt, &fault);
 		cr_assert_eq(fault.code, 0, "p%zu: %s\n%s", i, fault.text, sequence.matrix);
 	}
-	if (sequence.is_guarded[length - 1] && damage(attempt.trees.item[0], &seed))
+	if (sequence.is_guarded[length - 1] && damage(attempt.reports->name, &seed))
 		cr_assert_eq(phase_verify(&sample, &attempt, &fault), -1, "%s", sequence.matrix);
 }
 

@@ -48,6 +48,7 @@ struct step {
 	const struct tree *tree;  /* what it writes, rewrites or prepares, where that is known */
 	struct words environment; /* NAME=VALUE from `env`, for its command and its check */
 	double timeout;
+	uint64_t memory_bytes; /* to touch before it is timed */
 	bool verify;
 	bool is_cut;	   /* by the crash pass */
 	bool takes_source; /* a `source` key can replace its tree */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/statvfs.h>
 
 #include "base/files.h"
@@ -10,6 +11,7 @@
 
 /* Images are sparse, and mkfs and the journal write about this much. */
 #define IMAGE_OVERHEAD_BYTES (64 << 20)
+#define CACHE_BYTES_PER_INODE 2048
 
 int room_check(struct need need, const struct target *target, const char *folder, const char *name,
 	       struct fault *fault)
@@ -45,4 +47,30 @@ int room_check_images(const struct plan *plan, const struct planned_cell *cell, 
 		fault, ENOSPC,
 		"not enough space in %s: the images of %s need %s, and %s is free (image_dir names another folder)",
 		cell->target.place, cell->label, format_size(bytes), format_size(available));
+}
+
+static struct space_need need_of(const struct step *step)
+{
+	return effects_need(&step->config, step->tree ? &step->tree->summary : NULL);
+}
+
+uint64_t room_in_memory(const struct step *step, struct need of_cell)
+{
+	const uint64_t most = of_cell.bytes_in_4k_blocks + of_cell.inodes * CACHE_BYTES_PER_INODE;
+	const struct workload *workload = step->config.workload;
+	const struct step *origin = step->origin;
+	struct space_need own, input = { 0 };
+
+	if (!workload || workload->opaque || step->effects.folder || step->follows_opaque ||
+	    (origin ? !origin->config.workload || !origin->tree
+		    : step->effects.needs_tree && !step->prepares))
+		return most;
+	own = need_of(step);
+	if (origin)
+		input = need_of(origin);
+	/* A delete and the metadata operations read no file's content. */
+	if (step->effects.fate == TREE_REMOVED || workload == &workload_meta)
+		input.bytes_in_4k_blocks = 0;
+	return MIN(most, own.bytes_in_4k_blocks + input.bytes_in_4k_blocks +
+				 (own.inodes + input.inodes) * CACHE_BYTES_PER_INODE);
 }

@@ -10,5 +10,7 @@ int room_check(struct need need, const struct target *target, const char *folder
 /* The folder that the images are in. */
 int room_check_images(const struct plan *plan, const struct planned_cell *cell,
 		      struct fault *fault);
+/* The memory that a step's caches will take, or the whole cell's where that cannot be told. */
+uint64_t room_in_memory(const struct step *step, struct need of_cell);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/values.h"
-#include "plugins/matrix/plan/plan.h"
+#include "plugins/matrix/plan/room.h"
 
 const char *step_option(const struct step *step, const char *name, const char *otherwise)
 {
@@ -303,11 +303,16 @@ static int resolve_step(struct plan *plan, const struct planned_cell *cell, stru
 
 int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault)
 {
+	struct need need;
+
 	cell->steps = pool_alloc(plan->phase_count * sizeof(*cell->steps));
 	for (size_t i = 0; i < plan->phase_count; i++) {
 		cell->steps[i].phase = &plan->phases[i];
 		if (resolve_step(plan, cell, &cell->steps[i], fault))
 			return -1;
 	}
+	need = cell_need(plan, cell);
+	for (size_t i = 0; i < plan->phase_count; i++)
+		cell->steps[i].memory_bytes = room_in_memory(&cell->steps[i], need);
 	return crash_resolve(plan, cell, fault);
 }

@@ -10,8 +10,6 @@
 #include "plugins/matrix/sample/steps.h"
 #include "plugins/matrix/target/tunables.h"
 
-#define CACHE_BYTES_PER_INODE 2048
-
 static struct words options_of(const struct sample *sample, const struct attempt *attempt)
 {
 	static const char *const traces[] = { "none", "writes", "seeks" };
@@ -127,10 +125,8 @@ static bool is_timed_here(const struct sample *sample, const struct attempt *att
 
 void phase_begin(const struct sample *sample, struct attempt *attempt)
 {
-	const struct need *need = &sample->spec->need;
-
 	if (is_timed_here(sample, attempt))
-		memory_touch(need->bytes_in_4k_blocks + need->inodes * CACHE_BYTES_PER_INODE);
+		memory_touch(attempt->step->memory_bytes);
 	attempt->load = load_now();
 }
 

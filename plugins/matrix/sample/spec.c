@@ -231,6 +231,7 @@ static struct step transfer_step(const struct transfer *transfer, struct step st
 	WORDS(&step, options);
 	WORDS(&step, environment);
 	NUMBER(&step, is_cut);
+	NUMBER(&step, memory_bytes);
 	NUMBER(&step, timeout);
 	NUMBER(&step, verify);
 	step.phase = phase;

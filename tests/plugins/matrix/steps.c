@@ -157,3 +157,16 @@ Test(steps, a_phase_without_its_tree_gets_a_warning)
 	cr_assert_eq(notes.count, 1);
 	assert_contains(notes.item[0], "phase read needs the tree fiotree");
 }
+
+Test(steps, memory_is_touched_for_what_each_reads_and_writes)
+{
+	const struct step *steps =
+		plan_of(HUNDRED "phases = extract copy read stat delete\n", NULL)->cells->steps;
+	const struct tree_summary *tree = &steps->tree->summary;
+
+	cr_assert_gt(steps[0].memory_bytes, tree->bytes_in_4k_blocks);
+	cr_assert_eq(steps[1].memory_bytes, 2 * steps[0].memory_bytes);
+	cr_assert_eq(steps[2].memory_bytes, steps[0].memory_bytes);
+	cr_assert_eq(steps[3].memory_bytes, steps[0].memory_bytes - tree->bytes_in_4k_blocks);
+	cr_assert_eq(steps[4].memory_bytes, steps[3].memory_bytes);
+}

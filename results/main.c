@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "results/compare/answer.h"
 #include "results/defaults.h"
 #include "results/options.h"
 #include "results/render/samples.h"
@@ -75,6 +76,7 @@ static enum status print_comparison(const struct report_options *options,
 		free(error);
 		return STATUS_BAD_INPUT;
 	}
+	add_answers(table);
 	options->format->render(stdout, table);
 	if (!options->format->has_warnings) {
 		complain_of_all(&table->alerts);
@@ -94,6 +96,7 @@ static enum status report(struct report_options *options, struct dataset *data)
 {
 	struct reader reader = { .data = data, .keep_samples = options->samples };
 
+	options->request.in_percent = options->format->render == render_email;
 	name_inputs(data, options->paths, options->path_count);
 	if (!options->samples)
 		take_defaults(data, &options->request);

@@ -5,23 +5,29 @@
 #include "results/compare/comparison.h"
 
 enum question {
-	QUESTION_NONE,	 /* nothing is compared */
+	QUESTION_NONE,	 /* nothing is ranked */
 	QUESTION_CHOICE, /* which configuration is the best? */
-	QUESTION_CHANGE, /* what did the change between two labels do? */
+	QUESTION_CHANGE, /* what did the change between labels do? */
 };
 
 struct answer {
 	enum question question;
 	struct sentences sentences; /* one to three */
+	struct sentences covered;   /* parts of warnings that those sentences already say */
 
 	/* The rest is set in the first table only. */
-	struct sentences failed_cuts; /* for each unsafe configuration, the fastest first */
-	const char *proof; /* what clean cuts prove, and what cuts cannot see; NULL without cuts */
-	struct sentences cautions; /* the warnings and notes that could change the decision */
+	struct sentences failed_cuts; /* of each unsafe configuration, the fastest first */
+	const char *proof;	      /* what clean cuts prove, and what cuts cannot see; or NULL */
+	struct sentences alerts;      /* without those that are covered */
+	struct sentences cautions;    /* the warnings and notes that could change the decision */
 };
 
-/* The last step for each table. */
-void add_answer(struct comparison *table);
+/* The last step of comparison_new(): gives every table its answer. */
+void add_answers(struct comparison *first);
+/* Is each cell compared with its like under the one other label? */
+bool has_two_labels(const struct comparison *table);
+/* The sentences as one paragraph. */
+const char *answer_text(const struct comparison *table);
 
 /* A ratio as people read it: the larger figure over the smaller, and a word for the direction. */
 struct change {
@@ -34,5 +40,29 @@ struct change {
 struct change change_of(const struct comparison *table, const struct cell *cell);
 /* "1.32x slower" for a time's ratio of 1.32, and "37.9x faster" for 0.0264. */
 const char *change_in_words(const struct comparison *table, double ratio);
+/* Orders cells by how much their change matters: the clearly worse first, the largest first. */
+void sort_by_urgency(const struct cell **cells, size_t count);
+
+/*
+ * Another metric of a cell, to stand beside its estimate. It is the median, but the parts of a
+ * total time are scaled to the estimate, so that work and settle add up to it.
+ */
+double cell_figure(const struct comparison *table, const struct cell *cell, enum metric_id metric);
+
+static inline enum safety cell_safety(const struct cell *cell)
+{
+	return overall_safety(&cell->series->crash);
+}
+
+/* Like verdict_name(), but an unsafe cell is never "better". */
+const char *cell_verdict_name(const struct cell *cell);
+/* The cuts in the cell's own phase; NULL if that phase was not cut. */
+const struct crash *crash_beside(const struct comparison *table, const struct cell *cell);
+/* The cut phase that decides the configuration's safety; NULL if none was cut. */
+const struct crash *deciding_crash(const struct cell *cell);
+/* The worst that the cuts did, for a table: "lost data", "needs fsck"; "" if none failed. */
+const char *damage_name(const struct crash *crash);
+/* "3 of 24 power cuts in extract left the filesystem inconsistent" */
+const char *loss_in_words(const struct comparison *table, const struct crash *crash);
 
 #endif

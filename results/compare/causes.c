@@ -4,15 +4,16 @@
  */
 #include <math.h>
 
-#include "results/compare/steps.h"
+#include "results/compare/answer_parts.h"
 #include "results/model/identity.h"
 
-#define CLEAR_P 0.01
 /* A count must be this many times larger on the costly side. */
 #define COUNT_FACTOR 1.2
 /* A slow disk's flush, and its time for a byte: no counter explains more time than that. */
 #define REQUEST_NS 30e6
 #define BYTE_NS 100.0
+/* Among more cells of one phase, the search for a neighbour takes too long. */
+#define MAX_NEIGHBOURS 1000
 
 static const struct counter {
 	enum metric_id metric;
@@ -25,10 +26,6 @@ static const struct counter {
 	{ METRIC_SYNC_WRITES, "sync writes" }, { METRIC_METADATA_WRITES, "metadata writes" },
 };
 
-enum {
-	COUNTERS_NAMED = 2
-};
-
 struct inquiry {
 	const struct comparison *table;
 	const struct cell *cell;
@@ -37,17 +34,11 @@ struct inquiry {
 	double gap_ns;	     /* how much more of that time the costly side takes */
 };
 
-static double median_of(const struct inquiry *inquiry, const struct cell *cell,
-			enum metric_id metric)
-{
-	return cell_summary(inquiry->table, cell, metric).median;
-}
-
 /* How much more of it the costly side has. */
 static double gap_in(const struct inquiry *inquiry, enum metric_id metric)
 {
-	return inquiry->sign * (median_of(inquiry, inquiry->cell, metric) -
-				median_of(inquiry, inquiry->cell->baseline, metric));
+	return inquiry->sign * (cell_figure(inquiry->table, inquiry->cell, metric) -
+				cell_figure(inquiry->table, inquiry->cell->baseline, metric));
 }
 
 /* With four repeats nothing reaches CLEAR_P, so no overlap at all counts too. */
@@ -61,7 +52,8 @@ static bool is_clear(const struct inquiry *inquiry, enum metric_id metric)
 
 static bool could_explain(const struct inquiry *inquiry, enum metric_id metric)
 {
-	double own = median_of(inquiry, inquiry->cell, metric), gap = gap_in(inquiry, metric);
+	double own = cell_figure(inquiry->table, inquiry->cell, metric),
+	       gap = gap_in(inquiry, metric);
 	double smaller = inquiry->sign > 0 ? own - gap : own;
 	double each_ns = metrics[metric].unit == UNIT_BYTES ? BYTE_NS : REQUEST_NS;
 
@@ -72,7 +64,7 @@ static bool could_explain(const struct inquiry *inquiry, enum metric_id metric)
 static const char *amount_in_words(const struct inquiry *inquiry, const struct cell *cell,
 				   enum metric_id metric)
 {
-	double median = median_of(inquiry, cell, metric);
+	double median = cell_figure(inquiry->table, cell, metric);
 
 	return arena_printf(inquiry->table->arena, "%s",
 			    metrics[metric].unit == UNIT_COUNT
@@ -81,13 +73,13 @@ static const char *amount_in_words(const struct inquiry *inquiry, const struct c
 }
 
 /* "3,100 flushes against 15, and 3,000 journal commits against 2" */
-static const char *by_counters(const struct inquiry *inquiry)
+static const char *by_counters(const struct inquiry *inquiry, size_t most)
 {
 	struct arena *arena = inquiry->table->arena;
 	const char *text = "";
 	size_t named = 0;
 
-	for (size_t i = 0; i < COUNT_OF(counters) && named < COUNTERS_NAMED; i++) {
+	for (size_t i = 0; i < COUNT_OF(counters) && named < most; i++) {
 		enum metric_id metric = counters[i].metric;
 
 		if (!could_explain(inquiry, metric))
@@ -109,8 +101,8 @@ static bool ran_in_parallel(const struct inquiry *inquiry, const struct cell *ce
 	double calls = 0;
 
 	for (enum metric_id id = METRIC_FIRST_CALL; id <= METRIC_LAST_CALL; id++)
-		calls += fmax(0, median_of(inquiry, cell, id));
-	return calls > 1.1 * median_of(inquiry, cell, METRIC_WORK);
+		calls += fmax(0, cell_figure(inquiry->table, cell, id));
+	return calls > 1.1 * cell_figure(inquiry->table, cell, METRIC_WORK);
 }
 
 static const char *part_name(enum metric_id part)
@@ -124,7 +116,7 @@ static enum metric_id largest_part(const struct inquiry *inquiry, enum metric_id
 	enum metric_id largest = METRIC_COUNT;
 	double widest = inquiry->gap_ns / 5;
 
-	for (enum metric_id id = 0; id <= METRIC_LAST_CALL; id++) {
+	for (enum metric_id id = 0; id < METRIC_COUNT; id++) {
 		bool counts = metric_is_call(id) ||
 			      (id == METRIC_SETTLE && inquiry->time == METRIC_TOTAL);
 
@@ -176,18 +168,41 @@ static const char *by_cpu(const struct inquiry *inquiry)
 {
 	if (inquiry->time != METRIC_TOTAL)
 		return NULL;
+	if (is_most_of_gap(inquiry, METRIC_DAEMON_CPU))
+		return "most of the difference is CPU time of the filesystem's daemon";
 	if (is_most_of_gap(inquiry, METRIC_WAITING))
 		return "most of the difference is waiting, off the CPU";
 	return is_most_of_gap(inquiry, METRIC_ON_CPU) ? "most of the difference is time on the CPU"
 						      : NULL;
 }
 
-static const char *cause_of(const struct comparison *table, const struct cell *cell)
+/* "install takes 1.21 s against 606 ms", if one phase of a sum holds most of its gap. */
+static const char *by_phase(const struct inquiry *inquiry)
+{
+	const struct comparison *table = inquiry->table;
+	const struct cell *cell = inquiry->cell, *base = cell->baseline;
+
+	for (size_t i = 0; table->standings.overall == OVERALL_SUM && i < cell->phase_count; i++) {
+		double own = cell->phases[i]->estimate, other = base->phases[i]->estimate;
+
+		if ((own - other) / (cell->estimate - base->estimate) > 2.0 / 3 &&
+		    differs((struct cell[]){
+			    cell_against(table, cell->phases[i], base->phases[i], 1) }))
+			return arena_printf(table->arena, "%s takes %s against %s",
+					    workload_name(table, cell->phases[i]),
+					    value_in_words(table, own),
+					    value_in_words(table, other));
+	}
+	return NULL;
+}
+
+/* Names at most so many of the things that explain the difference. */
+static const char *cause_of(const struct comparison *table, const struct cell *cell, size_t most)
 {
 	struct inquiry inquiry = { table, cell, cell->verdict == VERDICT_WORSE ? 1 : -1,
 				   time_behind(table->metric), NAN };
 	const char *amounts = amount_difference(table->arena, cell->series, cell->baseline->series);
-	const char *text;
+	const char *found[4] = { 0 }, *text = "";
 
 	/* The counters of different amounts of work would only say that again. */
 	if (amounts)
@@ -198,17 +213,73 @@ static const char *cause_of(const struct comparison *table, const struct cell *c
 		inquiry.gap_ns = gap_in(&inquiry, inquiry.time);
 	else if (metrics[table->metric].unit == UNIT_NS)
 		inquiry.gap_ns = gap_in(&inquiry, table->metric);
-	text = by_counters(&inquiry);
+	found[0] = by_phase(&inquiry);
+	found[1] = by_counters(&inquiry, most > 2 ? 2 : 1);
 	if (inquiry.time != METRIC_COUNT && inquiry.gap_ns > 0) {
-		text = join(table->arena, text, "; ", by_parts(&inquiry));
-		text = join(table->arena, text, "; ", by_cpu(&inquiry));
+		found[2] = by_parts(&inquiry);
+		found[3] = by_cpu(&inquiry);
+	}
+	for (size_t i = 0; i < COUNT_OF(found) && most; i++) {
+		most -= found[i] && *found[i];
+		text = join(table->arena, text, "; ", found[i]);
 	}
 	return *text ? text : NULL;
 }
 
+const char *main_cause(const struct comparison *table, const struct cell *cell)
+{
+	return cause_of(table, cell, 2);
+}
+
+size_t axes_between(const struct comparison *table, const struct cell *one,
+		    const struct cell *other)
+{
+	size_t count = one->point.at[AXIS_LABEL] != other->point.at[AXIS_LABEL];
+
+	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++)
+		count += one->point.at[axis] != other->point.at[axis];
+	return count;
+}
+
+/*
+ * A cell that differs from its baseline in several axes is explained by the one step towards the
+ * baseline that holds most of the difference, if there is such a step.
+ */
+static const char *cause_by_one_axis(const struct comparison *table,
+				     const struct compared_work *workload, const struct cell *cell)
+{
+	size_t steps = axes_between(table, cell, cell->baseline);
+
+	for (size_t i = 0; steps > 1 && workload->count <= MAX_NEIGHBOURS && i < workload->count;
+	     i++) {
+		const struct cell *other = workload->cells[i];
+		struct cell step;
+		const char *cause;
+
+		if (other->status != CELL_OK || axes_between(table, cell, other) != 1 ||
+		    axes_between(table, other, cell->baseline) != steps - 1 ||
+		    !(log(cell->estimate / other->estimate) / log(cell->ratio) > 2.0 / 3))
+			continue;
+		step = cell_against(table, cell, other, 1);
+		cause = step.verdict == cell->verdict ? cause_of(table, &step, SIZE_MAX) : NULL;
+		if (cause)
+			return arena_printf(table->arena, "beside %s, %s",
+					    configuration_name(table, other), cause);
+	}
+	return NULL;
+}
+
 void add_causes(struct comparison *table)
 {
-	for (struct cell *cell = table->cells; cell < table->cells + cell_count(table); cell++)
-		if (differs(cell))
-			cell->cause = cause_of(table, cell);
+	for (const struct compared_work *workload = table->workloads;
+	     workload < table->workloads + table->workload_count; workload++) {
+		for (size_t i = 0; i < workload->count; i++) {
+			struct cell *cell = &table->cells[workload->cells[i] - table->cells];
+
+			if (differs(cell) && table->data->has_folders)
+				cell->cause = cause_by_one_axis(table, workload, cell);
+			if (differs(cell) && !cell->cause)
+				cell->cause = cause_of(table, cell, SIZE_MAX);
+		}
+	}
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/compare/steps.h"
+#include "results/compare/answer_parts.h"
 
 static bool is_between_labels(const struct cell *cell)
 {
@@ -31,60 +31,41 @@ static const char *place_of(const struct comparison *table, const struct cell *c
 	return *setting ? arena_printf(table->arena, " with %s", setting) : "";
 }
 
-/* "1.18 s against 162 ms; 95% interval 6.10x to 8.00x" */
-static const char *figures_of(const struct comparison *table, const struct cell *cell)
+const char *difference_in_words(const struct comparison *table, const struct cell *cell,
+				const char *title)
 {
-	enum unit unit = metrics[table->metric].unit;
-	const char *interval = interval_in_words(table, cell);
+	const char *own = side_name(table, cell, cell), *place = place_of(table, cell);
+	const char *base = side_name(table, cell, cell->baseline);
+	const char *figures = join(table->arena, title, ": ", both_figures(table, cell)), *text;
+	struct arena *arena = table->arena;
 
-	return join(table->arena,
-		    arena_printf(table->arena, "%s against %s",
-				 format_value(cell->summary.median, unit).text,
-				 format_value(cell->baseline->summary.median, unit).text),
-		    "; 95% interval ", interval);
-}
-
-static bool is_higher(const struct cell *cell)
-{
-	return isnan(cell->ratio) ? cell->summary.median > cell->baseline->summary.median
-				  : cell->ratio > 1;
-}
-
-/* "after is 32% slower than before with ext4 (1.32 s against 1.00 s)" */
-static const char *describe(const struct comparison *table, const struct cell *cell,
-			    const char *verb)
-{
-	const char *change = direction_word(table, is_higher(cell));
-
-	if (cell->ratio > 0)
-		change = join(table->arena, size_in_words(table, cell->ratio), " ", change);
-	return arena_printf(table->arena, "%s %s %s than %s%s (%s)", side_name(table, cell, cell),
-			    verb, change, side_name(table, cell, cell->baseline),
-			    place_of(table, cell), figures_of(table, cell));
+	if (title && *workload_name(table, cell))
+		place = arena_printf(arena, "%s in %s", place, workload_name(table, cell));
+	if (cell->doubt)
+		return arena_printf(arena, "cannot tell whether %s differs from %s%s (%s): %s", own,
+				    base, place, figures, cell->doubt);
+	if (cell->estimate == cell->baseline->estimate)
+		return arena_printf(arena, "%s equals %s%s (%s)", own, base, place, figures);
+	text = arena_printf(arena, "%s %s %s than %s%s (%s)", own, differs(cell) ? "is" : "looks",
+			    cell_change(table, cell), base, place, figures);
+	if (cell->verdict == VERDICT_TOO_FEW)
+		return arena_printf(arena, "%s" TOO_FEW_TO_BE_SURE, text);
+	if (cell->verdict == VERDICT_SAME)
+		return arena_printf(arena, "%s, which may be noise", text);
+	return join(arena, text, ", ",
+		    cell->verdict == VERDICT_BETTER && cell_safety(cell) == SAFETY_UNSAFE
+			    ? "but it is unsafe"
+			    : NULL);
 }
 
 static const char *sentence_of(const struct comparison *table, const struct cell *cell)
 {
-	struct arena *arena = table->arena;
-
-	if (differs(cell) && cell->cause)
-		return arena_printf(arena, "%s: %s.", describe(table, cell, "is"), cell->cause);
-	if (differs(cell))
-		return arena_printf(arena, "%s.%s", describe(table, cell, "is"),
-				    table->data->has_folders ? " The counters do not show why."
-							     : "");
-	if (cell->verdict == VERDICT_TOO_FEW &&
-	    cell->summary.median != cell->baseline->summary.median)
-		return arena_printf(arena, "%s" TOO_FEW_TO_BE_SURE ".",
-				    describe(table, cell, "looks"));
-	return arena_printf(arena, "%s %s %s %s%s (%s)%s.",
-			    cell->doubt ? "cannot tell whether" : "no clear difference between",
-			    side_name(table, cell, cell), cell->doubt ? "differs from" : "and",
-			    side_name(table, cell, cell->baseline), place_of(table, cell),
-			    figures_of(table, cell),
-			    cell->doubt ? arena_printf(arena, ": %s", cell->doubt)
-			    : cell->verdict == VERDICT_TOO_FEW ? TOO_FEW_TO_BE_SURE
-							       : "");
+	return arena_printf(
+		table->arena, "%s.%s",
+		join(table->arena, difference_in_words(table, cell, NULL), ": ", cell->cause),
+		differs(cell) && !cell->cause && table->data->has_folders
+			? " The counters do not show why."
+			: "");
 }
 
 static int urgency(const struct cell *cell)
@@ -111,6 +92,12 @@ static int by_urgency(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+void sort_by_urgency(const struct cell **cells, size_t count)
+{
+	if (count)
+		qsort(cells, count, sizeof(void *), by_urgency);
+}
+
 /* Between labels, a phase in which nothing differs still gets a sentence: its largest change. */
 void name_differences(struct comparison *table, const struct compared_work *workload, size_t most)
 {
@@ -125,7 +112,7 @@ void name_differences(struct comparison *table, const struct compared_work *work
 		cells[count++] = cell;
 		notable += differs(cell) || cell->verdict == VERDICT_UNSURE;
 	}
-	qsort(cells, count, sizeof(void *), by_urgency);
+	sort_by_urgency(cells, count);
 	named = notable < most ? notable : most;
 	if (!notable && count && table->baseline_axes[AXIS_LABEL])
 		named = 1;

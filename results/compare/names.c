@@ -2,8 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "results/compare/answer.h"
-#include "results/compare/steps.h"
+#include "results/compare/answer_parts.h"
 
 static const char *add_value(const struct comparison *table, const char *name,
 			     const struct cell *cell, size_t axis)
@@ -81,15 +80,6 @@ const char *metric_title(const struct comparison *table, enum metric_id metric)
 		    metrics[metric].title);
 }
 
-const char *size_in_words(const struct comparison *table, double ratio)
-{
-	double percent = 100 * fabs(ratio - 1);
-
-	if (ratio >= 1.995 || ratio <= 0.5)
-		return arena_printf(table->arena, "%s", format_ratio(fmax(ratio, 1 / ratio)).text);
-	return arena_printf(table->arena, "%.*f%%", percent < 0.095 ? 2 : percent < 9.5, percent);
-}
-
 const char *direction_word(const struct comparison *table, bool higher)
 {
 	if (metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME)
@@ -97,33 +87,50 @@ const char *direction_word(const struct comparison *table, bool higher)
 	return higher ? "higher" : "lower";
 }
 
-static const char *factor_in_words(const struct comparison *table, double factor)
+const char *factor_in_words(const struct comparison *table, double factor)
 {
+	double percent = 100 * (factor - 1);
+
 	if (isinf(factor))
 		return "inf";
+	if (table->request.in_percent)
+		return arena_printf(table->arena, "%.*f%%", fabs(percent) < 99.95, percent);
 	return arena_printf(table->arena, "%s", format_ratio(factor).text);
+}
+
+/* A ratio that is below 1 is turned round. In percent, that makes a fall of 10% from 0.9. */
+static const char *size_of(const struct comparison *table, double ratio, bool is_fall)
+{
+	if (is_fall)
+		ratio = table->request.in_percent ? 2 - ratio : 1 / ratio;
+	return factor_in_words(table, ratio);
 }
 
 static struct change change_by(const struct comparison *table, double ratio, double low,
 			       double high)
 {
-	bool is_inverted = ratio < 1;
 	struct change change = { "", .direction = "" };
+	bool is_fall = ratio < 1;
 
-	if (ratio > 1 || ratio < 1)
-		change.direction = direction_word(table, ratio > 1);
+	if (ratio > 1 || is_fall)
+		change.direction = direction_word(table, !is_fall);
 	if (!(ratio > 0 && isfinite(ratio)))
 		return change;
-	change.size = factor_in_words(table, is_inverted ? 1 / ratio : ratio);
+	change.size = size_of(table, ratio, is_fall);
 	if (!isnan(low + high)) {
-		change.low = factor_in_words(table, is_inverted ? 1 / high : low);
-		change.high = factor_in_words(table, is_inverted ? 1 / low : high);
+		change.low = size_of(table, is_fall ? high : low, is_fall);
+		change.high = size_of(table, is_fall ? low : high, is_fall);
 	}
 	return change;
 }
 
 struct change change_of(const struct comparison *table, const struct cell *cell)
 {
+	/* A baseline of 0 gives no ratio, but there is still a direction. */
+	if (isnan(cell->ratio) && cell->baseline && cell->estimate != cell->baseline->estimate &&
+	    !isnan(cell->estimate + cell->baseline->estimate))
+		return change_by(table, cell->estimate > cell->baseline->estimate ? INFINITY : 0,
+				 NAN, NAN);
 	return change_by(table, cell->ratio, cell->ratio_low, cell->ratio_high);
 }
 
@@ -134,12 +141,75 @@ const char *change_in_words(const struct comparison *table, double ratio)
 	return join(table->arena, change.size, " ", change.direction);
 }
 
+const char *cell_change(const struct comparison *table, const struct cell *cell)
+{
+	struct change change = change_of(table, cell);
+
+	return join(table->arena, change.size, " ", change.direction);
+}
+
 const char *interval_in_words(const struct comparison *table, const struct cell *cell)
 {
-	if (isnan(cell->ratio_low))
-		return NULL;
-	return arena_printf(table->arena, "%s to %s", format_ratio(cell->ratio_low).text,
-			    format_ratio(cell->ratio_high).text);
+	struct change change = change_of(table, cell);
+
+	return change.low ? join(table->arena, change.low, " to ", change.high) : NULL;
+}
+
+double cell_figure(const struct comparison *table, const struct cell *cell, enum metric_id metric)
+{
+	double median = cell_summary(table, cell, metric).median;
+
+	if (metric == table->metric)
+		return cell->estimate;
+	if (table->metric != METRIC_TOTAL || !(cell->summary.median > 0))
+		return median;
+	if (metric == METRIC_WORK || metric == METRIC_SETTLE)
+		return cell->estimate * median /
+		       (fmax(0, cell_summary(table, cell, METRIC_WORK).median) +
+			fmax(0, cell_summary(table, cell, METRIC_SETTLE).median));
+	return metric_is_timed(metric) && metric_grows_with_work(metric)
+		       ? median * cell->estimate / cell->summary.median
+		       : median;
+}
+
+const char *value_in_words(const struct comparison *table, double value)
+{
+	enum unit unit = metrics[table->metric].unit;
+
+	return arena_printf(table->arena, "%s", format_value(value, unit).text);
+}
+
+const char *both_figures(const struct comparison *table, const struct cell *cell)
+{
+	const char *values = join(table->arena, value_in_words(table, cell->estimate), " against ",
+				  value_in_words(table, cell->baseline->estimate));
+
+	return join(table->arena, values, "; 95% interval ", interval_in_words(table, cell));
+}
+
+const char *figure_title(const struct comparison *table)
+{
+	const char *origin = table->metric == METRIC_DRIVE_TIME ? NULL : times_origin(table);
+
+	return join(table->arena, origin, " ", metric_title(table, table->metric));
+}
+
+const char *overall_title(const struct standings *standings)
+{
+	const struct comparison *table = standings->table;
+
+	if (standings->overall == OVERALL_ONE)
+		return figure_title(table);
+	return arena_printf(table->arena, "%s %s %zu %s", figure_title(table),
+			    standings->overall == OVERALL_MEAN ? "as a geometric mean of" : "over",
+			    standings->phase_count, table->data->has_folders ? "phases" : "jobs");
+}
+
+const char *cell_verdict_name(const struct cell *cell)
+{
+	return cell->verdict == VERDICT_BETTER && cell_safety(cell) == SAFETY_UNSAFE
+		       ? "unsafe"
+		       : verdict_name(cell->verdict);
 }
 
 void add_name(const struct comparison *table, struct name_list *list, const char *name)

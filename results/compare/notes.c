@@ -1,11 +1,16 @@
 /* What could mislead a reader of the table. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-#include "results/compare/steps.h"
+#include "results/compare/answer_parts.h"
 
 #define NOISY_SPREAD 0.10
 #define SHORTEST_NS 100e6
+#define TARGET_MET 0.95
+/* The least change in a daemon's CPU time that is named. The kernel counts it in ticks. */
+#define DAEMON_FACTOR 1.2
+#define DAEMON_NS 30e6
 
 typedef bool cell_test(const struct comparison *table, const struct cell *cell);
 
@@ -28,7 +33,7 @@ static bool has_outliers(const struct comparison *table, const struct cell *cell
 
 static bool is_too_short(const struct comparison *table, const struct cell *cell)
 {
-	return cell->too_short && table->metric <= METRIC_WAITING;
+	return cell->too_short && metrics[table->metric].traits & METRIC_OF_CLOCK;
 }
 
 static bool has_worst_percentiles(const struct comparison *table, const struct cell *cell)
@@ -117,40 +122,113 @@ static bool is_unsettled(const struct comparison *table, const struct cell *cell
 		       !cell_summary(table, cell->baseline, METRIC_SETTLE).count;
 }
 
+/* The rate of a tree's entries leaves out the settle step, which no rate_iops paces. */
+static double paced_rate(const struct comparison *table, const struct cell *cell)
+{
+	double rate = 1e9 * cell_summary(table, cell, METRIC_ENTRIES).median /
+		      cell_summary(table, cell, METRIC_WORK).median;
+
+	return isfinite(rate) ? rate : cell_summary(table, cell, METRIC_IOPS).median;
+}
+
+static bool misses_target(const struct comparison *table, const struct cell *cell)
+{
+	return cell->series->target_iops > 0 &&
+	       paced_rate(table, cell) < TARGET_MET * cell->series->target_iops;
+}
+
+static const char *rate_and_target(const struct comparison *table, const struct cell *cell)
+{
+	return arena_printf(table->arena, "%s of %s",
+			    format_value(paced_rate(table, cell), UNIT_PER_SECOND).text,
+			    format_value(cell->series->target_iops, UNIT_PER_SECOND).text);
+}
+
+static bool hides_a_queue(const struct comparison *table, const struct cell *cell)
+{
+	return (is_percentile(table) || table->metric == METRIC_LATENCY) &&
+	       cell_summary(table, cell, METRIC_DUE_P99).median >
+		       2 * cell_summary(table, cell, METRIC_P99).median;
+}
+
+static const char *due_latency(const struct comparison *table, const struct cell *cell)
+{
+	return arena_printf(
+		table->arena, "p99 of %s",
+		format_value(cell_summary(table, cell, METRIC_DUE_P99).median, UNIT_NS).text);
+}
+
+static bool daemon_changed(const struct comparison *table, const struct cell *cell)
+{
+	struct summary own, base;
+
+	if (!table->baseline_axes[AXIS_LABEL] || table->metric == METRIC_DAEMON_CPU ||
+	    !is_tested(cell))
+		return false;
+	own = cell_summary(table, cell, METRIC_DAEMON_CPU);
+	base = cell_summary(table, cell->baseline, METRIC_DAEMON_CPU);
+	return fabs(own.median - base.median) >
+		       fmax(DAEMON_NS, (DAEMON_FACTOR - 1) * fmin(own.median, base.median)) &&
+	       (low_end(&own) > high_end(&base) || high_end(&own) < low_end(&base));
+}
+
+static const char *daemon_times(const struct comparison *table, const struct cell *cell)
+{
+	return arena_printf(
+		table->arena, "%s against %s",
+		format_value(cell_summary(table, cell, METRIC_DAEMON_CPU).median, UNIT_NS).text,
+		format_value(cell_summary(table, cell->baseline, METRIC_DAEMON_CPU).median, UNIT_NS)
+			.text);
+}
+
 enum weight {
 	NOTE,
+	CAUTION, /* a note that could change the decision */
 	WARNING,
-	ALERT
+	ALERT /* a warning that voids the comparison */
 };
 
 static const struct remark {
 	cell_test *applies;
 	enum weight weight;
 	const char *text;
+	const char *(*figures)(const struct comparison *table,
+			       const struct cell *cell); /* or NULL */
 } remarks[] = {
-	{ is_modelled, NOTE, "The drive is modelled, so the times are not those of real hardware" },
-	{ is_emulated, NOTE, "Times are emulated, in a guest without KVM; counts still hold" },
-	{ is_noisy, NOTE, "Noisy, with repeats more than 10% from the median" },
-	{ has_outliers, NOTE, "With outliers, which are kept but barely move a median" },
-	{ is_too_short, NOTE, "Too short to time well, at under 100 ms" },
-	{ has_worst_percentiles, NOTE,
-	  "An upper bound over several jobs; fio's json+ makes it exact" },
-	{ leaves_out_fsync, NOTE, "The latency of fsync is left out; --metric sync-p99 shows it" },
-	{ hides_made_up_bytes, NOTE, "Not shown, since fio's file engines make their bytes up" },
-	{ is_partly_measured, NOTE, "Measured in only some of the repeats" },
-	{ is_warm, NOTE, "Run with a warm cache" },
-	{ may_be_drift, NOTE,
-	  "Plain fio output cannot show the machine's own drift, so unless the runs took turns, "
-	  "that may be the cause" },
+	{ is_modelled, NOTE,
+	  .text = "The drive is modelled, so the times are not those of real hardware" },
+	{ is_emulated, NOTE,
+	  .text = "Times are emulated, in a guest without KVM; counts still hold" },
+	{ is_noisy, NOTE, .text = "Noisy, with repeats more than 10% from the median" },
+	{ has_outliers, NOTE, .text = "With outliers, which are kept but barely move a median" },
+	{ is_too_short, NOTE, .text = "Too short to time well, at under 100 ms" },
+	{ has_worst_percentiles, CAUTION,
+	  .text = "An upper bound over several jobs; fio's json+ makes it exact" },
+	{ leaves_out_fsync, CAUTION,
+	  .text = "The latency of fsync is left out; --metric sync-p99 shows it" },
+	{ hides_made_up_bytes, CAUTION,
+	  .text = "Not shown, since fio's file engines make their bytes up" },
+	{ is_partly_measured, CAUTION, .text = "Measured in only some of the repeats" },
+	{ is_warm, NOTE, .text = "Run with a warm cache" },
+	{ may_be_drift, CAUTION,
+	  .text = "Plain fio output cannot show the machine's own drift, so unless the runs took turns, "
+		  "that may be the cause" },
 	{ lacks_reference, WARNING,
-	  "These are separate runs with no reference measurement, so a change may be the "
-	  "machine's own drift" },
+	  .text = "These are separate runs with no reference measurement, so a change may be the "
+		  "machine's own drift" },
 	{ is_saturated, WARNING,
-	  "fio's percentiles end at 17.1 s, so the true figure may be higher" },
-	{ differs_in_entries, WARNING, "Not the same number of entries as the baseline" },
-	{ is_of_fixed_time, ALERT, "Set to run for a fixed time, so compare with --metric iops" },
-	{ differs_in_cache, ALERT, "A cold cache is compared with a warm one" },
-	{ is_unsettled, ALERT, "Only one of the cell and its baseline has a settle step" },
+	  .text = "fio's percentiles end at 17.1 s, so the true figure may be higher" },
+	{ differs_in_entries, WARNING, .text = "Not the same number of entries as the baseline" },
+	{ misses_target, WARNING, .text = "The rate missed its rate_iops target", rate_and_target },
+	{ hides_a_queue, WARNING,
+	  .text = "From the moment that an operation was due, latency is far higher (--metric due-p99)",
+	  due_latency },
+	{ daemon_changed, WARNING, .text = "The CPU time of the filesystem's daemon changed",
+	  daemon_times },
+	{ is_of_fixed_time, ALERT,
+	  .text = "Set to run for a fixed time, so compare with --metric iops" },
+	{ differs_in_cache, ALERT, .text = "A cold cache is compared with a warm one" },
+	{ is_unsettled, ALERT, .text = "Only one of the cell and its baseline has a settle step" },
 };
 
 void say_once(struct comparison *table, struct sentences *list, const char *text)
@@ -159,9 +237,9 @@ void say_once(struct comparison *table, struct sentences *list, const char *text
 		say(table->arena, list, "%s", text);
 }
 
-static void add_remark(struct comparison *table, const struct remark *remark)
+/* NULL if it applies to no cell. */
+static const char *remark_in_words(const struct comparison *table, const struct remark *remark)
 {
-	struct comparison *first = table->first;
 	struct name_list names = { 0 };
 	size_t all = 0, compared = 0;
 	const char *text;
@@ -176,18 +254,30 @@ static void add_remark(struct comparison *table, const struct remark *remark)
 		if (!remark->applies(table, cell))
 			continue;
 		only_compared &= is_tested(cell);
-		add_name(table, &names,
-			 names.count < NAMES_IN_A_LIST ? cell_name(table, cell) : "");
+		text = names.count < NAMES_IN_A_LIST ? cell_name(table, cell) : "";
+		if (*text && remark->figures)
+			text = arena_printf(table->arena, "%s (%s)", text,
+					    remark->figures(table, cell));
+		add_name(table, &names, text);
 	}
 	if (!names.count)
-		return;
+		return NULL;
 	text = names_in_words(table, &names);
-	if (names.count > 1 && names.count == all)
+	if (!remark->figures && names.count > 1 && names.count == all)
 		text = "every cell";
-	else if (names.count > 1 && names.count == compared && only_compared)
+	else if (!remark->figures && names.count > 1 && names.count == compared && only_compared)
 		text = "every comparison";
-	text = arena_printf(table->arena, "%s: %s.", remark->text, text);
-	if (remark->weight == NOTE)
+	return arena_printf(table->arena, "%s.", join(table->arena, remark->text, ": ", text));
+}
+
+static void add_remark(struct comparison *table, const struct remark *remark)
+{
+	struct comparison *first = table->first;
+	const char *text = remark_in_words(table, remark);
+
+	if (!text)
+		return;
+	if (remark->weight <= CAUTION)
 		say(table->arena, &table->notes, "%s", text);
 	else
 		say_once(table, remark->weight == ALERT ? &first->alerts : &first->warnings, text);
@@ -256,35 +346,122 @@ static void note_repeats(struct comparison *table)
 		    "A median's 95%% interval needs at least %d repeats.", REPEATS_FOR_INTERVAL);
 }
 
-static const char *trouble_of(const struct comparison *table, const struct cell *cell)
+/* One reason why samples are lacking, said once for all the cells that it struck. */
+struct trouble {
+	const char *what, *reason;
+	struct name_list names;
+};
+
+struct troubles {
+	struct trouble *items;
+	size_t count;
+	struct index places, named;
+};
+
+static void add_trouble(const struct comparison *table, struct troubles *troubles, const char *name,
+			const char *what, const char *reason)
+{
+	const char *key = join(table->arena, what, ": ", reason);
+	size_t place = index_add(table->arena, &troubles->places, key, strlen(key));
+
+	if (place == troubles->count)
+		ARENA_PUSH(table->arena, troubles->items, troubles->count,
+			   ((struct trouble){ .what = what, .reason = reason }));
+	key = join(table->arena, name, " ", key);
+	if (index_is_new(table->arena, &troubles->named, key, strlen(key)))
+		add_name(table, &troubles->items[place].names, name);
+}
+
+/* The configuration, if each of its phases fared as this one did; else the cell. */
+static const char *troubled_name(const struct comparison *table, const struct cell *cell)
+{
+	const struct series *own = cell->series;
+	const char *name = own->planned ? configuration_name(table, cell) : "";
+	struct point point = own->point;
+
+	for (uint32_t i = 1; *name && i < table->data->axes[AXIS_PHASE].value_count; i++) {
+		const struct series *other;
+
+		point.at[AXIS_PHASE] = i;
+		other = dataset_find_series(table->data, &point);
+		if (other && other->planned &&
+		    (other->failed != own->failed || !other->skipped != !own->skipped))
+			name = "";
+	}
+	return *name ? name : cell_name(table, cell);
+}
+
+static bool has_failed_phase(const struct comparison *table, const struct cell *cell)
+{
+	struct point point = cell->series->point;
+
+	for (uint32_t i = 1; i < table->data->axes[AXIS_PHASE].value_count; i++) {
+		const struct series *other;
+
+		point.at[AXIS_PHASE] = i;
+		other = dataset_find_series(table->data, &point);
+		if (other && other->failed)
+			return true;
+	}
+	return false;
+}
+
+static void note_troubles(const struct comparison *table, struct troubles *troubles,
+			  const struct cell *cell)
 {
 	const struct series *series = cell->series;
-	/* A matrix's cell fails or is skipped in all its phases at once. */
-	const char *name = series->planned ? configuration_name(table, cell) : "";
+	size_t tried = series->failed + series->count;
 
-	name = *name ? name : cell_name(table, cell);
 	if (series->failed)
-		return arena_printf(table->arena,
-				    "%s failed in %zu of %zu repeat%s, left out of the "
-				    "figures: %s",
-				    name, series->failed, series->failed + series->count,
-				    plural(series->failed + series->count), series->failure);
-	if (series->skipped)
-		return arena_printf(table->arena, "%s was skipped: %s", name, series->skipped);
-	return NULL;
+		add_trouble(table, troubles, troubled_name(table, cell),
+			    arena_printf(table->arena,
+					 "failed in %zu of %zu repeat%s, left out of the figures",
+					 series->failed, tried, plural(tried)),
+			    series->failure);
+	else if (series->late_failure && overall_safety(&series->crash) != SAFETY_UNSAFE &&
+		 !has_failed_phase(table, cell))
+		add_trouble(table, troubles, configuration_name(table, cell),
+			    "failed after its times were taken", series->late_failure);
+	else if (series->skipped)
+		add_trouble(table, troubles, troubled_name(table, cell), "was skipped",
+			    series->skipped);
+	for (const struct crash *crash = &series->crash; crash; crash = crash->next)
+		if (crash->unchecked_cuts > 0)
+			add_trouble(
+				table, troubles, configuration_name(table, cell),
+				arena_printf(
+					table->arena,
+					"%s of %s cuts in %s could not be checked, and count "
+					"for nothing",
+					format_count(crash->unchecked_cuts).text,
+					format_count(crash->unchecked_cuts + crash->checked_cuts)
+						.text,
+					crash->phase),
+				crash->why_unchecked);
+}
+
+static const char *trouble_in_words(const struct comparison *table, const struct trouble *trouble)
+{
+	const char *what = trouble->what;
+
+	if (trouble->names.count > 1 && !strcmp(what, "was skipped"))
+		what = "were skipped";
+	what = join(table->arena, names_in_words(table, &trouble->names),
+		    isdigit((unsigned char)*what) ? ": " : " ", what);
+	return join(table->arena, what, ": ", trouble->reason);
 }
 
 static void warn_of_troubles(struct comparison *table)
 {
+	struct troubles troubles = { 0 };
 	size_t planned = 0, done = 0;
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
-		const char *trouble = is_part(cell) ? NULL : trouble_of(table, cell);
 		const struct series *series = cell->series;
 
-		if (trouble)
-			say_once(table, &table->warnings, trouble);
+		if (!is_part(cell))
+			note_troubles(table, &troubles, cell);
 		if (series->planned && !series->skipped) {
 			size_t tried = series->count + series->failed;
 
@@ -292,11 +469,38 @@ static void warn_of_troubles(struct comparison *table)
 			done += tried < series->planned ? tried : series->planned;
 		}
 	}
+	for (size_t i = 0; i < troubles.count; i++)
+		say_once(table, &table->warnings, trouble_in_words(table, &troubles.items[i]));
 	if (done < planned)
 		say(table->arena, &table->warnings,
 		    "The run is unfinished: %zu of %zu measurements are "
 		    "missing. fiotree-run --resume completes it.",
 		    planned - done, planned);
+}
+
+/* A reader would take the safety of one phase for that of the whole work. */
+static void warn_of_uncut_phases(struct comparison *table)
+{
+	struct name_list uncut = { 0 };
+
+	for (const struct compared_work *workload = table->workloads;
+	     workload < table->workloads + table->workload_count; workload++) {
+		bool is_cut = false, is_beside_cuts = false;
+
+		for (size_t i = 0; i < workload->count; i++) {
+			const struct cell *cell = workload->cells[i];
+
+			is_cut |= crash_beside(table, cell) || cell->series->job_in_phase;
+			is_beside_cuts |= cell->series->crash.checks &&
+					  cell_summary(table, cell, METRIC_WRITES).max != 0;
+		}
+		if (is_beside_cuts && !is_cut)
+			add_name(table, &uncut, workload->name);
+	}
+	if (uncut.count)
+		say(table->arena, &table->warnings,
+		    "Not cut, so the safety shown does not cover: %s.",
+		    names_in_words(table, &uncut));
 }
 
 void add_notes(struct comparison *table)
@@ -305,6 +509,7 @@ void add_notes(struct comparison *table)
 		flag_cell(table, &table->cells[i]);
 	if (table == table->first) {
 		warn_of_troubles(table);
+		warn_of_uncut_phases(table);
 		for (size_t i = 0; i < table->data->warnings.count; i++)
 			say_once(table, &table->warnings, table->data->warnings.items[i]);
 	}
@@ -312,4 +517,38 @@ void add_notes(struct comparison *table)
 	note_repeats(table);
 	for (size_t i = 0; i < COUNT_OF(remarks); i++)
 		add_remark(table, &remarks[i]);
+}
+
+static void add_if_news(const struct comparison *first, struct sentences *list, struct index *said,
+			const char *text)
+{
+	const struct sentences *covered = &first->answer->covered;
+
+	for (size_t i = 0; text && i < covered->count; i++)
+		if (strstr(text, covered->items[i]))
+			return;
+	if (text && index_is_new(first->arena, said, text, strlen(text)))
+		say(first->arena, list, "%s", text);
+}
+
+void list_cautions(struct comparison *first)
+{
+	struct sentences *cautions = &first->answer->cautions;
+	struct index said = { 0 };
+
+	for (size_t i = 0; i < first->data->minor_warnings.count; i++)
+		index_add(first->arena, &said, first->data->minor_warnings.items[i],
+			  strlen(first->data->minor_warnings.items[i]));
+	for (size_t i = 0; i < first->alerts.count; i++)
+		add_if_news(first, &first->answer->alerts, &said, first->alerts.items[i]);
+	for (size_t i = 0; i < first->warnings.count; i++)
+		add_if_news(first, cautions, &said, first->warnings.items[i]);
+	if (first->open.count)
+		say(first->arena, cautions, "Still open at %g%%: %zu comparison%s.",
+		    100 * first->request.until, first->open.count, plural(first->open.count));
+	for (const struct comparison *table = first; table; table = table->next)
+		for (size_t i = 0; i < COUNT_OF(remarks); i++)
+			if (remarks[i].weight == CAUTION)
+				add_if_news(first, cautions, &said,
+					    remark_in_words(table, &remarks[i]));
 }

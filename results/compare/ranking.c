@@ -1,26 +1,30 @@
 /* Which configuration is best in a phase, and where settling changes that. */
 #include <math.h>
-#include <string.h>
 
-#include "results/compare/steps.h"
-
-enum {
-	MAX_WINNERS = 3
-};
+#include "results/compare/answer_parts.h"
 
 /* The best configuration of a phase, and the rival that says most about its lead. */
 struct race {
 	const struct cell *best, *rival;
 	enum verdict lead;
-	bool has_failures;
+	bool has_failures, has_less_safe;
 };
+
+/* A configuration that is less safe than the chosen one is not the best of a phase either. */
+static bool may_be_chosen(const struct comparison *table, const struct cell *cell)
+{
+	const struct standing *best = table->standings.best;
+
+	return is_evidence(table, cell) && cell_safety(cell) != SAFETY_UNSAFE &&
+	       (!best || cell_safety(cell) == cell_safety(&best->overall));
+}
 
 static bool beats(const struct comparison *table, const struct cell *a, const struct cell *b)
 {
 	if (!b)
 		return true;
-	return metrics[table->metric].higher_is_better ? a->summary.median > b->summary.median
-						       : a->summary.median < b->summary.median;
+	return metrics[table->metric].higher_is_better ? a->estimate > b->estimate
+						       : a->estimate < b->estimate;
 }
 
 /* The table's own verdict where it has one, and else a test that is at least as strict. */
@@ -49,7 +53,7 @@ static const struct cell *rival_of(const struct comparison *table,
 	for (size_t i = 0; i < workload->count; i++) {
 		const struct cell *cell = workload->cells[i];
 
-		if (cell == best || !is_evidence(table, cell))
+		if (cell == best || !may_be_chosen(table, cell))
 			continue;
 		if (beats(table, cell, next))
 			next = cell;
@@ -69,7 +73,8 @@ static struct race race_of(const struct comparison *table, const struct compared
 		const struct cell *cell = workload->cells[i];
 
 		race.has_failures |= cell->series->failed > 0;
-		if (!is_evidence(table, cell))
+		race.has_less_safe |= is_evidence(table, cell) && !may_be_chosen(table, cell);
+		if (!may_be_chosen(table, cell))
 			continue;
 		count++;
 		if (beats(table, cell, race.best))
@@ -85,7 +90,7 @@ static const char *describe_lead(const struct comparison *table, const struct ra
 {
 	static const char *const wording[][3] = {
 		[VERDICT_TOO_FEW] = { "leads", "ahead of", TOO_FEW_TO_BE_SURE },
-		[VERDICT_SAME] = { "has the best median", "but is not clearly ahead of", "" },
+		[VERDICT_SAME] = { "comes first", "but is not clearly ahead of", "" },
 		[VERDICT_BETTER] = { "is best", "clearly ahead of", "" },
 	};
 	const struct cell *best = race->best, *rival = race->rival;
@@ -93,15 +98,15 @@ static const char *describe_lead(const struct comparison *table, const struct ra
 	enum unit unit = metrics[table->metric].unit;
 
 	if (!beats(table, best, rival))
-		return arena_printf(table->arena, "%s and %s share the best median (%s).",
+		return arena_printf(table->arena, "%s and %s share the first place (%s).",
 				    configuration_name(table, best),
 				    configuration_name(table, rival),
-				    format_value(best->summary.median, unit).text);
+				    format_value(best->estimate, unit).text);
 	return arena_printf(table->arena, "%s %s (%s), %s %s (%s)%s.",
 			    configuration_name(table, best), words[0],
-			    format_value(best->summary.median, unit).text, words[1],
+			    format_value(best->estimate, unit).text, words[1],
 			    configuration_name(table, rival),
-			    format_value(rival->summary.median, unit).text, words[2]);
+			    format_value(rival->estimate, unit).text, words[2]);
 }
 
 void name_best(struct comparison *table, const struct compared_work *workload)
@@ -109,49 +114,10 @@ void name_best(struct comparison *table, const struct compared_work *workload)
 	struct race race = race_of(table, workload);
 
 	if (race.rival)
-		say(table->arena, &table->findings, "%s%s",
+		say(table->arena, &table->findings, "%s%s%s",
 		    join(table->arena, workload->name, ": ", describe_lead(table, &race)),
-		    race.has_failures ? " Configurations that failed are not ranked." : "");
-}
-
-/* "ext4 is clearly fastest in extract, copy; xfs in delete. Nothing is clearly ahead in read." */
-void name_winners(struct comparison *table)
-{
-	struct arena *arena = table->arena;
-	struct {
-		const char *name, *phases;
-	} winners[MAX_WINNERS + 1] = { 0 };
-	const char *text, *open = "";
-	size_t count = 0;
-
-	for (size_t i = 0; i < table->workload_count; i++) {
-		struct race race = race_of(table, &table->workloads[i]);
-		const char *phase = table->workloads[i].name, *name;
-		size_t place = 0;
-
-		if (race.lead != VERDICT_BETTER) {
-			open = join(arena, open, ", ", phase);
-			continue;
-		}
-		name = configuration_name(table, race.best);
-		while (place < count && strcmp(winners[place].name, name) != 0)
-			place++;
-		if (place == MAX_WINNERS)
-			return;
-		count += place == count;
-		winners[place].name = name;
-		winners[place].phases = join(arena, winners[place].phases, ", ", phase);
-	}
-	if (!count)
-		return;
-	text = arena_printf(arena, "%s is clearly %s in %s", winners[0].name,
-			    metric_is_timed(table->metric) ? "fastest" : "best",
-			    count == 1 && !*open ? "every phase" : winners[0].phases);
-	for (size_t i = 1; i < count; i++)
-		text = arena_printf(arena, "%s; %s in %s", text, winners[i].name,
-				    winners[i].phases);
-	say(arena, &table->findings, "%s.",
-	    join(arena, text, ". No configuration is clearly ahead in ", open));
+		    race.has_failures ? " Configurations that failed are not ranked." : "",
+		    race.has_less_safe ? " Those that are less safe are not ranked." : "");
 }
 
 const char *doubt_of(size_t repeats, size_t other_repeats)
@@ -204,9 +170,9 @@ void name_reversal(struct comparison *table, const struct compared_work *workloa
 		    "work before %s (%s against %s), but is slower in total (%s against %s)%s.",
 		    workload->name, configuration_name(table, workload->cells[early]),
 		    configuration_name(table, workload->cells[late]),
-		    format_value(work[early].median, UNIT_NS).text,
-		    format_value(work[late].median, UNIT_NS).text,
-		    format_value(workload->cells[early]->summary.median, UNIT_NS).text,
-		    format_value(workload->cells[late]->summary.median, UNIT_NS).text,
+		    value_in_words(table, cell_figure(table, workload->cells[early], METRIC_WORK)),
+		    value_in_words(table, cell_figure(table, workload->cells[late], METRIC_WORK)),
+		    format_value(workload->cells[early]->estimate, UNIT_NS).text,
+		    format_value(workload->cells[late]->estimate, UNIT_NS).text,
 		    doubt_of(work[early].count, work[late].count));
 }

@@ -66,10 +66,9 @@ struct crash {
 	/* The figures of JSON and CSV. */
 	unsigned int consistent, inconsistent;	     /* samples; the rest were not checked */
 	struct crash_counts entries, files, folders; /* over all cuts */
-	double finished, whole, empty, partial, missing;
-	double fsynced, fsynced_lost;	/* NAN where entries are not counted */
-	double cuts, inconsistent_cuts; /* NAN for shutdowns */
-	double consistent_cuts;		/* those that the checker is known to have passed */
+	double fsynced, fsynced_lost;		     /* NAN where entries are not counted */
+	double cuts, inconsistent_cuts;		     /* NAN for shutdowns */
+	double consistent_cuts; /* those that the checker is known to have passed */
 };
 
 enum safety crash_safety(const struct crash *crash);

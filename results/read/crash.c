@@ -148,11 +148,6 @@ static void add_phase(struct arena *arena, struct crash *sum, struct json_object
 	add_counts(&sum->entries, crash);
 	add_counts(&sum->files, member(crash, "files"));
 	add_counts(&sum->folders, member(crash, "folders"));
-	sum->finished = sum->entries.finished;
-	sum->whole = sum->entries.whole;
-	sum->empty = sum->entries.empty;
-	sum->partial = sum->entries.partial;
-	sum->missing = sum->entries.missing;
 	sum->consistent += consistent && json_object_get_boolean(consistent);
 	sum->inconsistent += consistent && !json_object_get_boolean(consistent);
 	sum->fsynced += number_at(crash, "fsynced");

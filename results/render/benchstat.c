@@ -4,6 +4,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "results/compare/answer.h"
 #include "results/render/captions.h"
 #include "results/render/render.h"
 
@@ -67,6 +68,11 @@ static void put_origin(FILE *out, const struct comparison *table)
 	const struct axis *labels = &table->data->axes[AXIS_LABEL];
 	const double *dates = label_dates(table);
 
+	for (size_t i = 0; i < table->answer->sentences.count; i++)
+		fprintf(out, "# %s\n", table->answer->sentences.items[i]);
+	for (size_t i = 0; i < table->standings.count; i++)
+		if (cell_safety(&table->standings.items[i].overall) == SAFETY_UNSAFE)
+			fprintf(out, "# unsafe: %s\n", table->standings.items[i].title);
 	for (uint32_t i = 1; i < labels->value_count; i++)
 		if (!isnan(dates[i]))
 			fprintf(out, "# date of %s: %s\n", labels->values[i],

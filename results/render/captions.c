@@ -40,10 +40,10 @@ const char *table_caption(const struct comparison *table, bool with_parts)
 			     metrics[table->metric].higher_is_better ? "higher" : "lower");
 
 	if (repeats)
-		caption = join(arena, caption, "; ",
-			       strcmp(repeats, "1") != 0
-				       ? arena_printf(arena, "medians of %s repeats", repeats)
-				       : "one run each");
+		caption =
+			join(arena, caption, "; ",
+			     strcmp(repeats, "1") != 0 ? arena_printf(arena, "%s repeats", repeats)
+						       : "one run each");
 	return join(arena, caption, "; ", table_simulation(table));
 }
 
@@ -62,37 +62,32 @@ const char *ratio_interval(struct arena *arena, const struct cell *cell)
 			    without_x(arena, cell->ratio_high));
 }
 
-static bool has_verdict(const struct comparison *table, enum verdict verdict)
-{
-	for (size_t i = 0; i < cell_count(table); i++)
-		if (table->cells[i].verdict == verdict)
-			return true;
-	return false;
-}
-
-const char *verdict_legend(const struct comparison *table)
+const char *legend_of_verdicts(const struct comparison *table, const bool *verdicts)
 {
 	const char *doubt = NULL, *legend;
 
-	if (has_verdict(table, VERDICT_UNSURE))
+	if (verdicts[VERDICT_UNSURE])
 		doubt = "? cannot tell";
-	else if (has_verdict(table, VERDICT_TOO_FEW))
+	else if (verdicts[VERDICT_TOO_FEW])
 		doubt = "? too few repeats to tell";
-	legend = join(table->arena,
-		      has_verdict(table, VERDICT_SAME) ? "~ no significant difference" : NULL, "; ",
-		      doubt);
+	legend = join(table->arena, verdicts[VERDICT_SAME] ? "~ no significant difference" : NULL,
+		      "; ", doubt);
 	return join(table->arena, legend, "; ",
 		    is_partly_simulated(table) ? "* not on real hardware" : NULL);
 }
 
-const char *marks_legend(const struct comparison *table)
+const char *verdict_legend(const struct comparison *table)
 {
-	bool failed = false;
+	bool verdicts[VERDICT_WORSE + 1] = { false };
 
 	for (size_t i = 0; i < cell_count(table); i++)
-		failed |= table->cells[i].series->failed && table->cells[i].series->count;
-	return join(table->arena, verdict_legend(table), "; ",
-		    failed ? "! some repeats failed" : NULL);
+		verdicts[table->cells[i].verdict] = true;
+	return legend_of_verdicts(table, verdicts);
+}
+
+const char *column_title(enum metric_id metric)
+{
+	return metric == METRIC_BANDWIDTH ? metrics[metric].title : metrics[metric].name;
 }
 
 static const char *simulation(struct arena *arena, const char *drives, bool emulated)

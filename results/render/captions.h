@@ -6,7 +6,7 @@
 
 /* "Total time", "Time in mkdir", "p99 latency" */
 const char *metric_heading(struct arena *arena, enum metric_id metric);
-/* "Total time = work + settle, lower is better; medians of 7 repeats; modelled drive: hdd" */
+/* "Total time = work + settle, lower is better; 7 repeats; modelled drive: hdd" */
 const char *table_caption(const struct comparison *table, bool with_parts);
 /* "7", "5 to 7"; NULL if nothing was measured. */
 const char *repeat_counts(const struct comparison *table);
@@ -14,8 +14,10 @@ const char *repeat_counts(const struct comparison *table);
 const char *ratio_interval(struct arena *arena, const struct cell *cell);
 /* "~ no significant difference; ? too few repeats to tell", as far as the table needs it. */
 const char *verdict_legend(const struct comparison *table);
-/* The same, and "! some repeats failed". */
-const char *marks_legend(const struct comparison *table);
+/* The same for the verdicts that are set in the array. */
+const char *legend_of_verdicts(const struct comparison *table, const bool *verdicts);
+/* "total", "bandwidth" */
+const char *column_title(enum metric_id metric);
 
 /* "modelled drive: hdd", "emulated guest", or both; "" for real hardware. */
 const char *series_simulation(struct arena *arena, const struct series *series);

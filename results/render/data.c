@@ -1,6 +1,7 @@
 /* JSON and CSV: every figure of every cell, in base units, for programs and spreadsheets. */
 #include <math.h>
 
+#include "results/compare/answer.h"
 #include "results/render/escape.h"
 #include "results/render/render.h"
 
@@ -37,7 +38,7 @@ static void set_figures(struct json_object *object, const struct comparison *tab
 	set_number(object, "ratio", cell->ratio);
 	set_number(object, "p", cell->p);
 	set_number(object, "adjusted_p", cell->adjusted_p);
-	json_put_nonempty(object, "verdict", verdict_name(cell->verdict));
+	json_put_nonempty(object, "verdict", cell_verdict_name(cell));
 	set_flag(object, "noisy", cell->noisy);
 	set_flag(object, "too_short", cell->too_short);
 	set_number(object, "outliers", (double)cell->outliers);
@@ -74,11 +75,11 @@ static void set_crash(struct json_object *object, const struct crash *crash)
 		{ "crashes", crash->checks },
 		{ "crash_consistent", crash->consistent },
 		{ "crash_inconsistent", crash->inconsistent },
-		{ "crash_finished", crash->finished },
-		{ "crash_whole", crash->whole },
-		{ "crash_empty", crash->empty },
-		{ "crash_partial", crash->partial },
-		{ "crash_missing", crash->missing },
+		{ "crash_finished", crash->entries.finished },
+		{ "crash_whole", crash->entries.whole },
+		{ "crash_empty", crash->entries.empty },
+		{ "crash_partial", crash->entries.partial },
+		{ "crash_missing", crash->entries.missing },
 		{ "crash_fsynced_lost", crash->fsynced_lost },
 		{ "crash_fsynced", crash->fsynced },
 		{ "crash_files_finished", crash->files.finished },
@@ -91,6 +92,66 @@ static void set_crash(struct json_object *object, const struct crash *crash)
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
 		set_number(object, counts[i].key, crash->checks ? counts[i].count : NAN);
+}
+
+/* The released crash figures stand in every phase of a configuration, so they name their own. */
+static const struct crash *crash_of(const struct comparison *table, const struct cell *cell)
+{
+	const struct crash *own = crash_beside(table, cell);
+
+	return own ? own : &cell->series->crash;
+}
+
+static void set_cuts(struct json_object *object, const struct crash *crash)
+{
+	const struct {
+		const char *key;
+		double figure;
+	} figures[] = {
+		{ "crash_checked_cuts", crash->checked_cuts },
+		{ "crash_unchecked_cuts", crash->unchecked_cuts },
+		{ "crash_unsafe_cuts", crash->unsafe_cuts },
+		{ "crash_consistent_cuts", crash->consistent_cuts },
+		{ "crash_failure_bound", failure_bound(crash) },
+		{ "crash_whole_share", crash->at_equal_progress ? whole_share(crash) : NAN },
+	};
+
+	json_put_text(object, "crash_phase", crash->phase);
+	for (size_t i = 0; i < COUNT_OF(figures); i++)
+		set_number(object, figures[i].key, crash->checks ? figures[i].figure : NAN);
+}
+
+/* Damage in any phase rules the configuration out, but one phase's safety is not another's. */
+static enum safety safety_of(const struct comparison *table, const struct cell *cell)
+{
+	const struct crash *own = crash_beside(table, cell);
+
+	if (cell_safety(cell) == SAFETY_UNSAFE)
+		return SAFETY_UNSAFE;
+	return own ? crash_safety(own) : SAFETY_UNKNOWN;
+}
+
+static void set_choice(struct json_object *object, const struct comparison *table,
+		       const struct cell *cell, const char *choice)
+{
+	set_number(object, "estimate", cell->estimate);
+	json_put_nonempty(object, "safety", safety_name(safety_of(table, cell)));
+	json_put_text(object, "answer", choice);
+}
+
+/* For each cell of the table: "best" or "tied" if its configuration is; else NULL. */
+static const char **list_choices(const struct comparison *table)
+{
+	const struct standings *standings = &table->standings;
+	const char **choices = arena_alloc(table->arena, cell_count(table), sizeof(*choices));
+
+	for (const struct standing *standing = standings->items;
+	     standing < standings->items + standings->count; standing++)
+		for (size_t i = 0; i < standings->phase_count; i++)
+			if (standing->tied || standing == standings->best)
+				choices[standing->phases[i] - standings->table->cells] =
+					standing->tied ? "tied" : "best";
+	return choices;
 }
 
 static bool has_crashes(const struct comparison *table)
@@ -125,6 +186,7 @@ static void set_metric(struct json_object *object, enum metric_id metric)
 static void put_csv_cells(FILE *out, const struct comparison *table, const double *dates)
 {
 	bool crashes = has_crashes(table), first = table == table->first;
+	const char **choices = list_choices(table);
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
@@ -137,8 +199,11 @@ static void put_csv_cells(FILE *out, const struct comparison *table, const doubl
 		set_metric(figures, table->metric);
 		set_figures(figures, table, cell);
 		if (crashes)
-			set_crash(figures, &cell->series->crash);
+			set_crash(figures, crash_of(table, cell));
 		set_judgement(figures, cell, dates);
+		set_choice(figures, table, cell, choices[cell - table->cells]);
+		if (crashes)
+			set_cuts(figures, crash_of(table, cell));
 		set_axes(line, table, cell, figures);
 		json_object_object_foreach(figures, key, value)
 			json_put(line, key, json_object_get(value));
@@ -187,6 +252,7 @@ static struct json_object *new_headings(const struct heading *headings, size_t c
 static struct json_object *new_cells(const struct comparison *table, const double *dates)
 {
 	struct json_object *cells = json_new_array();
+	const char **choices = list_choices(table);
 
 	for (size_t i = 0; i < cell_count(table); i++) {
 		const struct cell *cell = &table->cells[i];
@@ -201,17 +267,77 @@ static struct json_object *new_cells(const struct comparison *table, const doubl
 		set_axes(axes, table, cell, NULL);
 		json_put(object, "axes", axes);
 		set_figures(object, table, cell);
-		if (cell->series->crash.checks)
-			set_crash(object, &cell->series->crash);
+		set_choice(object, table, cell, choices[i]);
+		if (cell->series->crash.checks) {
+			set_crash(object, crash_of(table, cell));
+			set_cuts(object, crash_of(table, cell));
+		}
 		set_judgement(object, cell, dates);
 		json_append(cells, object);
 	}
 	return cells;
 }
 
+static struct json_object *new_answer(const struct comparison *table)
+{
+	const struct standings *standings = &table->standings;
+	struct json_object *answer = json_new_object(), *tied = json_new_array();
+
+	for (size_t i = 0; i < standings->count; i++)
+		if (standings->items[i].tied)
+			json_append(tied, json_from_text(standings->items[i].title));
+	json_put_text(answer, "text", answer_text(table));
+	json_put_text(answer, "best", standings->best ? standings->best->title : NULL);
+	json_put(answer, "tied", tied);
+	set_flag(answer, "sure", standings->sure);
+	if (table == table->first) {
+		json_put_text(answer, "proof", table->answer->proof);
+		json_put(answer, "failed_cuts", new_sentences(&table->answer->failed_cuts));
+	}
+	return answer;
+}
+
+static struct json_object *new_standing(const struct standing *standing)
+{
+	struct json_object *object = json_new_object();
+	const struct cell *cell = &standing->against_best;
+
+	json_put_text(object, "title", standing->title);
+	set_number(object, "estimate", cell->estimate);
+	json_put_nonempty(object, "safety", safety_name(cell_safety(cell)));
+	set_flag(object, "eligible", standing->eligible);
+	set_number(object, "ratio", cell->ratio);
+	set_number(object, "ratio_low", cell->ratio_low);
+	set_number(object, "ratio_high", cell->ratio_high);
+	json_put_nonempty(object, "verdict", cell_verdict_name(cell));
+	json_put_text(object, "reason", standing->unranked);
+	json_put_text(object, "dropped", cell->series->dropped);
+	set_number(object, "dropped_round",
+		   cell->series->dropped ? (double)cell->series->dropped_round : NAN);
+	return object;
+}
+
+static struct json_object *new_ranking(const struct standings *standings)
+{
+	static const char *const overalls[] = { [OVERALL_ONE] = "one phase",
+						[OVERALL_SUM] = "sum",
+						[OVERALL_RATE] = "overall rate",
+						[OVERALL_MEAN] = "geomean" };
+	struct json_object *ranking = json_new_object(), *items = json_new_array();
+
+	for (size_t i = 0; i < standings->count; i++)
+		json_append(items, new_standing(&standings->items[i]));
+	set_metric(ranking, standings->table->metric);
+	json_put_text(ranking, "overall", overalls[standings->overall]);
+	json_put(ranking, "configurations", items);
+	return ranking;
+}
+
 static struct json_object *with_table(struct json_object *object, const struct comparison *table,
 				      const double *dates)
 {
+	if (table != table->first)
+		json_put(object, "answer", new_answer(table));
 	set_metric(object, table->metric);
 	set_flag(object, "higher_is_better", metrics[table->metric].higher_is_better);
 	json_put_text(object, "baseline", table->baseline);
@@ -220,6 +346,7 @@ static struct json_object *with_table(struct json_object *object, const struct c
 		   table->test_count ? (double)repeats_wanted(table) : NAN);
 	json_put(object, "findings", new_sentences(&table->findings));
 	json_put(object, "notes", new_sentences(&table->notes));
+	json_put(object, "ranking", new_ranking(&table->standings));
 	json_put(object, "rows", new_headings(table->rows, table->row_count));
 	json_put(object, "columns", new_headings(table->columns, table->column_count));
 	json_put(object, "cells", new_cells(table, dates));
@@ -236,7 +363,12 @@ static struct json_object *new_checks(const struct comparison *table)
 
 		json_put_text(object, "requirement", check->requirement);
 		json_put_text(object, "cell", check->cell_name);
-		set_metric(object, check->metric);
+		if (check->metric == METRIC_COUNT) {
+			json_put(object, "metric", NULL);
+			json_put(object, "unit", NULL);
+		} else {
+			set_metric(object, check->metric);
+		}
 		set_number(object, "limit", check->limit);
 		set_number(object, "median", check->median);
 		set_number(object, "low", check->low);
@@ -267,6 +399,7 @@ void render_json(FILE *out, const struct comparison *table)
 	const double *dates = label_dates(table);
 
 	set_number(top, "format", 1);
+	json_put(top, "answer", new_answer(table));
 	json_put_text(top, "title", table->request.title);
 	json_put_nonempty(top, "gate", gate_name(table->gate));
 	json_put(top, "gate_reasons", new_sentences(&table->gate_reasons));

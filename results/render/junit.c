@@ -1,7 +1,7 @@
-/* JUnit XML: a test case for each cell and each limit. It fails exactly when the status is not 0.
- */
+/* JUnit XML: a test case for each cell and each limit. */
 #include <math.h>
 
+#include "results/compare/answer.h"
 #include "results/render/render.h"
 
 enum result {
@@ -35,7 +35,7 @@ static enum result result_of_gate(enum gate gate)
 
 static enum result result_of(const struct cell *cell)
 {
-	if (cell->series->failed)
+	if (cell->series->failed || cell_safety(cell) == SAFETY_UNSAFE)
 		return FAILURE;
 	return cell->status == CELL_OK || cell->gate ? result_of_gate(cell->gate) : SKIPPED;
 }
@@ -46,12 +46,13 @@ static const char *describe(const struct comparison *table, const struct cell *c
 	struct arena *arena = table->arena;
 	const char *text = arena_printf(
 		arena, "%s %s, n=%zu", join(arena, times_origin(table), " ", metric->title),
-		format_value(cell->summary.median, metric->unit).text, cell->summary.count);
+		format_value(cell->estimate, metric->unit).text, cell->summary.count);
 
 	if (isnan(cell->adjusted_p))
 		return text;
-	text = arena_printf(arena, "%s, %s of the baseline, %s (p = %.2g)", text,
-			    format_ratio(cell->ratio).text, verdict_name(cell->verdict),
+	text = arena_printf(arena, "%s; the baseline has %s: %s, %s (p = %.2g)", text,
+			    format_value(cell->baseline->estimate, metric->unit).text,
+			    change_in_words(table, cell->ratio), cell_verdict_name(cell),
 			    cell->adjusted_p);
 	return join(arena, text, ": ", cell->doubt ? cell->doubt : cell->cause);
 }
@@ -70,6 +71,11 @@ static void add_cells(struct suite *suite, const struct comparison *table)
 
 		if (cell->status == CELL_ABSENT || cell->point.at[AXIS_HOST])
 			continue;
+		if (cell_safety(cell) == SAFETY_UNSAFE)
+			message = join(table->arena,
+				       join(table->arena, "unsafe", ": ",
+					    loss_in_words(table, deciding_crash(cell))),
+				       "; ", message);
 		add_case(suite, (struct test_case){
 					workload_name(table, cell), cell_and_metric(table, cell),
 					result_of(cell), message ? message : "not measured",
@@ -154,7 +160,10 @@ void render_junit(FILE *out, const struct comparison *table)
 	for (size_t i = 0; i < suite.count; i++)
 		put_case(out, table->arena, &suite.cases[i]);
 	fputs("    <system-out>", out);
+	for (const struct comparison *each = table; each; each = each->next)
+		put_lines(out, &each->answer->sentences);
 	put_lines(out, &table->alerts);
+	put_lines(out, &table->answer->failed_cuts);
 	for (const struct comparison *each = table; each; each = each->next) {
 		put_lines(out, &each->findings);
 		put_lines(out, &each->notes);

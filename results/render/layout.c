@@ -2,18 +2,12 @@
 
 #define SHORTEST_NAME 5
 
-bool layout_shows(const struct layout *layout, const struct strip *strip)
-{
-	return layout->spares || !strip->spare;
-}
-
 size_t layout_strips_width(const struct layout *layout, const struct block *block)
 {
 	size_t width = 0;
 
 	for (size_t i = 0; i < block->count; i++)
-		if (layout_shows(layout, &block->strips[i]))
-			width += block->strips[i].width + layout->gap;
+		width += block->strips[i].width + layout->gap;
 	return width ? width - layout->gap : 0;
 }
 
@@ -29,7 +23,7 @@ size_t layout_band_end(const struct layout *layout, size_t first)
 	size_t width = layout_strips_width(layout, &layout->sheet.side), end = first;
 
 	for (; end < layout->sheet.block_count && end - first < layout->band_limit; end++) {
-		width += layout->gap + 1 + layout_block_width(layout, &layout->sheet.blocks[end]);
+		width += BLOCK_GAP + layout_block_width(layout, &layout->sheet.blocks[end]);
 		if (width > layout->width && end > first)
 			break;
 	}
@@ -59,7 +53,7 @@ const char *shorten_name(struct arena *arena, const char *text, size_t width, co
 	return arena_printf(arena, "%.*s%s%s", (int)text_fit(text, head), text, ellipsis, tail);
 }
 
-/* How many strips fit. An interval stays with its figure, and a spare strip with its ratio. */
+/* How many strips fit. One without a title stays with the one before it. */
 static size_t strips_that_fit(const struct layout *layout, struct block block, size_t room)
 {
 	size_t all = block.count, fit = 0;
@@ -67,7 +61,7 @@ static size_t strips_that_fit(const struct layout *layout, struct block block, s
 	for (block.count = 1; block.count <= all; block.count++) {
 		const struct strip *next = &block.strips[block.count];
 
-		if (block.count < all && (!*next->title || next->spare))
+		if (block.count < all && !*next->title)
 			continue;
 		if (fit && layout_strips_width(layout, &block) > room)
 			break;
@@ -81,8 +75,8 @@ static void split_wide_blocks(struct layout *layout)
 {
 	struct sheet *sheet = &layout->sheet;
 	size_t side = layout_strips_width(layout, &sheet->side), count = 0;
-	size_t room = layout->width - layout->gap - 1 -
-		      (side < layout->width / 3 ? side : layout->width / 3);
+	size_t room =
+		layout->width - BLOCK_GAP - (side < layout->width / 3 ? side : layout->width / 3);
 	struct block *blocks = NULL;
 
 	for (size_t i = 0; i < sheet->block_count; i++) {
@@ -116,7 +110,7 @@ static void squeeze(struct layout *layout)
 			needed = layout_block_width(layout, block);
 	}
 	while (side->count &&
-	       layout_strips_width(layout, side) + layout->gap + 1 + needed > layout->width) {
+	       layout_strips_width(layout, side) + BLOCK_GAP + needed > layout->width) {
 		struct strip *widest = side->strips;
 
 		for (size_t i = 1; i < side->count; i++)
@@ -130,7 +124,7 @@ static void squeeze(struct layout *layout)
 
 static bool overflows(const struct layout *layout)
 {
-	size_t side = layout_strips_width(layout, &layout->sheet.side) + layout->gap + 1;
+	size_t side = layout_strips_width(layout, &layout->sheet.side) + BLOCK_GAP;
 
 	for (size_t i = 0; i < layout->sheet.block_count; i++)
 		if (side + layout_block_width(layout, &layout->sheet.blocks[i]) > layout->width)
@@ -138,13 +132,38 @@ static bool overflows(const struct layout *layout)
 	return false;
 }
 
-/* As few bands as the tightest layout needs; within that, as much air and detail as fits. */
+static void drop_strips(struct layout *layout, enum need need)
+{
+	struct sheet *sheet = &layout->sheet;
+	struct block *blocks = NULL;
+	size_t count = 0;
+
+	for (const struct block *block = sheet->blocks; block < sheet->blocks + sheet->block_count;
+	     block++) {
+		struct block kept = { .title = block->title };
+
+		for (size_t i = 0; i < block->count; i++)
+			if (block->strips[i].need != need)
+				ARENA_PUSH(layout->arena, kept.strips, kept.count,
+					   block->strips[i]);
+		if (kept.count)
+			ARENA_PUSH(layout->arena, blocks, count, kept);
+	}
+	sheet->blocks = blocks;
+	sheet->block_count = count;
+}
+
+/* One band if leaving details out achieves that, and else as few as can be; then air, if it fits.
+ */
 void layout_choose(struct layout *layout)
 {
 	size_t bands;
 
 	layout->band_limit = SIZE_MAX;
 	layout->gap = 1;
+	for (enum need need = NEED_P; need > NEED_ALWAYS; need--)
+		if (count_bands(layout) > 1 || overflows(layout))
+			drop_strips(layout, need);
 	split_wide_blocks(layout);
 	if (!layout->whole_names)
 		squeeze(layout);
@@ -152,8 +171,6 @@ void layout_choose(struct layout *layout)
 	layout->gap = 2;
 	if (count_bands(layout) > bands || overflows(layout))
 		layout->gap = 1;
-	layout->spares = true;
-	layout->spares = count_bands(layout) == 1 && !overflows(layout);
 	layout->band_limit = 1;
 	while (count_bands(layout) > bands)
 		layout->band_limit++;

@@ -4,6 +4,9 @@
 
 #include "results/render/sheet.h"
 
+/* Spaces before a block. */
+#define BLOCK_GAP 2
+
 struct layout {
 	struct arena *arena;
 	struct sheet sheet;
@@ -11,15 +14,14 @@ struct layout {
 	const char *ellipsis;
 	bool whole_names; /* a pipe has no edge that is worth a part of a name */
 
-	size_t gap;	   /* spaces between two strips; blocks get one more */
+	size_t gap;	   /* spaces between two strips */
 	size_t band_limit; /* the most blocks in one band, which evens the bands out */
-	bool spares;
 };
 
-/* Sets the last three fields from the others, and may split and narrow the sheet's blocks. */
+/* Sets the last two fields from the others, and may thin out, split and narrow the sheet's blocks.
+ */
 void layout_choose(struct layout *layout);
 
-bool layout_shows(const struct layout *layout, const struct strip *strip);
 size_t layout_strips_width(const struct layout *layout, const struct block *block);
 size_t layout_block_width(const struct layout *layout, const struct block *block);
 

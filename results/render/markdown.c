@@ -9,7 +9,7 @@ enum {
 	FIRST_LINE
 };
 
-/* An interval has no title, and shares the cell of its figure. */
+/* A spread has no title, and shares the cell of its figure. */
 static bool starts_cell(const struct strip *strip)
 {
 	return *strip->title;
@@ -23,10 +23,11 @@ static void put_block(FILE *out, const struct block *block, size_t line)
 							      : (struct sheet_entry){ 0 };
 		bool bold = entry.tone == TONE_GOOD || entry.tone == TONE_BAD;
 
-		if (strip->spare || (!starts_cell(strip) && !entry.text))
+		if (strip->need == NEED_P || (!starts_cell(strip) && !entry.text))
 			continue;
 		fputs(starts_cell(strip) ? "| " : "", out);
-		if (line == LINE_TITLES && block->title && strip == block->strips) {
+		if (line == LINE_TITLES && block->title && *block->title &&
+		    strip == block->strips) {
 			put_markdown(out, block->title);
 			fputs(": ", out);
 		}
@@ -74,25 +75,41 @@ static void put_list(void *page, const char *title, enum tone tone, struct sente
 	}
 }
 
-static void put_table(void *page, const struct comparison *table)
+static void put_answer(void *page, struct sentences sentences)
 {
 	FILE *out = ((struct markdown_page *)page)->out;
-	struct sheet sheet = sheet_of(table, false);
 
-	put_paragraph(page, "", sheet.caption, "\n");
-	for (size_t line = 0; line < FIRST_LINE + sheet.line_count; line++) {
-		put_block(out, &sheet.side, line);
-		for (size_t i = 0; i < sheet.block_count; i++)
-			put_block(out, &sheet.blocks[i], line);
+	put_paragraph(page, "**", sentences.items[0], "**");
+	for (size_t i = 1; i < sentences.count; i++) {
+		put_markdown(out, sentences.items[i]);
+		fputc('\n', out);
+	}
+}
+
+static void put_text(void *page, enum tone tone, const char *text)
+{
+	(void)tone;
+	put_paragraph(page, "", text, "");
+}
+
+static void put_sheet(void *page, const struct sheet *sheet)
+{
+	FILE *out = ((struct markdown_page *)page)->out;
+
+	fputc('\n', out);
+	for (size_t line = 0; line < FIRST_LINE + sheet->line_count; line++) {
+		put_block(out, &sheet->side, line);
+		for (size_t i = 0; i < sheet->block_count; i++)
+			put_block(out, &sheet->blocks[i], line);
 		fputs("|\n", out);
 	}
-	put_paragraph(page, "", sheet.legend, "");
-	put_paragraph(page, "", sheet.crash_legend, "");
 }
 
 void render_markdown(FILE *out, const struct comparison *table)
 {
-	static const struct outline_writer writer = { put_title, put_table, put_list };
+	struct markdown_page page = { out, false };
 
-	write_outline(&writer, &(struct markdown_page){ out, false }, table);
+	write_outline(&(struct outline_writer){ &page, false, put_title, put_answer, put_text,
+						put_sheet, put_list },
+		      table);
 }

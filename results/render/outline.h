@@ -4,13 +4,17 @@
 
 #include "results/render/sheet.h"
 
-/* Each function gets the `page` of write_outline(). A list may have a title and no items. */
+/* Each function gets the `page`. A list may have no items. */
 struct outline_writer {
+	void *page;
+	bool ascii;
 	void (*title)(void *page, const char *title);
-	void (*table)(void *page, const struct comparison *table);
+	void (*answer)(void *page, struct sentences sentences);
+	void (*paragraph)(void *page, enum tone tone, const char *text);
+	void (*sheet)(void *page, const struct sheet *sheet);
 	void (*list)(void *page, const char *title, enum tone tone, struct sentences items);
 };
 
-void write_outline(const struct outline_writer *writer, void *page, const struct comparison *first);
+void write_outline(const struct outline_writer *writer, const struct comparison *first);
 
 #endif

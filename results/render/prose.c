@@ -3,15 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-	MAX_LISTED = 25
-};
-
 const char *tone_colour(enum tone tone)
 {
 	static const char *const colours[] = {
 		[TONE_PLAIN] = "",	 [TONE_QUIET] = "\033[2m",  [TONE_GOOD] = "\033[32m",
-		[TONE_BAD] = "\033[31m", [TONE_DOUBT] = "\033[33m",
+		[TONE_BAD] = "\033[31m", [TONE_DOUBT] = "\033[33m", [TONE_LEAD] = BOLD,
 	};
 
 	return colours[tone];
@@ -35,8 +31,10 @@ static void print_wrapped(const struct prose *prose, const char *bullet, const c
 	}
 }
 
-void prose_paragraph(struct prose *prose, const char *colour, const char *text)
+void prose_paragraph(void *page, enum tone tone, const char *text)
 {
+	struct prose *prose = page;
+	const char *colour = tone_colour(tone);
 	bool painted = prose->colour && *colour;
 
 	if (!*text)
@@ -49,18 +47,23 @@ void prose_paragraph(struct prose *prose, const char *colour, const char *text)
 
 void prose_title(void *prose, const char *title)
 {
-	prose_paragraph(prose, BOLD, title);
+	prose_paragraph(prose, TONE_LEAD, title);
+}
+
+void prose_answer(void *page, struct sentences sentences)
+{
+	struct prose *prose = page;
+
+	prose_paragraph(prose, TONE_LEAD, sentences.items[0]);
+	for (size_t i = 1; i < sentences.count; i++)
+		print_wrapped(prose, "", sentences.items[i]);
 }
 
 void prose_list(void *page, const char *title, enum tone tone, struct sentences items)
 {
 	struct prose *prose = page;
 
-	prose_paragraph(prose, tone == TONE_PLAIN ? BOLD : tone_colour(tone), title);
-	for (size_t i = 0; i < items.count && i < MAX_LISTED; i++)
+	prose_paragraph(prose, tone == TONE_PLAIN ? TONE_LEAD : tone, title);
+	for (size_t i = 0; i < items.count; i++)
 		print_wrapped(prose, "- ", items.items[i]);
-	if (items.count > MAX_LISTED)
-		print_wrapped(prose, "- ",
-			      arena_printf(prose->arena, "and %zu more, which --format json lists",
-					   items.count - MAX_LISTED));
 }

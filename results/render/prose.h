@@ -19,9 +19,10 @@ struct prose {
 
 /* The terminal's code for a tone; "" for TONE_PLAIN. */
 const char *tone_colour(enum tone tone);
-void prose_paragraph(struct prose *prose, const char *colour, const char *text);
-/* These two fit struct outline_writer, for a page that starts with its struct prose. */
+/* These fit struct outline_writer, for a page that starts with its struct prose. */
+void prose_paragraph(void *prose, enum tone tone, const char *text);
 void prose_title(void *prose, const char *title);
+void prose_answer(void *prose, struct sentences sentences);
 void prose_list(void *prose, const char *title, enum tone tone, struct sentences items);
 
 #endif

@@ -1,8 +1,7 @@
 /* The Phoronix suite's composite.xml: a system per configuration, a result per phase and metric. */
-#include <math.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "results/compare/answer.h"
 #include "results/render/captions.h"
 #include "results/render/render.h"
 
@@ -40,17 +39,20 @@ static const char *system_name(const struct comparison *table, const struct cell
 {
 	const char *name = configuration_name(table, cell);
 
-	return *name ? name : point_value(table->data, &cell->series->point, AXIS_LABEL);
+	name = *name ? name : point_value(table->data, &cell->series->point, AXIS_LABEL);
+	/* The suite highlights the fastest system, so the name must carry the warning. */
+	return join(table->arena, name, " ",
+		    cell_safety(cell) == SAFETY_UNSAFE ? "(unsafe)" : NULL);
 }
 
-static struct json_object *manifest_of(const struct dataset *data, const struct cell *cell)
+static const struct fact_list *facts_of(const struct dataset *data, const struct cell *cell)
 {
-	const char *label = point_value(data, &cell->series->point, AXIS_LABEL);
+	static const struct fact_list none;
 
-	for (size_t i = 0; data->has_folders && i < data->input_count; i++)
-		if (data->inputs[i]->manifest && !strcmp(data->inputs[i]->label, label))
-			return data->inputs[i]->manifest;
-	return NULL;
+	for (size_t i = 0; i < data->input_count; i++)
+		if (data->inputs[i]->label_place == cell->series->point.at[AXIS_LABEL])
+			return &data->inputs[i]->facts;
+	return &none;
 }
 
 /* The suite splits these lists at ", " and ": ". */
@@ -77,20 +79,18 @@ static const char *started(const struct comparison *table, uint32_t label)
 
 static void put_system(FILE *out, const struct comparison *table, const struct cell *cell)
 {
-	struct json_object *manifest = manifest_of(table->data, cell);
-	double memory = number_at(manifest, "machine.memory_bytes");
+	const struct fact_list *facts = facts_of(table->data, cell);
+	const struct run_fact *memory = fact_find(facts, "memory");
 	struct arena *arena = table->arena;
-	const char *hardware =
-		add_component(arena, "", "Processor", string_at(manifest, "machine.cpu"));
-	const char *software = add_component(arena, "", "OS", string_at(manifest, "machine.os"));
+	const char *hardware = add_component(arena, "", "Processor", fact_text(facts, "CPU"));
+	const char *software = add_component(arena, "", "OS", fact_text(facts, "operating system"));
 
-	if (!isnan(memory))
+	if (memory)
 		hardware = add_component(arena, hardware, "Memory",
-					 arena_printf(arena, "%.0fMB", memory / 0x1p20));
-	software =
-		add_component(arena, software, "Kernel",
-			      cell->series->guest_kernel ? cell->series->guest_kernel
-							 : string_at(manifest, "machine.kernel"));
+					 arena_printf(arena, "%.0fMB", memory->number / 0x1p20));
+	software = add_component(arena, software, "Kernel",
+				 cell->series->guest_kernel ? cell->series->guest_kernel
+							    : fact_text(facts, "kernel"));
 	fputs("  <System>\n", out);
 	put_element(out, 4, "Identifier", system_name(table, cell));
 	put_element(out, 4, "Hardware", hardware);
@@ -121,8 +121,7 @@ static void put_entry(FILE *out, const struct comparison *table, const struct ce
 
 	fputs("      <Entry>\n", out);
 	put_element(out, 8, "Identifier", system_name(table, cell));
-	put_element(out, 8, "Value",
-		    arena_printf(table->arena, "%.9g", cell->summary.median / size));
+	put_element(out, 8, "Value", arena_printf(table->arena, "%.9g", cell->estimate / size));
 	fputs("        <RawString>", out);
 	for (size_t i = 0; i < cell->summary.count; i++)
 		fprintf(out, "%s%.9g", i ? ":" : "", cell->summary.values[i] / size);
@@ -146,8 +145,8 @@ static void put_result(FILE *out, const struct comparison *table,
 	put_element(out, 4, "Arguments", join(table->arena, workload->name, " ", metric->name));
 	put_element(out, 4, "Description",
 		    join(table->arena, workload->name, " - ",
-			 join(table->arena, arena_printf(table->arena, "Median %s", metric->title),
-			      " - ", table_simulation(table))));
+			 join(table->arena, metric_heading(table->arena, table->metric), " - ",
+			      table_simulation(table))));
 	put_element(out, 4, "Scale", scale_of(table->metric).name);
 	put_element(out, 4, "Proportion", metric->higher_is_better ? "HIB" : "LIB");
 	put_element(out, 4, "DisplayFormat", "BAR_GRAPH");
@@ -160,21 +159,20 @@ static void put_result(FILE *out, const struct comparison *table,
 
 void render_pts(FILE *out, const struct comparison *table)
 {
-	struct json_object *manifest = table->data->inputs[0]->manifest;
 	const char *description = "";
 	struct index systems = { 0 };
 
+	for (const struct comparison *each = table; each; each = each->next)
+		description = join(table->arena, description, " ", answer_text(each));
 	for (size_t i = 0; i < table->alerts.count; i++)
 		description = join(table->arena, description, " ", table->alerts.items[i]);
-	for (const struct comparison *each = table; each; each = each->next)
-		for (size_t i = 0; i < each->findings.count; i++)
-			description = join(table->arena, description, " ", each->findings.items[i]);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<PhoronixTestSuite>\n  <Generated>\n",
 	      out);
 	put_element(out, 4, "Title",
-		    table->request.title ? table->request.title
-					 : join(table->arena, "fiotree", " ",
-						string_at(manifest, "matrix.name")));
+		    table->request.title
+			    ? table->request.title
+			    : join(table->arena, "fiotree", " ",
+				   fact_text(&table->data->inputs[0]->facts, "matrix")));
 	put_element(out, 4, "LastModified", started(table, 1));
 	put_element(out, 4, "TestClient", "fiotree " FIOTREE_VERSION);
 	put_element(out, 4, "Description", description);

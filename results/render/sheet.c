@@ -1,3 +1,4 @@
+/* The strips that the three kinds of sheet share. */
 #include "results/render/sheet.h"
 
 #include <math.h>
@@ -6,353 +7,291 @@
 #include "results/render/captions.h"
 #include "results/render/survival.h"
 
-struct builder {
-	const struct comparison *table;
-	struct arena *arena;
-	struct sheet sheet;
-	struct crash_terms crashes;
-	bool parts, marks_simulated, ascii;
-};
-
-/* One unit and one number of decimals for a column's times, so that they line up. */
-struct time_unit {
-	const char *unit;
-	double ns;
-	int decimals;
-};
-
-static struct strip new_strip(struct builder *builder, const char *title)
+struct strip new_strip(const struct sheet *sheet, const char *title, enum need need)
 {
 	return (struct strip){ title,
-			       .entries = arena_alloc(builder->arena, builder->sheet.line_count,
-						      sizeof(struct sheet_entry)) };
+			       arena_alloc(sheet->table->arena, sheet->line_count,
+					   sizeof(struct sheet_entry)),
+			       .need = need };
 }
 
-static const char *encode(struct builder *builder, const char *text)
+static const char *encode(const struct sheet *sheet, const char *text)
 {
-	return builder->ascii && text ? ascii_text(builder->arena, text) : text;
+	return sheet->ascii && text ? ascii_text(sheet->table->arena, text) : text;
 }
 
-static void add_strip(struct builder *builder, struct block *block, struct strip strip)
+void add_strip(struct sheet *sheet, struct block *block, struct strip strip)
 {
-	for (struct sheet_entry *entry = strip.entries;
-	     entry < strip.entries + builder->sheet.line_count; entry++) {
-		entry->text = encode(builder, entry->text);
+	for (struct sheet_entry *entry = strip.entries; entry < strip.entries + sheet->line_count;
+	     entry++) {
+		entry->text = encode(sheet, entry->text);
 		if (entry->text && text_width(entry->text) > strip.width)
 			strip.width = text_width(entry->text);
 	}
 	if (!strip.width)
 		return;
-	strip.title = encode(builder, strip.title);
+	strip.title = encode(sheet, strip.title);
 	if (text_width(strip.title) > strip.width)
 		strip.width = text_width(strip.title);
-	ARENA_PUSH(builder->arena, block->strips, block->count, strip);
+	ARENA_PUSH(sheet->table->arena, block->strips, block->count, strip);
 }
 
-static void add_block(struct builder *builder, struct block block)
+void add_block(struct sheet *sheet, struct block block)
 {
-	block.title = encode(builder, block.title);
+	block.title = encode(sheet, block.title ? block.title : "");
 	if (block.count)
-		ARENA_PUSH(builder->arena, builder->sheet.blocks, builder->sheet.block_count,
-			   block);
+		ARENA_PUSH(sheet->table->arena, sheet->blocks, sheet->block_count, block);
 }
 
-static const char *keep(struct builder *builder, struct figure figure)
+void add_axis(struct sheet *sheet, size_t axis, const struct cell *const *cells,
+	      const char *otherwise)
 {
-	return arena_copy(builder->arena, figure.text, strlen(figure.text));
+	const struct dataset *data = sheet->table->data;
+	struct strip strip = new_strip(sheet, data->axes[axis].name, NEED_ALWAYS);
+
+	for (size_t i = 0; i < sheet->line_count; i++) {
+		const struct point *point = cells[i] ? &cells[i]->point : NULL;
+		const char *value = point ? point_value(data, point, axis) : "";
+
+		if (!point && sheet->side.count)
+			continue;
+
+		strip.entries[i] =
+			(struct sheet_entry){ *value   ? value
+					      : !point ? "geomean"
+						       : otherwise,
+					      point && point->at[AXIS_HOST] ? TONE_QUIET
+									    : TONE_PLAIN };
+	}
+	add_strip(sheet, &sheet->side, strip);
 }
 
-static struct time_unit scale_of(const struct comparison *table, size_t column)
+struct sheet_entry value_entry(const struct sheet *sheet, const struct cell *cell, bool marks)
 {
-	struct time_unit scale = { "s", 1e9, 0 };
-	double least = NAN;
+	const struct comparison *table = sheet->table;
 
-	for (size_t row = 0; row < table->row_count; row++)
-		least = fmin(least, cell_at(table, row, column)->summary.median);
-	if (least < 10e6)
-		scale = (struct time_unit){ "ms", 1e6, 0 };
-	while (scale.decimals < 3 && least / scale.ns * pow(10, scale.decimals) < 100)
-		scale.decimals++;
-	return scale;
-}
-
-static const char *show_value(struct builder *builder, double value, const struct time_unit *scale)
-{
-	if (builder->parts && !isnan(value))
-		return arena_printf(builder->arena, "%.*f", scale->decimals, value / scale->ns);
-	return keep(builder, format_value(value, metrics[builder->table->metric].unit));
-}
-
-static struct sheet_entry value_entry(struct builder *builder, const struct cell *cell,
-				      const struct time_unit *scale)
-{
-	const char *text = show_value(builder, cell->summary.median, scale);
-
-	if (cell->status == CELL_ABSENT)
+	if (!cell || cell->status == CELL_ABSENT)
 		return (struct sheet_entry){ 0 };
 	if (cell->status >= CELL_MISSING)
 		return (struct sheet_entry){ status_name(cell->status),
 					     cell->status == CELL_FAILED ? TONE_BAD : TONE_DOUBT };
-	if (builder->marks_simulated && is_simulated(cell->series))
-		text = arena_printf(builder->arena, "*%s", text);
-	if (cell->series->failed)
-		return (struct sheet_entry){ arena_printf(builder->arena, "!%s", text), TONE_BAD };
-	return (struct sheet_entry){ text, TONE_PLAIN };
+	return (struct sheet_entry){
+		arena_printf(table->arena, "%s%s%s", cell->series->failed ? "!" : "",
+			     marks && is_simulated(cell->series) ? "*" : "",
+			     format_value(cell->estimate, metrics[table->metric].unit).text),
+		cell->series->failed ? TONE_BAD : TONE_PLAIN
+	};
 }
 
-static struct sheet_entry spread_entry(struct builder *builder, const struct cell *cell)
+void add_parts(struct sheet *sheet, struct block *block, const struct cell *const *cells)
 {
-	double spread = 100 * summary_spread(&cell->summary);
+	static const enum metric_id parts[] = { METRIC_WORK, METRIC_SETTLE };
 
-	if (isnan(spread))
-		return (struct sheet_entry){ 0 };
-	return (struct sheet_entry){ arena_printf(builder->arena, "±%.0f%%", spread),
-				     cell->noisy ? TONE_DOUBT : TONE_QUIET };
+	for (size_t part = 0; shows_parts(sheet->table) && part < COUNT_OF(parts); part++) {
+		struct strip strip =
+			new_strip(sheet, metrics[parts[part]].name,
+				  sheet->table->request.full ? NEED_ALWAYS : NEED_DETAIL);
+
+		for (size_t i = 0; i < sheet->line_count; i++)
+			if (cells[i] && cells[i]->status == CELL_OK)
+				strip.entries[i] = (struct sheet_entry){
+					arena_printf(
+						sheet->table->arena, "%s",
+						format_value(cell_figure(sheet->table, cells[i],
+									 parts[part]),
+							     UNIT_NS)
+							.text),
+					TONE_QUIET
+				};
+		add_strip(sheet, block, strip);
+	}
 }
 
-static struct sheet_entry ratio_entry(struct builder *builder, const struct cell *cell)
+static struct sheet_entry change_entry(const struct comparison *table, const struct cell *cell,
+				       const char *base)
 {
-	const char *ratio = isnan(cell->ratio) ? "" : keep(builder, format_ratio(cell->ratio));
+	struct change change = change_of(table, cell);
+	const char *text = join(table->arena, change.size, " ", change.direction);
 
 	switch (cell->verdict) {
 	case VERDICT_NONE:
 		return (struct sheet_entry){ 0 };
 	case VERDICT_BASELINE:
-		return (struct sheet_entry){ "base", TONE_QUIET };
+		return (struct sheet_entry){ base, TONE_QUIET };
 	case VERDICT_TOO_FEW:
 	case VERDICT_UNSURE:
-		return (struct sheet_entry){ arena_printf(builder->arena, "?%s", ratio),
-					     TONE_PLAIN };
+		return (struct sheet_entry){ arena_printf(table->arena, "?%s", text), TONE_PLAIN };
 	case VERDICT_SAME:
-		return (struct sheet_entry){ arena_printf(builder->arena, "~%s", ratio),
-					     TONE_QUIET };
+		return (struct sheet_entry){ arena_printf(table->arena, "~%s", text), TONE_QUIET };
+	case VERDICT_BETTER:
+		return (struct sheet_entry){ text, cell_safety(cell) == SAFETY_UNSAFE ? TONE_PLAIN
+										      : TONE_GOOD };
 	default:
-		return (struct sheet_entry){ *ratio ? ratio : verdict_name(cell->verdict),
-					     cell->verdict == VERDICT_BETTER ? TONE_GOOD
-									     : TONE_BAD };
+		return (struct sheet_entry){ text, TONE_BAD };
 	}
 }
 
-static struct sheet_entry interval_entry(struct builder *builder, const struct cell *cell)
+void add_changes(struct sheet *sheet, struct block *block, const struct cell *const *cells,
+		 const char *base, const char *otherwise)
 {
-	const char *interval = ratio_interval(builder->arena, cell);
+	const struct comparison *table = sheet->table;
+	struct strip changes = new_strip(sheet, "change", NEED_ALWAYS);
+	struct strip intervals =
+		new_strip(sheet, "95% interval", table->request.full ? NEED_ALWAYS : NEED_INTERVAL);
 
-	return (struct sheet_entry){ interval ? arena_printf(builder->arena, "(%s)", interval)
-					      : NULL,
-				     TONE_QUIET };
-}
+	for (size_t i = 0; i < sheet->line_count; i++) {
+		struct change change;
 
-static struct sheet_entry p_entry(struct builder *builder, const struct cell *cell)
-{
-	double p = cell->adjusted_p;
-
-	if (isnan(p) || cell->verdict == VERDICT_TOO_FEW || cell->verdict == VERDICT_UNSURE)
-		return (struct sheet_entry){ 0 };
-	return (struct sheet_entry){ p < 0.001 ? "<.001" : arena_printf(builder->arena, "%.3f", p),
-				     TONE_QUIET };
-}
-
-static void add_part(struct builder *builder, struct block *block, size_t column,
-		     enum metric_id metric, const struct time_unit *scale)
-{
-	const struct comparison *table = builder->table;
-	struct strip strip = new_strip(builder, metrics[metric].name);
-
-	for (size_t row = 0; row < table->row_count; row++) {
-		const struct cell *cell = cell_at(table, row, column);
-
-		if (cell->status == CELL_OK)
-			strip.entries[row].text = show_value(
-				builder, cell_summary(table, cell, metric).median, scale);
+		changes.entries[i].text = otherwise;
+		if (!cells[i])
+			continue;
+		change = change_of(table, cells[i]);
+		changes.entries[i] = change_entry(table, cells[i], base);
+		if (change.low && cells[i]->verdict > VERDICT_BASELINE)
+			intervals.entries[i] =
+				(struct sheet_entry){ join(table->arena, change.low,
+							   table->request.in_percent ? ".." : "-",
+							   change.high),
+						      TONE_QUIET };
 	}
-	add_strip(builder, block, strip);
+	add_strip(sheet, block, changes);
+	add_strip(sheet, block, intervals);
 }
 
-static void set_means(struct builder *builder, const struct heading *heading,
-		      struct sheet_entry *value, struct sheet_entry *ratio,
-		      const struct time_unit *scale)
+const char *cells_legend(const struct comparison *table, const struct cell *const *cells,
+			 size_t count)
 {
-	if (value && !isnan(heading->geomean))
-		value->text = show_value(builder, heading->geomean, scale);
-	if (!isnan(heading->geomean_ratio))
-		ratio->text = keep(builder, format_ratio(heading->geomean_ratio));
-}
+	bool verdicts[VERDICT_WORSE + 1] = { false }, failed = false;
 
-static void add_column(struct builder *builder, size_t column)
-{
-	const struct comparison *table = builder->table;
-	struct time_unit scale = scale_of(table, column);
-	struct block block = { .title = table->columns[column].title };
-	struct strip value = new_strip(builder, metrics[table->metric].name);
-	struct strip spread = new_strip(builder, ""), ratio = new_strip(builder, "ratio");
-	struct strip interval = new_strip(builder, ""), p = new_strip(builder, "p");
-	size_t row;
-
-	if (table->column_axis == AXIS_HOST && table->column_count == 1)
-		block.title = "result";
-	if (table->metric == METRIC_BANDWIDTH)
-		value.title = metrics[table->metric].title;
-	if (builder->parts) {
-		block.title = arena_printf(builder->arena, "%s (%s)", block.title, scale.unit);
-		add_part(builder, &block, column, METRIC_WORK, &scale);
-		add_part(builder, &block, column, METRIC_SETTLE, &scale);
+	for (size_t i = 0; i < count; i++) {
+		if (!cells[i])
+			continue;
+		verdicts[cells[i]->verdict] = true;
+		failed |= cells[i]->series->failed && cells[i]->series->count;
 	}
-	for (row = 0; row < table->row_count; row++) {
-		const struct cell *cell = cell_at(table, row, column);
+	return join(table->arena, legend_of_verdicts(table, verdicts), "; ",
+		    failed ? "! some repeats failed" : NULL);
+}
 
-		value.entries[row] = value_entry(builder, cell, &scale);
-		spread.entries[row] = spread_entry(builder, cell);
-		ratio.entries[row] = ratio_entry(builder, cell);
-		interval.entries[row] = interval_entry(builder, cell);
-		p.entries[row] = p_entry(builder, cell);
+enum crash_strip {
+	STRIP_SAFETY,
+	STRIP_FAILED,
+	STRIP_DAMAGE,
+	STRIP_WHOLE,
+	SHORT_CRASH_STRIPS,
+	STRIP_EMPTY = SHORT_CRASH_STRIPS,
+	STRIP_PARTIAL,
+	STRIP_LOST,
+	STRIP_FINISHED,
+	STRIP_FOLDERS,
+	STRIP_FSYNCED,
+	CRASH_STRIPS
+};
+
+static const char *share_text(struct arena *arena, double part, double whole)
+{
+	return isnan(part / whole) ? NULL
+				   : arena_printf(arena, "%s", format_share(part / whole).text);
+}
+
+static const char *count_text(struct arena *arena, double count)
+{
+	return isnan(count) ? NULL : arena_printf(arena, "%s", format_count(count).text);
+}
+
+static void fill_crash_line(const struct sheet *sheet, struct strip *strips, size_t line,
+			    const struct crash *crash, const struct crash_terms *terms)
+{
+	static const enum tone tones[] = { TONE_DOUBT, TONE_GOOD, TONE_DOUBT, TONE_BAD };
+	struct arena *arena = sheet->table->arena;
+	struct survival left = survival_of(crash, terms);
+	enum safety safety = crash_safety(crash);
+	double finished = left.counted.finished;
+	const char *texts[CRASH_STRIPS] = {
+		safety ? safety_name(safety) : "unchecked",
+		arena_printf(arena, "%.0f%s/%.0f", crash->unsafe_cuts, crash->is_minimum ? "+" : "",
+			     crash->checked_cuts),
+		damage_name(crash),
+		/* Without the legend of the full table, these would read as comparable. */
+		crash->at_equal_progress || sheet->table->request.full
+			? share_text(arena, left.counted.whole, finished)
+			: NULL,
+		share_text(arena, left.counted.empty, finished),
+		share_text(arena, left.counted.partial, finished),
+		share_text(arena, left.counted.missing, finished),
+		finished > 0 ? count_text(arena, finished) : NULL,
+		share_text(arena, left.folders_kept, left.folders),
+		left.nothing_fsynced ? "no fsync" : count_text(arena, left.fsynced_lost),
+	};
+
+	for (size_t i = 0; i < CRASH_STRIPS; i++)
+		strips[i].entries[line].text = texts[i];
+	strips[STRIP_SAFETY].entries[line].tone = tones[safety];
+}
+
+static const struct crash *crash_in(const struct cell *cell, const char *phase)
+{
+	for (const struct crash *crash = cell ? &cell->series->crash : NULL; crash;
+	     crash = crash->next)
+		if (crash->checks && !strcmp(crash->phase, phase))
+			return crash;
+	return NULL;
+}
+
+static bool is_timed_phase(const struct dataset *data, const char *phase)
+{
+	const struct axis *phases = &data->axes[AXIS_PHASE];
+
+	return index_find(&phases->index, phase, strlen(phase)) != INDEX_NONE;
+}
+
+/* The figures stand only in the lines of their phase, or in lines that are of no single phase. */
+static void add_crash_block(struct sheet *sheet, const struct cell *const *cells, const char *phase,
+			    const char *subject)
+{
+	const struct comparison *table = sheet->table;
+	struct crash_terms terms = crash_terms_of(table);
+	const char *const titles[CRASH_STRIPS] = {
+		"safety",	"failed",
+		"damage",	terms.files_apart ? "files whole" : "whole",
+		"empty",	"partial",
+		"lost",		"of",
+		"folders kept", "fsynced lost"
+	};
+	struct block block = { .title = arena_printf(table->arena, "%s in %s",
+						     terms.shutdowns ? "crashes" : "power cuts",
+						     phase) };
+	struct strip strips[CRASH_STRIPS];
+
+	for (size_t i = 0; i < CRASH_STRIPS; i++)
+		strips[i] = new_strip(sheet, titles[i], NEED_ALWAYS);
+	for (size_t line = 0; line < sheet->line_count; line++) {
+		const struct crash *crash = crash_in(cells[line], phase);
+
+		if (crash && !cells[line]->point.at[AXIS_HOST] &&
+		    (!cells[line]->point.at[AXIS_PHASE] || !is_timed_phase(table->data, phase) ||
+		     crash_beside(table, cells[line]) == crash))
+			fill_crash_line(sheet, strips, line, crash, &terms);
 	}
-	if (builder->sheet.line_count > row)
-		set_means(builder, &table->columns[column], &value.entries[row],
-			  &ratio.entries[row], &scale);
-	p.spare = true;
-	add_strip(builder, &block, value);
-	add_strip(builder, &block, spread);
-	add_strip(builder, &block, ratio);
-	add_strip(builder, &block, interval);
-	add_strip(builder, &block, p);
-	add_block(builder, block);
+	for (size_t i = 0; i < (table->request.full ? CRASH_STRIPS : SHORT_CRASH_STRIPS); i++)
+		add_strip(sheet, &block, strips[i]);
+	block.title = join(table->arena, subject, ": ", block.title);
+	if (block.count && table->request.full)
+		sheet->crash_legend = crash_definitions(table->arena, &terms);
+	add_block(sheet, block);
 }
 
-static void add_row_means(struct builder *builder)
+void add_crash_blocks(struct sheet *sheet, const struct cell *const *cells, const char *phase,
+		      const char *subject)
 {
-	struct block block = { .title = "geomean" };
-	struct strip ratio = new_strip(builder, "ratio");
+	struct index shown = { 0 };
 
-	for (size_t row = 0; row < builder->table->row_count; row++)
-		set_means(builder, &builder->table->rows[row], NULL, &ratio.entries[row], NULL);
-	add_strip(builder, &block, ratio);
-	add_block(builder, block);
-}
-
-static struct sheet_entry share_entry(struct builder *builder, double part, double whole)
-{
-	return (struct sheet_entry){ keep(builder, format_share(part / whole)), TONE_PLAIN };
-}
-
-static struct sheet_entry count_entry(struct builder *builder, double count, enum tone tone)
-{
-	return (struct sheet_entry){ isnan(count) ? "-"
-						  : arena_printf(builder->arena, "%.0f", count),
-				     tone };
-}
-
-static struct sheet_entry consistency_entry(struct builder *builder, const struct survival *left)
-{
-	if (!(left->checked > 0))
-		return (struct sheet_entry){ "-", TONE_PLAIN };
-	return (struct sheet_entry){ arena_printf(builder->arena, "%.0f/%.0f", left->consistent,
-						  left->checked),
-				     left->consistent < left->checked ? TONE_BAD : TONE_PLAIN };
-}
-
-static void add_crashes(struct builder *builder, size_t column, const char *subject)
-{
-	bool apart = builder->crashes.files_apart;
-	const char *const titles[] = { "consistent",   apart ? "files" : "entries",
-				       "whole",	       "empty",
-				       "partial",      "lost",
-				       "folders kept", "fsynced lost" };
-	struct strip strips[COUNT_OF(titles)];
-	struct block block = { join(builder->arena, subject, " ", crash_heading(&builder->crashes)),
-			       NULL, 0 };
-
-	for (size_t i = 0; i < COUNT_OF(titles); i++)
-		strips[i] = new_strip(builder, titles[i]);
-	for (size_t row = 0; row < builder->table->row_count; row++) {
-		const struct crash *crash = &cell_at(builder->table, row, column)->series->crash;
-		struct survival left = survival_of(crash, &builder->crashes);
-		const struct sheet_entry entries[COUNT_OF(titles)] = {
-			consistency_entry(builder, &left),
-			count_entry(builder, left.counted.finished, TONE_QUIET),
-			share_entry(builder, left.counted.whole, left.counted.finished),
-			share_entry(builder, left.counted.empty, left.counted.finished),
-			share_entry(builder, left.counted.partial, left.counted.finished),
-			share_entry(builder, left.counted.missing, left.counted.finished),
-			apart ? share_entry(builder, left.folders_kept, left.folders)
-			      : (struct sheet_entry){ 0 },
-			left.nothing_fsynced
-				? (struct sheet_entry){ "no fsync", TONE_QUIET }
-				: count_entry(builder, left.fsynced_lost,
-					      left.fsynced_lost > 0 ? TONE_BAD : TONE_PLAIN),
-		};
-
-		for (size_t i = 0; crash->checks && i < COUNT_OF(titles); i++)
-			strips[i].entries[row] = entries[i];
-	}
-	for (size_t i = 0; i < COUNT_OF(titles); i++)
-		add_strip(builder, &block, strips[i]);
-	add_block(builder, block);
-}
-
-static void add_side(struct builder *builder)
-{
-	const struct comparison *table = builder->table;
-
-	for (size_t i = 0; i < table->row_axis_count; i++) {
-		size_t axis = table->row_axes[i];
-		struct strip strip = new_strip(builder, table->data->axes[axis].name);
-
-		for (size_t row = 0; row < table->row_count; row++)
-			strip.entries[row] = (struct sheet_entry){
-				point_value(table->data, &table->rows[row].point, axis),
-				table->rows[row].part ? TONE_QUIET : TONE_PLAIN
-			};
-		if (!i && builder->sheet.line_count > table->row_count)
-			strip.entries[table->row_count].text = "geomean";
-		add_strip(builder, &builder->sheet.side, strip);
-	}
-}
-
-static const char *legend_of(const struct comparison *table)
-{
-	struct arena *arena = table->arena;
-	bool spread = false, intervals = false, paired = false;
-	const char *legend = "";
-
-	for (size_t i = 0; i < cell_count(table); i++) {
-		spread |= !isnan(table->cells[i].summary.low);
-		paired |= table->cells[i].paired;
-		intervals = intervals || ratio_interval(arena, &table->cells[i]);
-	}
-	if (table->baseline)
-		legend = arena_printf(arena, "Ratios are to %s%s%s", table->baseline,
-				      paired ? ", round by round" : "",
-				      intervals ? ", with their 95% intervals in brackets" : "");
-	legend = join(arena, legend, "; ", spread ? "± 95% interval" : NULL);
-	return join(arena, legend, "; ", marks_legend(table));
-}
-
-struct sheet sheet_of(const struct comparison *table, bool ascii)
-{
-	struct builder builder = { table,
-				   table->arena,
-				   .crashes = crash_terms_of(table),
-				   .parts = shows_parts(table),
-				   .marks_simulated = is_partly_simulated(table),
-				   .ascii = ascii };
-	/* They are the same for every metric, so they are shown once. */
-	bool with_crashes = builder.crashes.any && !table->next, column_means = false;
-
-	for (size_t column = 0; column < table->column_count; column++)
-		column_means |= !isnan(table->columns[column].geomean);
-	builder.sheet.line_count = table->row_count + column_means;
-	builder.sheet.caption = table_caption(table, builder.parts);
-	builder.sheet.legend = legend_of(table);
-	builder.sheet.crash_legend =
-		with_crashes ? crash_definitions(table->arena, &builder.crashes) : "";
-	add_side(&builder);
-	for (size_t column = 0; column < table->column_count; column++) {
-		add_column(&builder, column);
-		if (with_crashes && table->column_axis != AXIS_PHASE)
-			add_crashes(&builder, column, table->columns[column].title);
-	}
-	add_row_means(&builder);
-	if (with_crashes && table->column_axis == AXIS_PHASE)
-		add_crashes(&builder, 0, NULL);
-	return builder.sheet;
+	for (size_t line = 0; line < sheet->line_count; line++)
+		for (const struct crash *crash = cells[line] ? &cells[line]->series->crash : NULL;
+		     crash && crash->checks; crash = crash->next)
+			if ((!phase || !strcmp(phase, crash->phase) ||
+			     (!*phase && !is_timed_phase(sheet->table->data, crash->phase))) &&
+			    index_is_new(sheet->table->arena, &shown, crash->phase,
+					 strlen(crash->phase)))
+				add_crash_block(sheet, cells, crash->phase, subject);
 }

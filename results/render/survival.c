@@ -12,53 +12,48 @@ struct crash_terms crash_terms_of(const struct comparison *table)
 		if (!crash->checks)
 			continue;
 		terms.any = true;
-		terms.files_apart &= !isnan(crash->files.finished);
+		terms.files_apart &= !isnan(crash->shares.files.finished);
+		terms.counts_entries |= crash->shares.entries.finished > 0;
+		terms.in_unmount |= !crash->at_equal_progress;
 		terms.power_cuts |= crash->cuts > 0;
 		terms.shutdowns |= !(crash->cuts > 0);
-		terms.nothing_fsynced |= crash->fsynced == 0;
 	}
 	return terms;
 }
 
 struct survival survival_of(const struct crash *crash, const struct crash_terms *terms)
 {
-	struct survival survival = {
-		.consistent = crash->consistent,
-		.checked = crash->consistent + crash->inconsistent,
-		.counted = { crash->finished, crash->whole, crash->empty, crash->partial,
-			     crash->missing },
-		.folders = NAN,
-		.folders_kept = NAN,
+	double sound = fmin(crash->checked_cuts - crash->unsafe_cuts,
+			    crash->is_minimum ? crash->consistent_cuts : INFINITY);
+
+	return (struct survival){
+		.consistent = sound,
+		.checked = sound + crash->unsafe_cuts,
+		.counted = terms->files_apart ? crash->shares.files : crash->shares.entries,
+		.folders = terms->files_apart ? crash->shares.folders.finished : NAN,
+		.folders_kept = terms->files_apart ? crash->shares.folders.whole : NAN,
 		.fsynced_lost = crash->fsynced_lost,
 		.nothing_fsynced = crash->fsynced == 0,
 	};
-
-	if (survival.checked > 0 && crash->cuts > 0) {
-		survival.checked = crash->cuts;
-		survival.consistent = crash->cuts - crash->inconsistent_cuts;
-	}
-	if (terms->files_apart) {
-		survival.counted = crash->files;
-		survival.folders = crash->folders.finished;
-		survival.folders_kept = crash->folders.whole;
-	}
-	return survival;
-}
-
-const char *crash_heading(const struct crash_terms *terms)
-{
-	return terms->shutdowns ? "after a crash" : "after a power cut";
 }
 
 const char *crash_definitions(struct arena *arena, const struct crash_terms *terms)
 {
-	return arena_printf(
-		arena,
-		"Consistent: how often the filesystem's checker found nothing to repair %s. %s "
-		"that the job had finished by then are whole, empty (the name is there but no data), "
-		"partial (some of the data is wrong or absent) or lost (the name is gone). Only what "
-		"was fsynced is promised to survive%s.",
-		crash_heading(terms),
-		terms->files_apart ? "Files" : "Entries (files and folders together)",
-		terms->nothing_fsynced ? "; \"no fsync\" means that nothing was" : "");
+	const char *text =
+		"A cut fails if it leaves the filesystem inconsistent, breaks the promise "
+		"of an fsync, or fails the check.";
+
+	if (terms->counts_entries)
+		text = arena_printf(
+			arena,
+			"%s %s that were finished before it are whole, empty (a name without data), "
+			"partial (some data is wrong or absent) or lost (the name is gone). Only what "
+			"was fsynced is promised to survive.",
+			text,
+			terms->files_apart ? "Files" : "Entries (files and folders together)");
+	return join(arena, text, " ",
+		    terms->in_unmount
+			    ? "In these results cuts also fell in the unmount, so the shares "
+			      "do not compare one configuration with another."
+			    : NULL);
 }

@@ -5,7 +5,8 @@
 #include "results/compare/comparison.h"
 
 struct survival {
-	double consistent, checked;  /* crashes or power cuts; both 0 without a checker */
+	double consistent,
+		checked; /* cuts that are known to have passed, and those with a verdict */
 	struct crash_counts counted; /* the files; all entries unless `files_apart` */
 	double folders, folders_kept;
 	double fsynced_lost;
@@ -17,13 +18,12 @@ struct crash_terms {
 	bool any;
 	bool files_apart; /* from folders; results of format 1 have only their sum */
 	bool power_cuts, shutdowns;
-	bool nothing_fsynced; /* in at least one configuration */
+	bool counts_entries;
+	bool in_unmount; /* some shares are not at equal progress */
 };
 
 struct crash_terms crash_terms_of(const struct comparison *table);
 struct survival survival_of(const struct crash *crash, const struct crash_terms *terms);
-/* "after a crash" or "after a power cut" */
-const char *crash_heading(const struct crash_terms *terms);
 /* Sentences that define the words of the columns. */
 const char *crash_definitions(struct arena *arena, const struct crash_terms *terms);
 

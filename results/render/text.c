@@ -1,4 +1,4 @@
-/* The terminal's table, and the words below it. */
+/* Plain text: for a terminal or a pipe, and for a cover letter. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,13 +12,17 @@
 
 enum {
 	PIPE_WIDTH = 120,
-	PROSE_WIDTH = 100
+	PROSE_WIDTH = 100,
+	EMAIL_WIDTH = 72,
+	/* Indented lines are safe from git am, and from git commit's comment character. */
+	EMAIL_INDENT = 2
 };
 
 struct text_page {
 	struct prose prose;
 	struct layout layout;
 	size_t terminal_width; /* 0 for a pipe */
+	size_t indent;	       /* of a table */
 	size_t owed;	       /* spaces that are printed only if something follows them */
 };
 
@@ -63,7 +67,7 @@ static void put(struct text_page *page, const char *text, size_t width, bool rig
 static void end_line(struct text_page *page)
 {
 	fputc('\n', page->prose.out);
-	page->owed = 0;
+	page->owed = page->indent;
 }
 
 /* Line 0 has the titles. */
@@ -77,8 +81,6 @@ static void put_strips(struct text_page *page, const struct block *block, size_t
 		struct sheet_entry entry = line ? strip->entries[line - 1]
 						: (struct sheet_entry){ .text = strip->title };
 
-		if (!layout_shows(&page->layout, strip))
-			continue;
 		page->owed += strip > block->strips ? page->layout.gap : 0;
 		put(page, entry.text, strip->width, right, tone_colour(entry.tone));
 	}
@@ -91,6 +93,10 @@ static void put_title(struct text_page *page, const struct block *block)
 	       rest = layout_block_width(&page->layout, block) - title;
 	char *rule = arena_alloc(page->layout.arena, rest, sizeof("─")), *end = rule;
 
+	if (!title) {
+		page->owed += rest;
+		return;
+	}
 	put(page, block->title, title, false, BOLD);
 	page->owed += rest > 0;
 	for (size_t i = 1; i < rest; i++)
@@ -102,57 +108,68 @@ static void put_title(struct text_page *page, const struct block *block)
 static void print_band(struct text_page *page, size_t first, size_t end)
 {
 	const struct sheet *sheet = &page->layout.sheet;
+	bool has_titles = false;
 
 	end_line(page);
-	page->owed = layout_strips_width(&page->layout, &sheet->side);
+	page->owed += layout_strips_width(&page->layout, &sheet->side);
 	for (size_t i = first; i < end; i++) {
-		page->owed += page->layout.gap + 1;
+		page->owed += BLOCK_GAP;
 		put_title(page, &sheet->blocks[i]);
+		has_titles |= *sheet->blocks[i].title != '\0';
 	}
-	end_line(page);
+	if (has_titles)
+		end_line(page);
+	page->owed = page->indent;
 	for (size_t line = 0; line <= sheet->line_count; line++) {
 		put_strips(page, &sheet->side, line, false);
 		for (size_t i = first; i < end; i++) {
-			page->owed += page->layout.gap + 1;
+			page->owed += BLOCK_GAP;
 			put_strips(page, &sheet->blocks[i], line, true);
 		}
 		end_line(page);
 	}
 }
 
-static void print_table(void *context, const struct comparison *table)
+static void print_sheet(void *context, const struct sheet *sheet)
 {
 	struct text_page *page = context;
-	const struct sheet *sheet = &page->layout.sheet;
 
 	page->layout = (struct layout){
-		.arena = table->arena,
-		.sheet = sheet_of(table, page->prose.ascii),
-		.width = page->terminal_width ? page->terminal_width : PIPE_WIDTH,
+		.arena = page->prose.arena,
+		.sheet = *sheet,
+		.width = (page->terminal_width ? page->terminal_width : PIPE_WIDTH) - page->indent,
 		.ellipsis = page->prose.ascii ? ".." : "…",
 		.whole_names = !page->terminal_width,
 	};
 	layout_choose(&page->layout);
-	prose_paragraph(&page->prose, "", sheet->caption);
-	for (size_t first = 0, end; first < sheet->block_count; first = end) {
+	for (size_t first = 0, end; first < page->layout.sheet.block_count; first = end) {
 		end = layout_band_end(&page->layout, first);
 		print_band(page, first, end);
 	}
-	prose_paragraph(&page->prose, tone_colour(TONE_QUIET), sheet->legend);
-	prose_paragraph(&page->prose, tone_colour(TONE_QUIET), sheet->crash_legend);
+}
+
+static void print_report(struct text_page page, const struct comparison *table)
+{
+	write_outline(&(struct outline_writer){ &page, page.prose.ascii, prose_title, prose_answer,
+						prose_paragraph, print_sheet, prose_list },
+		      table);
 }
 
 void render_text(FILE *out, const struct comparison *table)
 {
-	static const struct outline_writer writer = { prose_title, print_table, prose_list };
 	size_t width = terminal_width(out);
-	/* A pipe gets each sentence on one line. */
-	struct text_page page = { .prose = { .out = out,
-					     .arena = table->arena,
-					     .width = width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
-					     .colour = wants_colour(out),
-					     .ascii = locale_lacks_utf8() },
-				  .terminal_width = width };
+	/* A pipe gets each paragraph on one line. */
+	struct prose prose = { out, table->arena, width ? MIN(width, PROSE_WIDTH) : SIZE_MAX,
+			       .colour = wants_colour(out), .ascii = locale_lacks_utf8() };
 
-	write_outline(&writer, &page, table);
+	print_report((struct text_page){ prose, .terminal_width = width }, table);
+}
+
+void render_email(FILE *out, const struct comparison *table)
+{
+	struct prose prose = { out, table->arena, EMAIL_WIDTH, .ascii = true };
+
+	print_report(
+		(struct text_page){ prose, .terminal_width = EMAIL_WIDTH, .indent = EMAIL_INDENT },
+		table);
 }

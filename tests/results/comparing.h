@@ -2,7 +2,7 @@
 #ifndef TESTS_RESULTS_COMPARING_H
 #define TESTS_RESULTS_COMPARING_H
 
-#include "results/compare/comparison.h"
+#include "results/compare/answer.h"
 #include "tests/support/support.h"
 
 extern struct dataset *data;

@@ -1,6 +1,7 @@
-/* What the findings say first, and the causes that they give. */
+/* What the findings say, and the causes that they give. */
 #include <string.h>
 
+#include "base/random.h"
 #include "tests/results/comparing.h"
 
 TestSuite(findings, .init = begin_data, .fini = end_data);
@@ -65,49 +66,55 @@ Test(findings, a_cause_splits_settle_waiting_and_parallel_jobs)
 			"the jobs together spend 4.00 s more in create");
 }
 
-Test(findings, before_is_compared_with_after_and_never_with_itself)
+Test(findings, a_cause_compares_cells_that_differ_in_one_axis)
 {
-	static const char *const names[] = { "before a x copy", "before b x copy",
-					     "before a x read", "before b x read",
-					     "after a x copy",	"after a x read",
-					     "after b x read" };
+	with_counters(add("r a x copy", 9, 1, 0), 15, 0.1);
+	with_counters(add("r b x copy", 9, 1.1, 0), 70, 0.1);
+	with_counters(add("r b y copy", 9, 4, 0), 3100, 0.1);
+	cr_expect_str_eq(cause_against(NULL, 2), "beside b x, 3,100 flushes against 70");
+}
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		add(names[i], 8, 1 + (double)(i == 1), 0);
-	add("after b x copy", 8, 2.6, 0);
+Test(findings, between_labels_each_phase_has_a_sentence_and_none_names_a_best)
+{
+	add("before a x copy", 8, 2, 0);
+	add("before a x read", 8, 1, 0);
+	add("after a x copy", 8, 2.6, 0);
+	add("after a x read", 8, 1.001, 0);
 	compare((struct request){ 0 });
-	assert_contains(table->findings.items[0],
-			"after is slower than before in 1 of 4 comparisons, by 30%.");
 	assert_contains(table->findings.items[1],
-			"copy: after is 30% slower than before with b x (2.60 s against 2.00 s");
-	assert_contains(table->findings.items[2],
-			"read: no clear difference between after and before");
+			"copy: after is 1.30x slower than before with a x (2.60 s against 2.00 s");
+	assert_contains(table->findings.items[2], "read: after looks 1.00x slower than before");
 	cr_expect_null(strstr(text_of(&table->findings), "best"));
 }
 
-Test(findings, the_winner_comes_first_and_says_if_times_are_modelled)
+Test(findings, settle_and_the_model_are_explained)
 {
 	add("r a x copy", 8, 1, 1)->drive = "hdd";
 	add("r b x copy", 8, 3, 1)->drive = "hdd";
 	add("r a x read", 8, 1, 0)->drive = "hdd";
 	add("r b x read", 8, 3, 0)->drive = "hdd";
 	compare((struct request){ 0 });
-	cr_expect_str_eq(table->findings.items[0],
-			 "a x is clearly fastest in every phase. Times are modelled.");
 	assert_contains(text_of(&table->findings), "total time is 25% to 50% in copy, 0% in read.");
 	assert_contains(text_of(&table->notes), "The drive is modelled");
-	series_named("r b x read")->emulated = true;
-	compare((struct request){ 0 });
-	assert_contains(table->findings.items[0], "modelled and emulated");
-	compare((struct request){ .metric = "flushes" });
-	cr_expect_null(strstr(text_of(&table->findings), "modelled"));
 }
 
-Test(findings, a_crash_counts_files_apart_from_folders)
+/* Ten filesystems by three modes. Only the filesystem has an effect. */
+Test(findings, an_axis_that_only_noise_moves_is_seldom_given_an_effect)
 {
-	struct crash *crash = &add("r a x copy", 2, 1, 0)->crash;
+	uint64_t seed = 3;
+	int false_effects = 0;
 
-	*crash = (struct crash){ 2, .whole = 249, .files = { .finished = 1200 } };
-	compare((struct request){ 0 });
-	assert_contains(text_of(&table->findings), "came back whole: 0 of 1,200 with a x.");
+	for (int trial = 0; trial < 100; trial++) {
+		end_data();
+		begin_data();
+		for (int i = 0; i < 10 * 3 * 4; i++)
+			add_one(arena_printf(&data->arena, "r f%d m%d copy", i % 10, i / 10 % 3),
+				(1 + i % 10 / 5.0) * (1 + (double)random_below(&seed, 1000) / 3000),
+				0);
+		compare((struct request){ 0 });
+		assert_contains(text_of(&table->findings), "On average, fs moves the figure by ");
+		false_effects +=
+			!strstr(text_of(&table->findings), "no clear effect comes from mode");
+	}
+	cr_expect_leq(false_effects, 5);
 }

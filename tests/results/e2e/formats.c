@@ -19,9 +19,10 @@ Test(formats, text_fits_the_terminal_and_loses_no_figure)
 	sh_ok("cp -r " FORMAT_1 " a-rather-long-name-for-a-result-folder && cp -r " FORMAT_1
 	      " 測試");
 	for (size_t i = 0; i < sizeof(widths) / sizeof(widths[0]); i++) {
-		sh_ok("COLUMNS=%d fiotree-report a-* 測試 >table", widths[i]);
+		sh_ok("COLUMNS=%d fiotree-report --full a-* 測試 >table", widths[i]);
 		cr_expect_leq(sh_number("LC_ALL=C.UTF-8 wc -L <table"), widths[i]);
-		cr_expect_eq(sh_number("grep -o '?1.00x' table | wc -l"), 4);
+		cr_expect_eq(sh_number("grep -o '?1.00x' table | wc -l"), 6 + 4,
+			     "the changes, then the grid");
 	}
 }
 
@@ -30,7 +31,8 @@ Test(formats, colour_is_for_terminals_that_want_it)
 	static const char on_a_terminal[] = "script -qec 'fiotree-report old new' /dev/null";
 
 	make_odd_runs();
-	assert_contains(sh_ok("env -u NO_COLOR TERM=xterm %s", on_a_terminal), "\033[31m0.90x");
+	assert_contains(sh_ok("env -u NO_COLOR TERM=xterm %s", on_a_terminal),
+			"\033[31m1.11x slower");
 	cr_expect(!strchr(sh_ok("NO_COLOR=1 TERM=xterm %s", on_a_terminal), '\033'));
 	cr_expect(!strchr(report(0, "old new").out, '\033'));
 }
@@ -51,7 +53,7 @@ Test(formats, every_line_of_markdown_has_the_same_cells)
 	make_odd_runs();
 	cr_expect_str_eq(sh_ok("fiotree-report --format markdown old new | sed 's/\\\\|//g' |"
 			       " awk -F '|' '/^\\|/ { print NF - 2 }' | xargs"),
-			 "6 6 6 6 6");
+			 "6 6 6 6");
 }
 
 Test(formats, csv_has_a_line_for_each_cell)
@@ -106,8 +108,8 @@ Test(formats, the_c_locale_gets_ascii_that_still_lines_up)
 	cr_expect_eq(sh("LC_ALL=C grep '[^ -~]' table").status, 1);
 	cr_expect_leq(sh_number("wc -L <table"), 60);
 	assert_contains(sh_ok("LC_ALL=C fiotree-report old new"), "\\u6e2c\\u8a66");
-	assert_contains(sh_ok("LC_ALL=C fiotree-report old new"), "+-0%");
-	assert_contains(sh_ok("LC_ALL=en_GB.utf8 fiotree-report old new"), "±0%");
+	assert_contains(sh_ok("LC_ALL=C fiotree-report --full old new"), "+-0%");
+	assert_contains(sh_ok("LC_ALL=en_GB.utf8 fiotree-report --full old new"), "±0%");
 }
 
 Test(formats, email_is_ascii_in_72_columns_with_changes_in_percent)
@@ -116,5 +118,5 @@ Test(formats, email_is_ascii_in_72_columns_with_changes_in_percent)
 	sh_ok("mv new new-$(printf '%%090d' 7) && fiotree-report --format email old new-* >mail");
 	cr_expect_eq(sh("LC_ALL=C grep -E '[^ -~]| $|^---' mail").status, 1);
 	cr_expect_leq(sh_number("wc -L <mail"), 72);
-	sh_ok("grep -E ' 1.00k/s +90[23]/s +-10.0%% .* worse$' mail");
+	sh_ok("grep -E ' 1.00k/s +90[23]/s +10.0%% slower' mail");
 }

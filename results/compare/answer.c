@@ -1,0 +1,145 @@
+/* Chooses the question that a table answers, and answers for one that ranks nothing. */
+#include <math.h>
+#include <string.h>
+
+#include "results/compare/answer_parts.h"
+
+bool has_two_labels(const struct comparison *table)
+{
+	size_t axes = 0;
+
+	for (size_t axis = 0; axis < table->data->axis_count; axis++)
+		axes += table->baseline_axes[axis];
+	return axes == 1 && table->baseline_axes[AXIS_LABEL] &&
+	       table->data->axes[AXIS_LABEL].value_count == 3;
+}
+
+/* Labels are runs before and after a change, unless they are many files and nothing else varies. */
+static bool compares_runs(const struct comparison *table)
+{
+	if (!table->baseline_axes[AXIS_LABEL])
+		return false;
+	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++)
+		if (axis_varies(table->data, axis))
+			return true;
+	return has_two_labels(table) || table->data->has_folders || table->request.gate;
+}
+
+enum question question_of(const struct comparison *table)
+{
+	const struct standings *standings = &table->standings;
+
+	if (compares_runs(table))
+		return QUESTION_CHANGE;
+	return standings->count > 1 && !standings->items[0].unranked ? QUESTION_CHOICE
+								     : QUESTION_NONE;
+}
+
+static const char *lone_figure(const struct comparison *table, const struct cell *cell,
+			       const char *title)
+{
+	const struct summary *summary = &cell->summary;
+	const char *name =
+		table->standings.count == 1 ? workload_name(table, cell) : cell_name(table, cell);
+	const char *text =
+		arena_printf(table->arena, "The %s%s%s is %s", title, *name ? " in " : "", name,
+			     value_in_words(table, cell->estimate));
+
+	if (isnan(summary->low) || cell->estimate < summary->low || cell->estimate > summary->high)
+		return text;
+	return arena_printf(table->arena, "%s (95%% interval %s to %s)", text,
+			    value_in_words(table, summary->low),
+			    value_in_words(table, summary->high));
+}
+
+/* The one figure that there is, or the range of them all. NULL if there is none. */
+static const char *figures_in_words(const struct comparison *table)
+{
+	const struct standings *standings = &table->standings;
+	const struct cell *least = NULL, *most = NULL;
+
+	if (standings->count == 1 && !standings->items->unranked &&
+	    (standings->overall == OVERALL_SUM || standings->overall == OVERALL_RATE))
+		return lone_figure(standings->table, &standings->items->overall,
+				   overall_title(standings));
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		if (cell->status != CELL_OK || is_part(cell))
+			continue;
+		least = least && least->estimate <= cell->estimate ? least : cell;
+		most = most && most->estimate > cell->estimate ? most : cell;
+	}
+	if (least == most)
+		return least ? lone_figure(table, least, figure_title(table)) : NULL;
+	return arena_printf(table->arena, "The %s ranges from %s (%s) to %s (%s)",
+			    figure_title(table), value_in_words(table, least->estimate),
+			    cell_name(table, least), value_in_words(table, most->estimate),
+			    cell_name(table, most));
+}
+
+static const char *first_fault(const struct comparison *table)
+{
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++)
+		if (cell->status != CELL_ABSENT && fault_of(table, cell))
+			return cell->status == CELL_FAILED    ? "the work failed"
+			       : cell->status == CELL_SKIPPED ? "the cells were skipped"
+							      : "there are no samples";
+	return NULL;
+}
+
+static void answer_without_rivals(const struct comparison *table, struct sentences *answer)
+{
+	const struct standings *standings = &table->standings;
+	const char *figures = figures_in_words(table);
+	struct arena *arena = table->arena;
+
+	say(arena, answer, "%s.",
+	    figures ? figures : join(arena, "Nothing was measured", ": ", first_fault(table)));
+	if (standings->other_amounts)
+		say(arena, answer,
+		    "The configurations do different amounts of work (%s), so they are not ranked.",
+		    standings->other_amounts);
+	else if (figures && standings->count > 1)
+		say(arena, answer, "No configuration can be ranked: %s: %s.",
+		    configuration_name(table, &standings->items->overall),
+		    standings->items->unranked);
+	for (size_t i = 0; i < standings->count; i++) {
+		const struct cell *cell = &standings->items[i].overall;
+		bool is_alone = standings->count == 1;
+
+		if (is_alone ? deciding_crash(cell) != NULL : cell_safety(cell) == SAFETY_UNSAFE) {
+			say(arena, answer, "%s %s.",
+			    is_alone ? "This configuration" : configuration_name(table, cell),
+			    safety_in_words(table, cell));
+			break;
+		}
+	}
+}
+
+void add_answers(struct comparison *first)
+{
+	for (struct comparison *table = first; table; table = table->next) {
+		struct answer *answer = arena_alloc(table->arena, 1, sizeof(*answer));
+
+		table->answer = answer;
+		answer->question = question_of(table);
+		if (answer->question == QUESTION_CHOICE)
+			answer_choice(table, &answer->sentences);
+		if (answer->question == QUESTION_CHANGE)
+			answer_change(table, &answer->sentences);
+		if (!answer->sentences.count)
+			answer_without_rivals(table, &answer->sentences);
+	}
+	describe_cuts(first);
+	list_cautions(first);
+}
+
+const char *answer_text(const struct comparison *table)
+{
+	const char *text = "";
+
+	for (size_t i = 0; i < table->answer->sentences.count; i++)
+		text = join(table->arena, text, " ", table->answer->sentences.items[i]);
+	return text;
+}

@@ -1,0 +1,249 @@
+/* Which configuration to choose, how sure that is, and why. */
+#include <math.h>
+
+#include "results/compare/answer_parts.h"
+
+enum {
+	RIVALS_NAMED = 3
+};
+
+typedef bool standing_test(const struct standings *standings, const struct standing *standing);
+
+static bool is_tied(const struct standings *standings, const struct standing *standing)
+{
+	(void)standings;
+	return standing->tied;
+}
+
+static bool is_behind(const struct standings *standings, const struct standing *standing)
+{
+	return standing > standings->best && standing->against_best.verdict == VERDICT_WORSE &&
+	       standing->eligible;
+}
+
+/* It is ahead of the best, so something other than its figure rules it out. */
+static bool is_ahead(const struct standings *standings, const struct standing *standing)
+{
+	return standing < standings->best &&
+	       standing->overall.estimate != standings->best->overall.estimate;
+}
+
+static bool is_also_ahead(const struct standings *standings, const struct standing *standing)
+{
+	return standing > standings->items && is_ahead(standings, standing);
+}
+
+static const struct standing *first_that(const struct standings *standings, standing_test *test)
+{
+	for (size_t i = 0; i < standings->count; i++)
+		if (test(standings, &standings->items[i]))
+			return &standings->items[i];
+	return NULL;
+}
+
+static const char *name_of(const struct standings *standings, const struct standing *standing)
+{
+	return configuration_name(standings->table, &standing->overall);
+}
+
+/* "ext4 off (lost data)" for one that is ruled out by its cuts. */
+static const char *name_and_flaw(const struct standings *standings, const struct standing *standing)
+{
+	const struct crash *crash = deciding_crash(&standing->overall);
+	const char *flaw = "not cut";
+
+	if (standing->eligible)
+		return name_of(standings, standing);
+	if (crash && crash_safety(crash) == SAFETY_UNSAFE)
+		flaw = join(standings->table->arena, "unsafe", ": ", damage_name(crash));
+	else if (standing->overall.series->control)
+		flaw = "a control cell";
+	else if (crash)
+		flaw = crash_safety(crash) ? safety_name(crash_safety(crash)) : "unchecked";
+	return arena_printf(standings->table->arena, "%s (%s)", name_of(standings, standing), flaw);
+}
+
+/* "a, b and c"; "a, b and 12 others"; "" */
+static const char *names_that(const struct standings *standings, standing_test *test)
+{
+	struct arena *arena = standings->table->arena;
+	const char *names = "", *last = "";
+	size_t count = 0;
+
+	for (size_t i = 0; i < standings->count; i++) {
+		if (!test(standings, &standings->items[i]) || count++ >= RIVALS_NAMED)
+			continue;
+		names = join(arena, names, ", ", last);
+		last = name_and_flaw(standings, &standings->items[i]);
+	}
+	if (count > RIVALS_NAMED)
+		last = arena_printf(arena, "%zu others", count - RIVALS_NAMED + 1);
+	return join(arena, names, " and ", last);
+}
+
+static const char *superlative(const struct comparison *table)
+{
+	return metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME ? "fastest"
+										    : "best";
+}
+
+static bool any_was_cut(const struct standings *standings)
+{
+	for (size_t i = 0; i < standings->count; i++)
+		if (deciding_crash(&standings->items[i].overall))
+			return true;
+	return false;
+}
+
+/* The configurations among which the best was chosen. */
+static const char *field_of(const struct standings *standings)
+{
+	static const char *const fields[] = {
+		[SAFETY_UNKNOWN] = "configuration that is not known to be unsafe",
+		[SAFETY_SAFE] = "safe configuration",
+		[SAFETY_NO_PROMISE] = "configuration that stayed consistent",
+	};
+
+	if (any_was_cut(standings))
+		return fields[cell_safety(&standings->best->overall)];
+	return standings->eligible > 1 ? "" : "configuration that can be ranked";
+}
+
+/* "total time: 223 ms; none of 24 power cuts in extract failed" */
+static const char *record_of(const struct standings *standings, const struct standing *standing)
+{
+	const struct comparison *table = standings->table;
+	const struct crash *crash = deciding_crash(&standing->overall);
+	const char *text = join(table->arena, overall_title(standings), ": ",
+				value_in_words(table, standing->overall.estimate));
+
+	return join(table->arena, text, "; ", crash ? loss_in_words(table, crash) : NULL);
+}
+
+static const char *why_unsure(const struct standings *standings)
+{
+	const struct cell *rival = &first_that(standings, is_tied)->against_best;
+	size_t repeats = rival->summary.count < rival->baseline->summary.count
+				 ? rival->summary.count
+				 : rival->baseline->summary.count;
+	struct arena *arena = standings->table->arena;
+
+	if (rival->doubt)
+		return arena_printf(arena, "it cannot be compared with %s: %s",
+				    configuration_name(standings->table, rival), rival->doubt);
+	if (rival->verdict == VERDICT_TOO_FEW)
+		return arena_printf(arena, "it takes %zu repeats to be sure, not %zu",
+				    repeats_needed(standings->tests, looks_of(standings->table)),
+				    repeats);
+	return arena_printf(arena, "%zu repeats cannot tell it from %s", repeats,
+			    names_that(standings, is_tied));
+}
+
+static void state_choice(const struct standings *standings, struct sentences *answer)
+{
+	const struct comparison *table = standings->table;
+	const struct standing *tied = first_that(standings, is_tied);
+	const char *claim = standings->sure ? "is clearly the" : tied ? "looks the" : "is the only";
+	const char *field = field_of(standings), *name = name_of(standings, standings->best);
+	/* In fio's own output, the configurations are as often workloads as things to choose. */
+	bool advises =
+		table->data->has_folders && (!tied || tied->against_best.verdict == VERDICT_SAME);
+
+	if (standings->eligible > 1)
+		field = join(table->arena, superlative(table), " ", field);
+	say(table->arena, answer, "%s %s %s (%s)%s%s.",
+	    advises ? arena_printf(table->arena, "Choose %s: it", name) : name, claim, field,
+	    record_of(standings, standings->best), tied ? ", but " : "",
+	    tied ? why_unsure(standings) : "");
+}
+
+/* "is 4.94x slower (506 ms against 102 ms; 95% interval 3.40x to 7.16x)" */
+static const char *against_best(const struct standings *standings, const struct standing *rival)
+{
+	const struct comparison *table = standings->table;
+	const struct cell *cell = &rival->against_best;
+
+	return arena_printf(table->arena, "%s %s (%s)", differs(cell) ? "is" : "looks",
+			    cell_change(table, cell), both_figures(table, cell));
+}
+
+/* The price of safety. */
+static void name_those_ahead(const struct standings *standings, struct sentences *answer)
+{
+	const struct standing *first = standings->items;
+	const char *others = names_that(standings, is_also_ahead);
+	struct arena *arena = standings->table->arena;
+
+	say(arena, answer, "%s %s, but it %s%s.", name_of(standings, first),
+	    against_best(standings, first),
+	    first->overall.series->control && cell_safety(&first->overall) != SAFETY_UNSAFE
+		    ? "is only a control cell"
+		    : safety_in_words(standings->table, &first->overall),
+	    *others ? arena_printf(arena, "; also ruled out: %s", others) : "");
+}
+
+/* Between two configurations that differ in one axis, a cause can be laid to that axis. */
+static void explain(const struct standings *standings, const struct standing *rival,
+		    struct sentences *answer)
+{
+	const struct comparison *table = standings->table;
+	const struct standing *best = standings->best, *nearest = rival;
+	const char *cause;
+
+	for (const struct standing *other = standings->items;
+	     other < standings->items + standings->count; other++)
+		if (axes_between(table, &nearest->overall, &best->overall) > 1 &&
+		    axes_between(table, &other->overall, &best->overall) == 1 &&
+		    other->against_best.verdict == rival->against_best.verdict &&
+		    main_cause(table, &other->against_best))
+			nearest = other;
+	cause = main_cause(table, &nearest->against_best);
+	if (cause)
+		say(table->arena, answer, "Why %s is %s than %s: %s.", name_of(standings, nearest),
+		    change_of(table, &nearest->against_best).direction, name_of(standings, best),
+		    cause);
+	else if (axis_effects(table))
+		say(table->arena, answer, "%s", axis_effects(table));
+}
+
+static void say_none_is_safe(const struct standings *standings, struct sentences *answer)
+{
+	const struct comparison *table = standings->table;
+	const struct standing *first = standings->items;
+
+	say(table->arena, answer, "Choose none: every configuration with results is unsafe.");
+	say(table->arena, answer, "%s (%s: %s) %s.", name_of(standings, first),
+	    overall_title(standings), value_in_words(table, first->overall.estimate),
+	    safety_in_words(table, &first->overall));
+}
+
+void answer_choice(const struct comparison *table, struct sentences *answer)
+{
+	const struct standings *standings = &table->standings;
+	const struct standing *rival;
+
+	if (!standings->best) {
+		say_none_is_safe(standings, answer);
+		return;
+	}
+	state_choice(standings, answer);
+	rival = first_that(standings, is_ahead);
+	if (rival) {
+		name_those_ahead(standings, answer);
+	} else if ((rival = first_that(standings, is_behind))) {
+		say(table->arena, answer, "The next%s, %s, %s.",
+		    standings->tied ? " after these" : "", name_of(standings, rival),
+		    against_best(standings, rival));
+	} else if ((rival = first_that(standings, is_tied)) && !rival->against_best.doubt &&
+		   rival->against_best.ratio != 1) {
+		say(table->arena, answer, "The next, %s, %s.", name_of(standings, rival),
+		    against_best(standings, rival));
+	}
+	if (standings->other_amounts)
+		say(table->arena, answer,
+		    "The configurations do different amounts of work (%s), so they are ranked by "
+		    "rate, not by time.",
+		    standings->other_amounts);
+	else if (rival && differs(&rival->against_best))
+		explain(standings, rival, answer);
+}

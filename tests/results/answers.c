@@ -1,0 +1,213 @@
+/* The sentences that open a report, and the safety that they rest on. */
+#include <math.h>
+#include <string.h>
+
+#include "results/read/crash.h"
+#include "tests/results/comparing.h"
+
+TestSuite(answers, .init = begin_data, .fini = end_data);
+
+#define SAFE "'safety': 'safe', 'cuts': 25, 'checked_cuts': 25, 'promising_cuts': 25"
+#define NO_PROMISE                                                                            \
+	"'safety': 'no promise', 'cuts': 25, 'checked_cuts': 25, 'files': {'finished': 900, " \
+	"'whole': 387}, 'equal_progress': {'files': {'finished': 200, 'whole': 20}}"
+#define LOSES_COMMITS                                                                             \
+	"'safety': 'unsafe', 'cuts': 25, 'checked_cuts': 25, 'unsafe_cuts': 7, 'check': 'sh c', " \
+	"'causes': {'check_failed': 7}, 'first_failure': {'cause': 'check_failed', 'seed': 42, "  \
+	"'text': 'the check failed with status 1', 'output': 'rows: 37\\nwanted: 41\\n', "        \
+	"'done': 41, 'lost': {'number': 38, 'text': 'commit 38'}}"
+
+/* Adds one sample's cuts in the phase "copy". */
+static struct series *cut(struct series *series, const char *members)
+{
+	struct json_object *sample = json_tokener_parse(
+		arena_printf(&data->arena, "{'crash': {'phase': 'copy', %s}}", members));
+
+	cr_assert(sample, "%s", members);
+	read_crashes(&data->arena, &series->crash, sample, "it's/c1");
+	json_object_put(sample);
+	return series;
+}
+
+static const char *answer_to(struct request request)
+{
+	compare(request);
+	cr_assert(table, "%s", refusal);
+	cr_assert(table->answer->sentences.count >= 1 && table->answer->sentences.count <= 3);
+	return answer_text(table);
+}
+
+static const char *answer(void)
+{
+	return answer_to((struct request){ 0 });
+}
+
+Test(answers, the_sum_of_the_phases_decides)
+{
+	add("r a x status", 7, 0.1, 0);
+	add("r a x install", 7, 1.2, 0);
+	add("r b x status", 7, 0.3, 0);
+	add("r b x install", 7, 0.6, 0);
+	assert_contains(answer(),
+			"Choose b x: it is clearly the fastest (total time over 2 phases: 900 ms). "
+			"The next, a x, is 1.44x slower (1.30 s against 900 ms; 95% interval 1.4");
+	assert_contains(answer(),
+			"Why a x is slower than b x: install takes 1.20 s against 600 ms.");
+}
+
+Test(answers, a_lead_is_no_surer_than_its_test)
+{
+	add("r a x copy", 2, 1, 0);
+	add("r b x copy", 2, 1.001, 0);
+	add("r c x copy", 2, 3, 0);
+	assert_contains(answer(),
+			"a x looks the fastest (total time: 1.00 s), but it takes 5 repeats");
+	cr_expect_null(strstr(answer(), "Choose"));
+	add("r a x copy", 6, 1, 0);
+	add("r b x copy", 6, 1.001, 0);
+	add("r c x copy", 6, 3, 0);
+	assert_contains(answer(),
+			"but 8 repeats cannot tell it from b x. The next after these, c x, "
+			"is 3.00x slower");
+}
+
+Test(answers, the_cause_is_taken_from_a_rival_that_differs_in_one_axis)
+{
+	set_all(add("r a x copy", 8, 1, 0), METRIC_FLUSHES, 10);
+	set_all(add("r b y copy", 8, 2, 0), METRIC_FLUSHES, 500);
+	set_all(add("r a y copy", 8, 3, 0), METRIC_FLUSHES, 900);
+	assert_contains(answer(), "Why a y is slower than a x: 900 flushes against 10.");
+}
+
+Test(answers, a_gain_and_its_interval_point_the_same_way)
+{
+	struct change change;
+
+	add("before a x copy", 8, 37.9, 0);
+	add("after a x copy", 8, 1, 0);
+	assert_contains(answer(), "after is 37.9x faster than before with a x in copy (total time: "
+				  "1.00 s against 37.9 s; 95% interval 37.");
+	change = change_of(table, cell_at(table, 1, 0));
+	cr_expect(strcmp(change.low, change.size) < 0 && strcmp(change.size, change.high) < 0);
+	assert_contains(answer_to((struct request){ .in_percent = true }), "97.4% faster");
+}
+
+Test(answers, modelled_and_emulated_times_say_so)
+{
+	add("r a x copy", 8, 1, 1)->drive = "hdd";
+	add("r b x copy", 8, 3, 1)->drive = "hdd";
+	assert_contains(answer(), "(modelled total time: 2.00 s)");
+	series_named("r b x copy")->emulated = true;
+	assert_contains(answer(), "modelled and emulated");
+	cr_expect_null(strstr(answer_to((struct request){ .metric = "flushes" }), "modelled"));
+}
+
+Test(answers, the_fastest_safe_configuration_wins_and_faster_ones_say_what_they_lost)
+{
+	cut(add("r a sync copy", 9, 4, 0), SAFE);
+	cut(add("r a fast copy", 9, 1, 0), LOSES_COMMITS);
+	cut(add("r a lazy copy", 9, 2, 0), NO_PROMISE);
+	cut(add("r b sync copy", 9, 5, 0), SAFE);
+	assert_contains(answer(), "Choose a sync: it is clearly the fastest safe configuration");
+	assert_contains(answer(), "a fast is 4.00x faster (1.00 s against 4.00 s");
+	assert_contains(answer(), "unsafe: 7 of 25 power cuts in copy failed the check");
+	assert_contains(answer(), "also ruled out: a lazy (no promise).");
+	cr_expect_str_eq(cell_verdict_name(cell_at(table, 1, 0)), "unsafe");
+	assert_contains(text_of(&table->findings), "came back whole: 10% with a lazy.");
+	assert_contains(table->answer->proof, "fewer than 11% would fail");
+	cr_expect_str_eq(
+		text_of(&table->answer->failed_cuts),
+		"a fast, copy: the check failed with status 1. The check printed \"rows: 37 / "
+		"wanted: 41\". The first operation lost was number 38 of 41, \"commit 38\". "
+		"To see it: sudo fiotree-run --replay-cut 'it'\\'s/c1 42");
+}
+
+Test(answers, nothing_is_chosen_if_all_are_unsafe)
+{
+	cut(add("r a x copy", 8, 1, 0), LOSES_COMMITS);
+	cut(add("r b x copy", 8, 2, 0), LOSES_COMMITS);
+	assert_contains(answer(), "Choose none");
+	cr_expect_null(table->answer->proof);
+}
+
+Test(answers, a_run_that_became_unsafe_says_that_first)
+{
+	cut(add("before a x copy", 8, 2, 0), SAFE);
+	cut(add("after a x copy", 8, 1, 0), LOSES_COMMITS);
+	answer();
+	assert_contains(table->answer->sentences.items[0], "a x after is unsafe: 7 of 25");
+}
+
+Test(answers, a_phase_that_changed_does_not_hide_in_the_sum)
+{
+	add("before a x copy", 8, 100, 0);
+	add("before a x read", 8, 0.01, 0);
+	add("after a x copy", 8, 100, 0);
+	add("after a x read", 8, 0.02, 0);
+	assert_contains(answer(), "1 of 2 results got slower: after is 2.00x slower than before "
+				  "with a x in read");
+}
+
+Test(answers, cuts_say_nothing_of_another_phase)
+{
+	cut(add("r a x copy", 8, 1, 0), SAFE);
+	cut(add("r a x sqlite", 8, 1, 0), SAFE);
+	assert_contains(answer(), "25 power cuts in copy");
+	cr_expect(crash_beside(table, cell_at(table, 0, 0)) &&
+		  !crash_beside(table, cell_at(table, 0, 1)));
+	assert_contains(text_of(&table->answer->cautions), "does not cover: sqlite.");
+}
+
+Test(answers, unchecked_cuts_count_for_nothing)
+{
+	const struct crash *crash =
+		&cut(add("r a x copy", 8, 1, 0),
+		     "'safety': null, 'cuts': 10, 'checked_cuts': 0, 'unchecked_cuts': 10, "
+		     "'unchecked': [{'text': 'e2fsck was killed'}]")
+			 ->crash;
+
+	assert_contains(answer(), "is not known to be safe");
+	cr_expect_eq(crash_safety(crash), SAFETY_UNKNOWN);
+	assert_contains(
+		text_of(&table->answer->cautions),
+		"10 of 10 cuts in copy could not be checked, and count for nothing: e2fsck was killed");
+}
+
+Test(answers, records_of_early_releases_get_a_safety)
+{
+	static const struct {
+		const char *members;
+		enum safety safety;
+		double consistent_cuts;
+	} records[] = {
+		{ "'consistent': true, 'fsynced_lost': 0", SAFETY_NO_PROMISE, 1 },
+		{ "'consistent': true, 'cuts': 9, 'inconsistent_cuts': 0, 'fsynced': 5",
+		  SAFETY_SAFE, 9 },
+		{ "'consistent': null, 'cuts': 9, 'inconsistent_cuts': null, 'fsynced': 5",
+		  SAFETY_UNKNOWN, 0 },
+		{ "'consistent': false, 'cuts': 10, 'inconsistent_cuts': 1, 'fsynced': 5",
+		  SAFETY_UNSAFE, 0 },
+		{ "'consistent': true, 'cuts': 9, 'fsynced': 5, 'fsynced_lost': 2", SAFETY_UNSAFE,
+		  9 },
+		{ "'consistent': null, 'fsynced': 5, 'fsynced_lost': 2", SAFETY_UNSAFE, 0 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(records); i++) {
+		struct series series = { 0 };
+
+		cut(&series, records[i].members);
+		cr_expect_eq(crash_safety(&series.crash), records[i].safety, "%s",
+			     records[i].members);
+		cr_expect_eq(series.crash.consistent_cuts, records[i].consistent_cuts);
+		cr_expect_eq(series.crash.at_equal_progress, !strstr(records[i].members, "cuts"));
+	}
+}
+
+Test(answers, one_reason_for_many_skipped_cells_is_said_once)
+{
+	add("r a x copy", 8, 1, 0);
+	series_named("r b x copy")->skipped = series_named("r b y copy")->skipped = "no mkfs.b";
+	assert_contains(answer(), "it is the only configuration that can be ranked");
+	cr_expect_str_eq(text_of(&table->answer->cautions),
+			 "b x, copy; b y, copy were skipped: no mkfs.b");
+}

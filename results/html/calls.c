@@ -5,7 +5,7 @@
 #include "results/html/sections.h"
 
 struct kinds {
-	enum metric_id ids[METRIC_LAST_CALL - METRIC_FIRST_CALL + 1];
+	enum metric_id ids[CALL_KINDS];
 	size_t count;
 };
 
@@ -51,8 +51,8 @@ static void put_panel(struct page *page, const struct panel *panel)
 {
 	struct kinds kinds = { 0 };
 
-	for (enum metric_id id = METRIC_FIRST_CALL; id <= METRIC_LAST_CALL; id++)
-		if (largest_median(page, panel, id) > 0)
+	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
+		if (metric_is_call(id) && largest_median(page, panel, id) > 0)
 			kinds.ids[kinds.count++] = id;
 	if (!kinds.count)
 		return;

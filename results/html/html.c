@@ -51,9 +51,8 @@ static const char *title_of(const struct page *page)
 
 	if (page->table->request.title)
 		return page->table->request.title;
-	if (labels->value_count == 2 && data->inputs[0]->manifest)
-		return text_at(page->arena, data->inputs[0]->manifest, "matrix.name",
-			       labels->values[1]);
+	if (labels->value_count == 2 && fact_text(&data->inputs[0]->facts, "matrix"))
+		return fact_text(&data->inputs[0]->facts, "matrix");
 	if (labels->value_count - 1 > LABELS_IN_A_TITLE)
 		return arena_printf(page->arena, "%zu sets of results", labels->value_count - 1);
 	for (size_t i = 1; i < labels->value_count; i++)
@@ -63,13 +62,13 @@ static const char *title_of(const struct page *page)
 }
 
 /* What all inputs agree on; else NULL. */
-static const char *common_fact(const struct page *page, const char *path)
+static const char *common_fact(const struct page *page, const char *name)
 {
 	const struct dataset *data = page->table->data;
-	const char *fact = string_at(data->inputs[0]->manifest, path);
+	const char *fact = fact_text(&data->inputs[0]->facts, name);
 
 	for (size_t i = 1; fact && i < data->input_count; i++) {
-		const char *other = string_at(data->inputs[i]->manifest, path);
+		const char *other = fact_text(&data->inputs[i]->facts, name);
 
 		if (!other || strcmp(fact, other) != 0)
 			return NULL;
@@ -97,9 +96,9 @@ static const char *subtitle_of(const struct page *page)
 		rivals > 1 ? arena_printf(page->arena, "%zu configurations, ", rivals) : "",
 		table->workload_count, table->data->has_folders ? "phase" : "job",
 		plural(table->workload_count), repeats, strcmp(repeats, "1") != 0 ? "s" : "");
-	text = join(page->arena, text, " · ", common_fact(page, "machine.hostname"));
+	text = join(page->arena, text, " · ", common_fact(page, "machine"));
 	text = join(page->arena, text, " · ",
-		    any_series(page, ran_in_guest) ? NULL : common_fact(page, "machine.kernel"));
+		    any_series(page, ran_in_guest) ? NULL : common_fact(page, "kernel"));
 	text = join(page->arena, text, " · ", page->simulation);
 	return join(page->arena, text, " · ",
 		    started ? arena_printf(page->arena, "%.10s", started) : NULL);

@@ -43,9 +43,9 @@ void put_latency(struct page *page)
 	bool worst = false;
 
 	/* A job's own percentile_list may have any one of the three. */
-	while (chart.metric <= METRIC_P999 && !any_above_zero(page, chart.metric))
-		chart.metric++;
-	if (chart.metric > METRIC_P999)
+	for (size_t i = 1; i < COUNT_OF(columns) && !any_above_zero(page, chart.metric); i++)
+		chart.metric = columns[i].metric;
+	if (!any_above_zero(page, chart.metric))
 		return;
 	for (size_t i = 0; i < cell_count(page->table); i++)
 		worst |= page->table->cells[i].series->worst_percentiles;

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "results/html/sections.h"
 
 enum {
@@ -27,157 +26,68 @@ static void put_fact(struct page *page, struct method_row *fact, const char *val
 		put(page, "<dd>and others</dd>\n");
 }
 
-/* A key of the manifest, and the words around its value. */
-struct detail {
-	const char *before, *path, *after;
-	bool bytes;
-};
-
-static const char *describe(struct page *page, struct json_object *object,
-			    const struct detail *detail)
+static const char *topic_in_words(struct page *page, const struct fact_list *facts,
+				  const char *topic)
 {
-	const char *text = "";
+	const char *words = "";
 
-	for (; detail->path; detail++) {
-		struct json_object *member = member_at(object, detail->path);
-		struct figure size = format_value(as_number(member), UNIT_BYTES);
-		const char *value = detail->bytes ? size.text : json_object_get_string(member);
-
-		if (member && *value)
-			text = join(page->arena, text, ", ",
-				    arena_printf(page->arena, "%s%s%s", detail->before, value,
-						 detail->after));
-	}
-	return text;
+	for (const struct run_fact *fact = facts->items; fact < facts->items + facts->count; fact++)
+		if (fact->topic && !strcmp(fact->topic, topic))
+			words = join(page->arena, words, "; ",
+				     join(page->arena, fact->name, ": ", fact->text));
+	return words;
 }
 
-static const struct {
-	const char *term;
-	struct detail details[5];
-} run_facts[] = {
-	{ "Machine",
-	  { { "", "machine.hostname", "", false },
-	    { "", "machine.cpu", "", false },
-	    { "", "machine.cpus", " CPUs", false },
-	    { "", "machine.memory_bytes", " of memory", true } } },
-	{ "System",
-	  { { "", "machine.os", "", false }, { "kernel ", "machine.kernel", "", false } } },
-	{ "Software", { { "", "fio", "", false }, { "fiotree ", "fiotree", "", false } } },
-	{ "Run",
-	  { { "started ", "started", "", false },
-	    { "repeats: ", "repeats", "", false },
-	    { "seed: ", "seed", "", false } } },
-};
-
-static const struct detail tree_details[] = {
-	{ "", "tree.source", "", false },
-	{ "", "tree.entries", " entries", false },
-	{ "", "tree.bytes", "", true },
-	{ "fingerprint ", "tree.fingerprint", "", false },
-	{ 0 },
-};
-
-static const struct detail device_details[] = {
-	{ "", "name", "", false },
-	{ "", "model", "", false },
-	{ "", "size_bytes", "", true },
-	{ "serial ", "serial", "", false },
-	{ "firmware ", "firmware", "", false },
-	{ "scheduler ", "scheduler", "", false },
-	{ "cache: ", "write_cache", "", false },
-	{ 0 },
-};
-
-static const struct detail guest_details[] = {
-	{ "kernel ", "guest.kernel", "", false },
-	{ "", "guest.kernel_build", "", false },
-	{ "CPUs: ", "guest.cpus", "", false },
-	{ "", "guest.memory_bytes", " of memory", true },
-	{ "command line: ", "guest.cmdline", "", false },
-	{ 0 },
-};
-
-static void put_facts(struct page *page, struct json_object *manifest)
+static void put_facts(struct page *page, const struct input *input)
 {
-	struct json_object *cells = member(manifest, "cells");
-	struct method_row tree = { .term = "Tree" }, device = { .term = "Device" };
-	struct method_row guest = { .term = "Guest" };
+	static const char *const topics[] = { "Machine", "System", "Software", "Run",
+					      "Guest",	 "Tree",   "Work",     "Device" };
 
 	put(page, "<dl>");
-	for (size_t i = 0; i < COUNT_OF(run_facts); i++)
-		put_fact(page, &(struct method_row){ .term = run_facts[i].term },
-			 describe(page, manifest, run_facts[i].details));
-	for (size_t i = 0; i < json_length(cells); i++)
-		put_fact(page, &guest, describe(page, item_at(cells, i), guest_details));
-	for (size_t i = 0; i < json_length(cells); i++)
-		put_fact(page, &tree, describe(page, item_at(cells, i), tree_details));
-	for (size_t i = 0; i < json_length(cells); i++) {
-		struct json_object *devices = member(item_at(cells, i), "devices");
+	for (size_t i = 0; i < COUNT_OF(topics); i++) {
+		struct method_row row = { .term = topics[i] };
 
-		for (size_t j = 0; j < json_length(devices); j++)
-			put_fact(page, &device,
-				 describe(page, item_at(devices, j), device_details));
+		put_fact(page, &row, topic_in_words(page, &input->facts, row.term));
+		for (size_t j = 0; j < input->configuration_count; j++)
+			put_fact(page, &row,
+				 topic_in_words(page, &input->configurations[j].facts, row.term));
 	}
 	put(page, "</dl>\n");
 }
 
-/* A string as it is, an array as words, and an object as its values or as key=value words. */
-static const char *words_of(struct page *page, struct json_object *value, bool keys)
+static void put_setups(struct page *page, const struct input *input)
 {
-	const char *text = "";
+	const struct configuration *cells = input->configurations,
+				   *end = cells + input->configuration_count;
+	struct sentences columns = { 0 };
+	struct index names = { 0 };
 
-	if (json_object_is_type(value, json_type_array)) {
-		for (size_t i = 0; i < json_length(value); i++)
-			text = join(page->arena, text, " ",
-				    json_object_get_string(item_at(value, i)));
-	} else if (json_object_is_type(value, json_type_object)) {
-		json_object_object_foreach(value, key, item)
-			if (item)
-				text = join(page->arena, text, " ",
-					    join(page->arena, keys ? key : "", "=",
-						 json_object_get_string(item)));
-	} else if (value) {
-		text = json_object_get_string(value);
-	}
-	return text;
-}
+	for (const struct configuration *cell = cells; cell < end; cell++)
+		for (size_t i = 0; i < cell->facts.count; i++) {
+			const struct run_fact *fact = &cell->facts.items[i];
 
-static const struct {
-	const char *title, *key;
-} setup_columns[] = {
-	{ "name", "axes" },
-	{ "target", "target" },
-	{ "mkfs", "mkfs" },
-	{ "geometry", "geometry" },
-	{ "mount options asked for", "mount_requested" },
-	{ "in effect", "mount_effective" },
-};
-
-static void put_setups(struct page *page, struct json_object *cells)
-{
-	bool shown[COUNT_OF(setup_columns)] = { 0 };
-
-	for (size_t row = 0; row < json_length(cells); row++)
-		for (size_t i = 0; i < COUNT_OF(shown); i++)
-			shown[i] |=
-				*words_of(page, member(item_at(cells, row), setup_columns[i].key),
-					  i) != 0;
-	open_panel(page, "Configurations", NULL, json_length(cells));
+			if (fact->topic && !strcmp(fact->topic, "Setup") &&
+			    index_is_new(page->arena, &names, fact->name, strlen(fact->name)))
+				say(page->arena, &columns, "%s", fact->name);
+		}
+	open_panel(page, "Configurations", NULL, input->configuration_count);
 	put(page, "<div class='scroll'><table class='setups reflow'><thead><tr>");
-	for (size_t i = 0; i < COUNT_OF(shown); i++)
-		if (shown[i])
-			put_heading(page, "text", SORT_TEXT, setup_columns[i].title);
+	if (*cells->name)
+		put_heading(page, "text", SORT_TEXT, "name");
+	for (size_t i = 0; i < columns.count; i++)
+		put_heading(page, "text", SORT_TEXT, columns.items[i]);
 	put(page, "</tr></thead><tbody>\n");
-	for (size_t row = 0; row < json_length(cells); row++) {
+	for (const struct configuration *cell = cells; cell < end; cell++) {
 		put(page, "<tr>");
-		for (size_t i = 0; i < COUNT_OF(shown); i++) {
-			if (!shown[i])
-				continue;
-			open_value(page, "text", setup_columns[i].title, NAN);
-			put_text(page, "",
-				 words_of(page, member(item_at(cells, row), setup_columns[i].key),
-					  i),
-				 "</td>");
+		if (*cells->name) {
+			open_value(page, "text", "name", NAN);
+			put_text(page, "", cell->name, "</td>");
+		}
+		for (size_t i = 0; i < columns.count; i++) {
+			const char *text = fact_text(&cell->facts, columns.items[i]);
+
+			open_value(page, "text", columns.items[i], NAN);
+			put_text(page, "", text ? text : "", "</td>");
 		}
 		put(page, "</tr>\n");
 	}
@@ -186,11 +96,11 @@ static void put_setups(struct page *page, struct json_object *cells)
 }
 
 /* put_xml() would spell line ends and tabs out. */
-static void put_matrix(struct page *page, const char *text)
+static void put_verbatim(struct page *page, const char *title, const char *text)
 {
 	if (!text)
 		return;
-	put(page, "<details class='short'><summary><h3>Matrix file</h3></summary><pre>");
+	put(page, "<details class='short'><summary><h3>%s</h3></summary><pre>", title);
 	while (*text) {
 		size_t length = strcspn(text, "\r\n\t"), blanks = strspn(text + length, "\r\n\t");
 
@@ -205,9 +115,10 @@ static void put_folder(struct page *page, const struct input *input)
 {
 	if (page->table->data->input_count > 1)
 		put_text(page, "<h3 class='input'>", input->label, "</h3>");
-	put_facts(page, input->manifest);
-	put_setups(page, member(input->manifest, "cells"));
-	put_matrix(page, string_at(input->manifest, "matrix.text"));
+	put_facts(page, input);
+	put_setups(page, input);
+	put_verbatim(page, "Matrix file", input->matrix_text);
+	put_verbatim(page, "Command that repeats the run", input->command);
 }
 
 static void put_plain_inputs(struct page *page)
@@ -218,7 +129,7 @@ static void put_plain_inputs(struct page *page)
 	size_t files = 0;
 
 	for (size_t i = 0; i < data->input_count; i++)
-		files += data->inputs[i]->manifest ? 0 : data->inputs[i]->file_count;
+		files += data->inputs[i]->is_folder ? 0 : data->inputs[i]->file_count;
 	if (!files)
 		return;
 	put(page,
@@ -226,7 +137,7 @@ static void put_plain_inputs(struct page *page)
 	    "machine</dd>\n",
 	    files, plural(files));
 	for (size_t i = 0; i < data->input_count; i++)
-		if (!data->inputs[i]->manifest)
+		if (!data->inputs[i]->is_folder)
 			put_fact(page, &version, data->inputs[i]->fio_version);
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++)
@@ -275,7 +186,7 @@ void put_method(struct page *page)
 
 	put_plain_inputs(page);
 	for (size_t i = 0; i < data->input_count; i++)
-		if (data->inputs[i]->manifest)
+		if (data->inputs[i]->is_folder)
 			put_folder(page, data->inputs[i]);
 	put_procedure(page);
 }

@@ -36,6 +36,11 @@ struct hook {
 	const char *folder;  /* to run in */
 };
 
+/* A filesystem that commands describe. Where one is missing, the usual way is taken. */
+struct filesystem_commands {
+	struct hook mkfs, mount, unmount, settle, fsck, version;
+};
+
 struct target {
 	const struct target_kind *kind;
 	const char *label;	 /* the cell's, for messages: fs=ext4 mode=sync */
@@ -53,7 +58,10 @@ struct target {
 	const char *drive; /* the model that serves the images, or NULL */
 	const char *mount_options;
 	struct hook setup, teardown;
-	struct words environment; /* NAME=VALUE, for those two */
+	struct filesystem_commands commands;
+	const char *over; /* the type on the devices, which carries a stacked `type`; or NULL */
+	struct words environment;      /* the FIOTREE_ variables of the cell, as NAME=VALUE */
+	struct words user_environment; /* those of its `env` */
 	double timeout;
 };
 

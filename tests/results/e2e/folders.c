@@ -66,8 +66,10 @@ Test(folders, the_crash_outcome_stands_beside_the_speed)
 	edit_json("r/samples/c001-*/sample.json",
 		  ".crash += {finished: 500, whole: 100, empty: 399, partial: 0, missing: 1}"
 		  " | .crash.consistent = (.repeat == 1)");
-	sh_ok("COLUMNS=160 fiotree-report r | grep -E '^ext4 +defaults .*base.* 1/2 +1000 +20%% +80%% +0%% +<1%% +0$'");
-	assert_contains(report(0, "r").out, "ext4 defaults was inconsistent after 1 of 2 crashes");
+	sh_ok("COLUMNS=160 fiotree-report --full r |"
+	      " grep -E '^ext4 +defaults .*base.* unsafe +1/2 +needs fsck +20%% +80%% +0%% +<1%% +1,000 +0$'");
+	assert_contains(report(0, "r").out,
+			"unsafe: 1 of 2 crashes in extract left the filesystem inconsistent");
 }
 
 Test(folders, no_phase_counts_in_a_sample_that_does_not_say_where_it_failed)
@@ -110,7 +112,7 @@ Test(folders, joined_folders_name_what_else_differs)
 		"new/manifest.json",
 		".machine += {kernel: \"7.0\", hostname: \"b\"} | .fio = \"fio-3.41\" | .cells |= reverse"
 		" | .cells[0].tree.fingerprint = \"1\" | .cells[0].devices[0].firmware = \"B\"");
-	text = report(0, "before=r after=new").out;
+	text = report(0, "--full before=r after=new").out;
 	for (size_t i = 0; i < sizeof(differences) / sizeof(differences[0]); i++)
 		assert_contains(text, differences[i]);
 }

@@ -237,6 +237,7 @@ static struct observation measure(const struct stored_phase *phase)
 	describe_series(&data->arena, phase->series, jobs.records, jobs.count);
 	note_if_copy(reader, phase->output_path, phase->run.hash);
 	note_hidden_jobs(reader, &phase->run);
+	warn_of_unsteady_jobs(reader, &phase->run);
 	*(phase->run.records[0].tree ? &data->has_tree_jobs : &data->has_other_jobs) = true;
 	has_span = !isnan(whole.values[METRIC_WORK]);
 	if (!has_span)

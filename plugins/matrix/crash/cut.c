@@ -1,10 +1,8 @@
 /* Where a seed puts a cut, and what the drives hold after it. */
 #include "plugins/matrix/crash/cut.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "base/random.h"
 
@@ -30,7 +28,7 @@ static struct placing placing_of(uint64_t seed)
 }
 
 /* Steps of the golden ratio leave no large hole, however few are taken. */
-uint64_t cut_draw_seed(uint64_t sequence, uint64_t index)
+static uint64_t draw_seed(uint64_t sequence, uint64_t index)
 {
 	const uint64_t pair = index / 2;
 	const double share = fmod(random_share(&sequence) + GOLDEN_RATIO * (double)pair, 1);
@@ -91,6 +89,27 @@ static void place(const struct recording *recording, struct recorded_cut *cut)
 	}
 }
 
+static int compare_moments(const void *one, const void *other, void *recording)
+{
+	struct recorded_cut a = { .seed = *(const uint64_t *)one };
+	struct recorded_cut b = { .seed = *(const uint64_t *)other };
+
+	place(recording, &a);
+	place(recording, &b);
+	return (a.at_ns > b.at_ns) - (a.at_ns < b.at_ns);
+}
+
+/* In this order, each rebuild only adds to the one before. */
+const uint64_t *cut_draw_seeds(const struct recording *recording, uint64_t sequence, size_t count)
+{
+	uint64_t *seeds = pool_alloc(count * sizeof(*seeds));
+
+	for (size_t i = 0; i < count; i++)
+		seeds[i] = draw_seed(sequence, i);
+	qsort_r(seeds, count, sizeof(*seeds), compare_moments, (void *)recording);
+	return seeds;
+}
+
 struct recorded_cut cut_of(const struct recording *recording, uint64_t seed)
 {
 	struct recorded_cut cut = {
@@ -147,13 +166,9 @@ bool cut_is_repeat(const struct recording *recording, const struct recorded_cut 
 }
 
 int cut_rebuild(const struct recording *recording, const struct recorded_cut *cut, size_t index,
-		int image, struct fault *fault)
+		int image, struct image_state *state, struct fault *fault)
 {
 	const struct power_cut power = cut_on_drive(recording, cut, index);
-	const off_t bytes = (off_t)recording->target.image_bytes;
 
-	if (ftruncate(image, bytes) ||
-	    fallocate(image, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, bytes))
-		return fault_errno(fault, "cannot empty an image");
-	return log_rebuild(&recording->logs[index], &recording->drive, &power, image, fault);
+	return log_rebuild(&recording->logs[index], &recording->drive, &power, image, state, fault);
 }

@@ -19,8 +19,8 @@ struct recorded_cut {
 struct recorded_cut cut_of(const struct recording *recording, uint64_t seed);
 /* One past the last seed that cut_of() takes. */
 uint64_t cut_seed_limit(const struct recording *recording);
-/* Seed `index` of a sequence whose every beginning is spread evenly over the work. */
-uint64_t cut_draw_seed(uint64_t sequence, uint64_t index);
+/* The seeds of cuts that spread evenly over the work, in order of time. */
+const uint64_t *cut_draw_seeds(const struct recording *recording, uint64_t sequence, size_t count);
 /* Whether a gap's cut leaves the same as one with a lower seed. */
 bool cut_is_repeat(const struct recording *recording, const struct recorded_cut *cut);
 /* The tenth of the work in which it falls, from 0; PROGRESS_TENTHS for the unmount. */
@@ -28,7 +28,7 @@ size_t cut_tenth(const struct recording *recording, const struct recorded_cut *c
 
 /* Makes `image` hold what drive number `index` held after the cut. */
 int cut_rebuild(const struct recording *recording, const struct recorded_cut *cut, size_t index,
-		int image, struct fault *fault);
+		int image, struct image_state *state, struct fault *fault);
 
 /* These take the unmounted volume, and return 0 whatever the verdict, or -1. */
 int cut_judge(const struct recording *recording, const struct recorded_cut *cut,

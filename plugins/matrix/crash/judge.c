@@ -18,10 +18,11 @@ static int restore_drives(const struct recording *recording, const struct record
 	const struct crash_kind *kind = crash_kind(crash_volume_of(volume).type, fault);
 
 	for (size_t i = 0; kind && i < recording->log_count; i++) {
-		const int image = volume->drives->item[i].image.image;
+		const struct modelled_drive *one = &volume->drives->item[i];
+		const int image = one->image.image;
 
 		if (block_device_forget(volume->members.item[i], fault) ||
-		    cut_rebuild(recording, cut, i, image, fault) ||
+		    cut_rebuild(recording, cut, i, image, drive_image_state(&one->drive), fault) ||
 		    block_device_forget(volume->members.item[i], fault))
 			return -1;
 		result->has_torn_superblock |=
@@ -38,13 +39,14 @@ struct counted_trees {
 	struct crash_result result;
 };
 
+/* Damage can reach the tree that a copy is compared with. */
 static int count_in_child(void *context, struct fault *fault)
 {
 	struct counted_trees *trees = context;
 
 	for (size_t i = 0; i < trees->count; i++)
-		if (crash_count(&trees->claims[i], &trees->result, fault))
-			/* Damage can reach the tree that a copy is compared with. */
+		if (trees->claims[i].is_counted &&
+		    crash_count(&trees->claims[i], &trees->result, fault))
 			return trees->result.verdict == CHECKER_INCONSISTENT ? UNUSABLE : -1;
 	return 0;
 }

@@ -4,7 +4,7 @@
 #define PLUGINS_MATRIX_CRASH_RECORDING_H
 
 #include "plugins/matrix/crash/crash.h"
-#include "plugins/matrix/drive/log.h"
+#include "plugins/matrix/drive/rebuild.h"
 #include "plugins/matrix/target/volume.h"
 
 /* In a sample's folder. A second phase that is cut has cuts-2, and so on. */
@@ -22,6 +22,8 @@ struct recording {
 	struct crash_claim *claims; /* one for each tree, with all that the phase finished */
 	size_t claim_count;
 	const char *source_name; /* a name for the claims' source that outlasts the run */
+	/* The claims are on entries from before the phase, so they promise nothing of its work. */
+	bool tests_only_old_entries;
 	uint64_t start_ns, work_end_ns;
 	/* A shutdown has no logs: it leaves the one crash that can be judged on the devices. */
 	struct drive_log logs[VOLUME_MAX_IMAGES];

@@ -4,10 +4,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/values.h"
 #include "plugins/matrix/crash/cut.h"
 #include "plugins/matrix/process/process.h"
@@ -27,11 +26,16 @@ static int keep_image(const struct recording *recording, const struct recorded_c
 {
 	const char *name = output_name(cut, index, recording->log_count, "img");
 	const int image = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	struct image_state *blank = pool_alloc(sizeof(*blank));
 	int status;
 
 	if (image < 0)
 		return fault_errno(fault, "cannot make %s", name);
-	status = cut_rebuild(recording, cut, index, image, fault);
+	image_state_init(blank, recording->target.image_bytes);
+	if (ftruncate(image, (off_t)recording->target.image_bytes))
+		status = fault_errno(fault, "cannot write %s", name);
+	else
+		status = cut_rebuild(recording, cut, index, image, blank, fault);
 	if (close(image))
 		status = fault_errno(fault, "cannot write %s", name);
 	if (status)
@@ -61,29 +65,20 @@ static void copy_entries(const char *tree, const struct root *root)
 	source_free(source);
 }
 
-/* Nobody else may enter the folder while it is filled, or has had a hand in making it. */
 static int keep_tree(const char *tree, const char *name, struct fault *fault)
 {
 	struct fault damage = { 0 };
-	struct root root = { .label = (char *)name, .fault = &damage };
-	struct stat status;
+	const struct root root = { .fd = folder_make_private(AT_FDCWD, name),
+				   .label = (char *)name,
+				   .fault = &damage };
 
-	if (mkdir(name, 0700))
-		return fault_errno(fault, "cannot make %s", name);
-	root.fd = open(name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (root.fd < 0)
-		return fault_errno(fault, "cannot open %s", name);
-	if (fstat(root.fd, &status) || status.st_uid != geteuid()) {
-		fault_set(fault, EEXIST, "%s is not the folder that was just made", name);
-	} else {
-		copy_entries(tree, &root);
-		if (fchmod(root.fd, 0755))
-			fault_errno(fault, "cannot open %s to others", name);
-		printf("tree:     %s, as the recovery left it%s%s\n", name,
-		       damage.code ? ", but only in part: " : "", damage.text);
-	}
+		return fault_errno(fault, "cannot make %s", name);
+	copy_entries(tree, &root);
 	close(root.fd);
-	return fault->code ? -1 : 0;
+	printf("tree:     %s, as the recovery left it%s%s\n", name,
+	       damage.code ? ", but only in part: " : "", damage.text);
+	return 0;
 }
 
 static int keep_trees(const struct recording *recording, const struct recorded_cut *cut,

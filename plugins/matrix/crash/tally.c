@@ -55,7 +55,8 @@ void tally_add(struct cut_tally *tally, const struct recorded_cut *cut,
 {
 	const struct recording *recording = tally->recording;
 	const enum crash_cause cause = crash_cause(result);
-	const uint64_t promises = result->fsynced + result->lines_checked;
+	const uint64_t promises =
+		(recording->tests_only_old_entries ? 0 : result->fsynced) + result->lines_checked;
 
 	add_cut(&tally->all, result);
 	add_cut(&tally->tenths[cut_tenth(recording, cut)], result);

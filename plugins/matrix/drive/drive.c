@@ -64,6 +64,7 @@ static int fork_server(struct drive *drive, const struct drive_parameters *param
 			  MAP_SHARED | MAP_ANONYMOUS, -1, 0)) == MAP_FAILED)
 		return fault_errno(fault, "cannot start the modelled drive");
 	drive->meter = meter;
+	image_state_init(&drive->meter->image, (uint64_t)image.st_size);
 	timeout = timeout > 0 ? fmin(timeout, MOST_PATIENCE_SECONDS) : MOST_PATIENCE_SECONDS;
 	drive->meter->patience_ns = (uint64_t)(fmax(timeout, LEAST_PATIENCE_SECONDS) * 1e9);
 	drive->server = fork();
@@ -176,6 +177,11 @@ int drive_stop(struct drive *drive, struct fault *fault)
 		munmap(drive->meter, sizeof(*drive->meter));
 	*drive = (struct drive){ .file = -1 };
 	return status;
+}
+
+struct image_state *drive_image_state(const struct drive *drive)
+{
+	return &drive->meter->image;
 }
 
 void drive_stop_logging(struct drive *drive)

@@ -29,7 +29,8 @@ int drive_start(struct drive *drive, const struct drive_parameters *parameters, 
 /* Tells the kernel whether the loop device on it rotates, and times a round trip through both. */
 int drive_adopt_loop(struct drive *drive, const struct drive_parameters *parameters,
 		     const char *loop_path, struct fault *fault);
-/* Call it while the drive is idle. */
+/* Call these two while the drive is idle. */
+struct image_state *drive_image_state(const struct drive *drive);
 void drive_stop_logging(struct drive *drive);
 /* Returns -1 if the drive ever failed a request. */
 int drive_stop(struct drive *drive, struct fault *fault);

@@ -1,10 +1,11 @@
-/* Every write and flush that a drive was sent, and what a power cut would have left of them. */
+/* Every write and flush that a drive was sent. */
 #ifndef PLUGINS_MATRIX_DRIVE_LOG_H
 #define PLUGINS_MATRIX_DRIVE_LOG_H
 
 #include <stddef.h>
+#include <stdint.h>
 
-#include "plugins/matrix/drive/parameters.h"
+#include "base/fault.h"
 
 enum record_kind {
 	RECORD_WRITE = 1, /* its bytes follow */
@@ -37,32 +38,5 @@ int log_open(struct drive_log *log, int fd, uint64_t image_bytes, struct fault *
 void log_close(struct drive_log *log);
 /* The record after `previous`, or the first after NULL; NULL after the last. */
 const struct log_record *log_next(const struct drive_log *log, const struct log_record *previous);
-
-/* Which of the writes that were not yet safe get through. */
-enum survivors {
-	SURVIVORS_NONE,
-	SURVIVORS_ALL,
-	SURVIVORS_LAST, /* such as a commit record without its data */
-	SURVIVORS_ALL_BUT_FIRST,
-	SURVIVORS_ALL_BUT_LAST,
-	SURVIVORS_HALF_OF_SECTORS,
-	SURVIVORS_SEEDED /* from none to all, in any pattern, and some writes torn */
-};
-
-struct power_cut {
-	uint64_t safe_ns; /* what was written by then is safe, flushed or not */
-	uint64_t at_ns;
-	uint64_t seed;
-	enum survivors survivors;
-};
-
-/* Writes, into an image of zeros, what was flushed at the cut and the survivors of the rest. */
-int log_rebuild(const struct drive_log *log, const struct drive_parameters *drive,
-		const struct power_cut *cut, int image, struct fault *fault);
-/* False when there are so few unsafe writes that an earlier choice of survivors is the same. */
-bool log_choice_is_new(const struct drive_log *log, const struct drive_parameters *drive,
-		       const struct power_cut *cut);
-/* Whether a range of the image, of 4K at most, holds what no single write put there. */
-bool log_is_torn(const struct drive_log *log, int image, uint64_t offset, size_t size);
 
 #endif

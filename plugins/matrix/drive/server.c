@@ -18,7 +18,6 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "plugins/matrix/drive/log.h"
 #include "plugins/matrix/drive/model.h"
 
 #define LARGEST_REQUEST (1 << 20)
@@ -119,6 +118,7 @@ static void accept_change(fuse_req_t handle, struct log_record record, const cha
 	};
 
 	record.arrived_ns = request.arrived_ns;
+	image_state_mark(&server->meter->image, &record);
 	if (record.kind != RECORD_FLUSH && image_apply(server->files.image, &record, bytes))
 		fail(server, handle, "write its image");
 	else if (is_logging(server) &&

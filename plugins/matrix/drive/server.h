@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "plugins/matrix/drive/parameters.h"
+#include "plugins/matrix/drive/rebuild.h"
 
 #define METER_MARKS (1 << 17)
 
@@ -34,6 +34,7 @@ struct meter {
 	} marks[METER_MARKS];
 	size_t mark_count;
 	struct fault fault;
+	struct image_state image; /* the runner rebuilds the image while the drive is idle */
 };
 
 struct server_files {

@@ -47,26 +47,37 @@ static int run_phases_before(struct sample *sample, const struct step *end, stru
 }
 
 /* Jobs that write one tree together each finish entries from all over it, which no limit names. */
-static bool counts_entries(const struct step *step)
+static bool writes_entries_in_order(const struct step *step)
 {
-	return step->tree && (step->effects.replaces_files || (step->effects.fate == TREE_WRITTEN &&
-							       !config_shares_tree(&step->config)));
+	return step->tree && step->effects.fate == TREE_WRITTEN &&
+	       !config_shares_tree(&step->config);
 }
 
-/* A job that replaces files promises the whole tree at every moment: each file old or new. */
+/* A decoded archive has no name of its own. */
+static const char *source_name(const struct sample_spec *spec, const char *source)
+{
+	for (size_t i = 0; source && i < spec->step_count; i++)
+		if (spec->steps[i].tree && !strcmp(spec->steps[i].tree->spec, source))
+			return spec->steps[i].tree->name;
+	return source;
+}
+
+/* A job that alters a tree may lose none of it, and must leave each file wholly old or new. */
 static struct crash_claim *claim_tree(const struct sample *sample, const struct step *step,
 				      const char *tree, struct recording *recording)
 {
+	const struct tree_state state = history_tree(&sample->trees, tree);
 	struct crash_claim *claim =
 		recording_claim(recording, path_from(sample->volume.folder, tree));
 
-	if (!counts_entries(step))
-		return claim;
-	claim->is_counted = true;
-	claim->is_whole_tree = step->effects.replaces_files;
 	claim->expected = phase_expects(sample, step, tree);
+	claim->is_whole_tree = step->effects.fate == TREE_ALTERED && state.is_known &&
+			       !state.is_doubtful &&
+			       (claim->expected.source || claim->expected.origin);
+	claim->is_counted = claim->is_whole_tree || writes_entries_in_order(step);
 	claim->fsync = claim->is_whole_tree ? FSYNC_ALL : step->config.tree.fsync;
-	recording->source_name = step->tree->name;
+	recording->tests_only_old_entries = claim->is_whole_tree && !step->effects.replaces_files;
+	recording->source_name = source_name(sample->spec, claim->expected.source);
 	return claim;
 }
 
@@ -221,7 +232,7 @@ static int try_check_before_shutdown(struct sample *sample, const struct step *s
 	return run_phases_before(sample, step, fault);
 }
 
-/* A job whose entries are not counted runs to its end, and the shutdown follows at once. */
+/* A job whose number of entries is unknown runs to its end, and the shutdown follows at once. */
 static int shut_down(struct sample *sample, const struct step *step, struct recording *recording,
 		     struct fault *fault)
 {
@@ -236,7 +247,7 @@ static int shut_down(struct sample *sample, const struct step *step, struct reco
 	if (step->phase->check && try_check_before_shutdown(sample, step, &timeout, fault))
 		return -1;
 	attempt.settle = "none";
-	if (counts_entries(step))
+	if (writes_entries_in_order(step) || (step->tree && step->effects.replaces_files))
 		attempt.stop_after = entries_before_shutdown(sample, step);
 	if (run_recorded(sample, &attempt, recording, fault))
 		return -1;

@@ -69,6 +69,7 @@ static bool try_cuts(struct cutting *cutting, struct fault *fault)
 						      : spec->cuts;
 	/* The cells of a round get the same seeds, and so the same shares of their work. */
 	const uint64_t sequence = spec->seed ^ (uint64_t)spec->round << 32;
+	const uint64_t *seeds;
 
 	if (is_all && recording->gap_ends.count > MOST_GAPS) {
 		fault_set(
@@ -77,8 +78,9 @@ static bool try_cuts(struct cutting *cutting, struct fault *fault)
 			MOST_GAPS, recording->gap_ends.count - 1);
 		return false;
 	}
+	seeds = cut_draw_seeds(recording, sequence, seeded);
 	for (uint64_t i = 0; i < seeded; i++)
-		if (!try_cut(cutting, cut_draw_seed(sequence, i), fault))
+		if (!try_cut(cutting, seeds[i], fault))
 			return false;
 	for (uint64_t seed = FIRST_GAP_SEED; is_all && seed < cut_seed_limit(recording); seed++)
 		if (!try_cut(cutting, seed, fault))

@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "plugins/matrix/drive/log.h"
+#include "base/random.h"
+#include "plugins/matrix/drive/rebuild.h"
 #include "tests/support/support.h"
 
 #define SECTOR 4096
@@ -13,6 +14,7 @@
 static int log_fd;
 static uint64_t log_end;
 static enum survivors survivors = SURVIVORS_SEEDED;
+static struct image_state blank;
 static struct fault fault;
 
 /* Fills sectors with a letter; '0' is zeros, and a count of 0 a flush. */
@@ -56,9 +58,10 @@ static void rebuild(const char *text, uint64_t at_ns, uint64_t seed, char state[
 	struct drive_log log;
 	char sector[SECTOR];
 
+	image_state_init(&blank, (uint64_t)SECTORS * SECTOR);
 	cr_assert(!ftruncate(image, SECTORS * SECTOR) && !drive_parse(text, &drive, &fault));
 	cr_assert(!log_open(&log, log_fd, SECTORS * SECTOR, &fault) &&
-			  !log_rebuild(&log, &drive, &cut, image, &fault),
+			  !log_rebuild(&log, &drive, &cut, image, &blank, &fault),
 		  "%s", fault.text);
 	for (int i = 0; i < SECTORS; i++) {
 		cr_assert_eq(read(image, sector, SECTOR), SECTOR);
@@ -127,6 +130,44 @@ Test(drive_log, each_choice_of_survivors_keeps_its_writes)
 
 	for (survivors = 0; survivors < sizeof(expected) / sizeof(*expected); survivors++)
 		cr_assert_str_eq(states("ssd", 70), expected[survivors]);
+}
+
+Test(drive_log, an_image_that_is_rebuilt_again_and_again_equals_a_new_one)
+{
+	enum {
+		BYTES = 64 * SECTOR
+	};
+	static char used_bytes[BYTES], new_bytes[BYTES];
+	static struct image_state state;
+	const int used = memfd_create("used", 0), new = memfd_create("new", 0);
+	struct drive_parameters drive;
+	struct drive_log log;
+	uint64_t random = 1;
+
+	for (uint64_t at = 100; at < 1000; at += 5)
+		add(at, at + 1 + random_below(&random, 12), random_below(&random, 64 - SECTORS),
+		    (uint32_t)random_below(&random, SECTORS), "0abcdefg"[random_below(&random, 8)]);
+	cr_assert(!log_open(&log, log_fd, BYTES, &fault) && !drive_parse("ssd", &drive, &fault));
+	cr_assert(!ftruncate(used, BYTES));
+	image_state_init(&state, BYTES);
+	for (int i = 0; i < SEEDS; i++) {
+		const struct power_cut cut = { 5, random_below(&random, 1100), random_next(&random),
+					       random_below(&random, SURVIVORS_SEEDED + 1) };
+		const struct log_record recovery = { .offset = random_below(&random, 60) * SECTOR,
+						     .size = 3 * SECTOR,
+						     .kind = RECORD_WRITE };
+
+		image_state_init(&blank, BYTES);
+		cr_assert(!ftruncate(new, 0) && !ftruncate(new, BYTES) &&
+			  !log_rebuild(&log, &drive, &cut, new, &blank, &fault) &&
+			  !log_rebuild(&log, &drive, &cut, used, &state, &fault));
+		cr_assert(pread(used, used_bytes, BYTES, 0) == BYTES &&
+			  pread(new, new_bytes, BYTES, 0) == BYTES);
+		cr_assert_arr_eq(used_bytes, new_bytes, BYTES, "cut %d", i);
+		cr_assert(!image_apply(used, &recovery, memset(used_bytes, 'r', recovery.size)));
+		image_state_mark(&state, &recovery);
+	}
+	log_close(&log);
 }
 
 Test(drive_log, a_damaged_log_is_refused)

@@ -112,9 +112,9 @@ Test(cuts, mixes_single_operations_and_plain_jobs_can_be_cut)
 			"[cut rename]\ncrash = rename\n[cut mail]\ncrash = mail\n"
 			"[cut plain]\ncrash = plain\n",
 		   "", 0);
-	assert_jq(".crash | [.phase, .safety, .consistent_cuts, .fsynced, .operations > 0]",
+	assert_jq(".crash | [.phase, .safety, .consistent_cuts, .whole, .operations > 0]",
 		  ALL_SAMPLES,
-		  "[\"rename\",\"no promise\",4,null,true] [\"mail\",\"no promise\",4,null,true] "
+		  "[\"rename\",\"no promise\",4,120,true] [\"mail\",\"no promise\",4,120,true] "
 		  "[\"plain\",\"no promise\",4,null,false]");
 }
 

@@ -14,6 +14,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+static struct image_state state;
+
 static void try_cut(const struct recording *recording, uint64_t seed, int image)
 {
 	const struct recorded_cut cut = cut_of(recording, seed);
@@ -21,7 +23,7 @@ static void try_cut(const struct recording *recording, uint64_t seed, int image)
 	struct stat status;
 
 	cut_is_repeat(recording, &cut);
-	if (cut_rebuild(recording, &cut, 0, image, &fault) || fstat(image, &status) ||
+	if (cut_rebuild(recording, &cut, 0, image, &state, &fault) || fstat(image, &status) ||
 	    status.st_size != IMAGE_BYTES || cut_tenth(recording, &cut) > PROGRESS_TENTHS ||
 	    moments_until(&recording->gap_ends, cut.at_ns) >= recording->gap_ends.count)
 		abort();
@@ -40,8 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct fault fault = { 0 };
 	void *mark = pool_mark();
 
-	if (log < 0 || image < 0 || write(log, bytes, size) != (ssize_t)size)
+	if (log < 0 || image < 0 || ftruncate(image, IMAGE_BYTES) ||
+	    write(log, bytes, size) != (ssize_t)size)
 		abort();
+	image_state_init(&state, IMAGE_BYTES);
 	if (!log_open(recording.logs, log, IMAGE_BYTES, &fault) &&
 	    !recording_index(&recording, &fault)) {
 		for (uint64_t seed = 0; seed < SEEDED_CUTS; seed++)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "results/compare/answer.h"
 #include "results/compare/steps.h"
 
 bool dataset_measures(const struct dataset *data, enum metric_id metric)
@@ -184,8 +185,10 @@ struct comparison *comparison_new(const struct dataset *data, const struct reque
 	table->data = data;
 	table->request = *request;
 	problem = build(table);
-	if (!problem)
+	if (!problem) {
+		add_answers(table);
 		return table;
+	}
 	*error = must(strdup(clean_text(table->arena, problem)));
 	comparison_free(table);
 	return NULL;

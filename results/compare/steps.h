@@ -133,26 +133,11 @@ const char *names_in_words(const struct comparison *table, const struct name_lis
 const char *setting_name(const struct comparison *table, const struct cell *cell);
 /* "total time", "time in create" */
 const char *metric_title(const struct comparison *table, enum metric_id metric);
-/* "12%" for 1.12 and 0.88; "4.00x" for 4 and 0.25. */
-const char *size_in_words(const struct comparison *table, double ratio);
 /* "slower" or "faster" for times and rates; else "higher" or "lower". */
 const char *direction_word(const struct comparison *table, bool higher);
 /* "0.97x to 1.11x"; or NULL. */
 const char *interval_in_words(const struct comparison *table, const struct cell *cell);
 /* Adds to the first table's alerts or warnings, unless one of them says the same. */
 void say_once(struct comparison *table, struct sentences *list, const char *text);
-
-/* The parts of add_findings(). */
-
-#define TOO_FEW_TO_BE_SURE ", on too few repeats to be sure"
-
-/* The end of a sentence that rests on so many repeats; "" if they suffice. */
-const char *doubt_of(size_t repeats, size_t other_repeats);
-void name_winners(struct comparison *table);
-void name_best(struct comparison *table, const struct compared_work *workload);
-void name_reversal(struct comparison *table, const struct compared_work *workload);
-void name_differences(struct comparison *table, const struct compared_work *workload, size_t most);
-void name_main_axis(struct comparison *table);
-void name_crashes(struct comparison *table);
 
 #endif

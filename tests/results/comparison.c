@@ -157,10 +157,9 @@ Test(comparison, findings_name_the_best_the_reversal_and_the_main_axis)
 	add("r b x copy", 8, 1, 2);
 	add("r b y copy", 8, 25, 2);
 	compare((struct request){ 0 });
-	assert_contains(text_of(&table->findings),
-			"copy: a x is best (2.10 s), clearly ahead of b x");
+	assert_contains(answer_text(table), "a x: it is clearly the fastest (total time: 2.10 s)");
 	assert_contains(text_of(&table->findings), "b x finishes its work before a x");
-	assert_contains(text_of(&table->findings), "matters most is mode");
+	assert_contains(text_of(&table->findings), "On average, mode moves the figure by 9.28x");
 }
 
 Test(comparison, noise_alone_seldom_gives_a_verdict_or_a_claim)
@@ -177,8 +176,8 @@ Test(comparison, noise_alone_seldom_gives_a_verdict_or_a_claim)
 			add_one(names[i / 10], 1 + (double)(random_next(&seed) % 1000) / 5000, 0);
 		compare((struct request){ 0 });
 		verdicts += !strstr(text_of(&table->findings), "Nothing differs");
-		claims += strstr(text_of(&table->findings), " is best") ||
-			  strstr(text_of(&table->findings), "matters most is");
+		claims += strstr(answer_text(table), "clearly") ||
+			  strstr(text_of(&table->findings), "moves the figure");
 	}
 	cr_expect_leq(verdicts, 20);
 	cr_expect_leq(claims, 20);
@@ -216,12 +215,11 @@ Test(comparison, the_best_is_clearly_ahead_of_every_rival)
 	for (int i = 0; i < 8; i++)
 		add_one("r c x copy", 5 + 2 * i, 0);
 	compare((struct request){ 0 });
-	assert_contains(text_of(&table->findings), "is not clearly ahead of c x (12.0 s)");
+	assert_contains(answer_text(table), "cannot tell it from c x");
 	series_fail(data, series_named("r c x copy"), "disk full");
 	compare((struct request){ 0 });
-	assert_contains(
-		text_of(&table->findings),
-		"clearly ahead of b x (11.0 s). Configurations that failed are not ranked.");
+	assert_contains(answer_text(table),
+			"clearly the fastest (total time: 10.0 s). The next, b x,");
 }
 
 Test(comparison, a_time_that_was_set_has_no_best)
@@ -229,7 +227,7 @@ Test(comparison, a_time_that_was_set_has_no_best)
 	add("r a x copy", 8, 10, 0)->fixed_time = true;
 	add("r b x copy", 8, 20, 0)->fixed_time = true;
 	compare((struct request){ 0 });
-	cr_expect_null(strstr(text_of(&table->findings), "best"));
+	cr_expect_null(strstr(answer_text(table), "fastest"));
 }
 
 Test(comparison, findings_from_few_repeats_say_so)
@@ -239,7 +237,7 @@ Test(comparison, findings_from_few_repeats_say_so)
 	add("r b x copy", 2, 1, 2);
 	add("r b y copy", 2, 25, 2);
 	compare((struct request){ 0 });
-	cr_assert_eq(table->findings.count, 4, "the last one explains the settle step");
-	for (size_t i = 0; i < 3; i++)
-		assert_contains(table->findings.items[i], "on too few repeats to be sure.");
+	cr_assert_eq(table->findings.count, 2, "the last one explains the settle step");
+	assert_contains(table->findings.items[0], "on too few repeats to be sure.");
+	assert_contains(answer_text(table), "repeats to be sure, not 2");
 }

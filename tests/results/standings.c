@@ -28,9 +28,11 @@ static const struct standings *rank(const char *metric)
 
 static void cut(struct series *series, double promising, double unsafe)
 {
-	series->crash = (struct crash){
-		.checks = 1, .checked_cuts = 10, .promising_cuts = promising, .unsafe_cuts = unsafe
-	};
+	series->crash = (struct crash){ .checks = 1,
+					.phase = "x",
+					.checked_cuts = 10,
+					.promising_cuts = promising,
+					.unsafe_cuts = unsafe };
 }
 
 Test(standings, every_ratio_is_a_quotient_of_estimates_and_lies_in_its_interval)

@@ -224,7 +224,7 @@ Test(verdicts, other_work_along_a_declared_axis_is_compared_but_ranked_by_rate)
 	compare((struct request){ 0 });
 	cr_expect_eq(cell_at(table, 1, 0)->verdict, VERDICT_WORSE);
 	assert_contains(table->findings.items[0], "rank by rate");
-	assert_contains(text_of(&table->findings), "a y is best (800/s)");
+	assert_contains(answer_text(table), "a y: it is clearly the fastest (entry rate: 800/s)");
 	data->axes[FIRST_USER_AXIS + 1].found = true;
 	cr_expect_eq(gate(NULL, 100), GATE_UNDECIDED);
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "plugins/matrix/plan/plan.h"
 
 #define HELP_COLUMNS 80
 
@@ -106,13 +107,16 @@ static void print_shipped(const char *title, const struct words *names)
 static int print_help(struct fault *fault)
 {
 	struct program_paths places;
-	struct words matrices;
+	struct words matrices, filesystems;
 
 	if (places_find(&places, fault))
 		return -1;
 	matrices = shipped_names(&places, "matrices", "*.ini");
+	filesystems = shipped_names(&places, FILESYSTEMS_FOLDER, "*.ini");
 	fputs(usage, stdout);
 	print_shipped("Matrices", &matrices);
+	print_shipped("Filesystems", &filesystems);
+	puts(" and any TYPE that has a mkfs.TYPE, such as ext4, xfs and btrfs");
 	return 0;
 }
 

@@ -36,7 +36,9 @@ static void resolve_image(const struct plan *plan, struct planned_cell *cell)
 {
 	const struct setting *folder = settings_find(&cell->settings, "image_dir");
 	const char *temporary = getenv("TMPDIR");
-	uint64_t asked = 0, least = filesystem_find(cell->target.type)->least_bytes;
+	uint64_t asked = 0,
+		 least = filesystem_find(cell->target.over ? cell->target.over : cell->target.type)
+				 ->least_bytes;
 
 	parse_size(settings_text(&cell->settings, "image", DEFAULT_IMAGE), &asked);
 	cell->target.image_bytes = (uint64_t)((double)asked * plan->scale) >> 20 << 20;
@@ -263,13 +265,6 @@ static const char *variable_of_axis(const char *axis)
 	return name;
 }
 
-static struct hook hook_of(const struct planned_cell *cell, const char *key)
-{
-	const struct setting *setting = settings_find(&cell->settings, key);
-
-	return setting ? (struct hook){ setting->value, setting->folder } : (struct hook){ 0 };
-}
-
 static void resolve_hooks(const struct matrix *matrix, struct planned_cell *cell)
 {
 	struct target *target = &cell->target;
@@ -314,11 +309,12 @@ int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct faul
 	cell->target.label = cell->label;
 	cell->target.mkfs = settings_words(settings, "mkfs");
 	cell->wrap = wrap_of(cell);
-	resolve_hooks(plan->matrix, cell);
 	resolve_guest(cell);
-	if (environment_add(plan, settings, &cell->environment, fault) ||
-	    resolve_target(plan, cell, fault) || drive_resolve(plan, cell, fault))
+	if (environment_add(plan, settings, &cell->target.user_environment, fault) ||
+	    description_resolve(cell, fault) || resolve_target(plan, cell, fault) ||
+	    drive_resolve(plan, cell, fault))
 		return -1;
+	resolve_hooks(plan->matrix, cell);
 	for (size_t i = 0; i < settings->count; i++)
 		if (is_one_of(settings->item[i].key->name, "sysctl sysfs") &&
 		    add_tunables(cell, &settings->item[i], fault))

@@ -17,6 +17,9 @@ static void note_cell(const struct plan *plan, const struct planned_cell *cell, 
 	const struct setting *env = settings_find(&cell->settings, "env");
 	bool takes_source = false, takes_env = cell->age_command;
 
+	for (size_t i = 0; i < cell->settings.count; i++)
+		takes_env |= cell->settings.item[i].key->flags & IS_COMMAND &&
+			     cell->settings.item[i].key != key_find("age");
 	for (const struct step *step = cell->steps; step < cell->steps + plan->phase_count;
 	     step++) {
 		takes_source |= step->takes_cell_source;
@@ -63,6 +66,20 @@ static bool is_run(const struct plan *plan, const struct section *phase)
 	return false;
 }
 
+/* An `over` that some cell uses may stand in [matrix], beside cells that are not stacked. */
+static void note_over(const struct plan *plan, struct words *notes)
+{
+	const struct setting *over = NULL;
+
+	for (size_t i = 0; i < plan->cell_count; i++) {
+		if (plan->cells[i].target.over)
+			return;
+		over = over ? over : settings_find(&plan->cells[i].settings, "over");
+	}
+	if (over && !setting_is_off(over))
+		note(notes, over->where, "over does nothing without a mount_command");
+}
+
 struct words plan_idle_settings(const struct plan *plan)
 {
 	const struct sections *phases = &plan->matrix->phases;
@@ -70,6 +87,7 @@ struct words plan_idle_settings(const struct plan *plan)
 
 	for (size_t i = 0; i < plan->cell_count; i++)
 		note_cell(plan, &plan->cells[i], &notes);
+	note_over(plan, &notes);
 	for (size_t i = 0; i < phases->count; i++)
 		if (!is_run(plan, &phases->item[i]))
 			note(&notes, phases->item[i].where,

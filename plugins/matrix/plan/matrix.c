@@ -260,14 +260,32 @@ static int read_line(struct matrix_parser *reader, char *line)
 	return add_setting(reader, trim(line), trim(separator + 1));
 }
 
+static int read_lines(struct matrix_parser *reader)
+{
+	while (*reader->rest)
+		if (read_line(reader, next_line(reader)))
+			return -1;
+	return 0;
+}
+
 int matrix_parse(struct matrix *matrix, struct fault *fault)
 {
 	struct matrix_parser reader = { .matrix = matrix, .rest = matrix->text, .fault = fault };
 
-	while (*reader.rest)
-		if (read_line(&reader, next_line(&reader)))
-			return -1;
+	if (read_lines(&reader))
+		return -1;
 	return reader.settings ? 0 : fault_set(fault, EINVAL, "%s has no sections", matrix->path);
+}
+
+int matrix_parse_keys(struct matrix *matrix, struct fault *fault)
+{
+	struct matrix_parser reader = { .matrix = matrix,
+					.rest = matrix->text,
+					.settings = &matrix->settings,
+					.kind = IN_AXIS,
+					.fault = fault };
+
+	return read_lines(&reader);
 }
 
 const char *matrix_fixed_lines(const char *text)

@@ -42,6 +42,8 @@ struct matrix {
 
 /* Fills in the rest from `path`, `folder` and `text`. */
 int matrix_parse(struct matrix *matrix, struct fault *fault);
+/* The same for a text that holds only keys of a cell, without a section. They become `settings`. */
+int matrix_parse_keys(struct matrix *matrix, struct fault *fault);
 /* Replaces a [matrix] key, or sets one of `program`.
  * `folder` is where a relative path in the value counts from. */
 int matrix_override(struct matrix *matrix, const char *assignment, const char *folder,

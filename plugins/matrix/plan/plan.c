@@ -21,7 +21,8 @@ int plan_make(struct plan *plan, struct fault *fault)
 	if (cells_expand(plan, fault) || phases_resolve(plan, fault) || layout_resolve(plan, fault))
 		return -1;
 	for (size_t i = 0; i < plan->cell_count; i++)
-		if (cell_resolve(plan, &plan->cells[i], fault))
+		if (description_load(plan, &plan->cells[i], fault) ||
+		    cell_resolve(plan, &plan->cells[i], fault))
 			return -1;
 	for (size_t i = 0; i < plan->cell_count; i++)
 		if (steps_resolve(plan, &plan->cells[i], fault))

@@ -16,7 +16,8 @@
 #define PLAN_MAX_CELLS 1000
 #define PLAN_MAX_COMBINATIONS 100000 /* before `only` and `except` */
 #define PLAN_MAX_PHASES 64
-#define CUTS_ALL UINT_MAX /* `cuts = all` */
+#define CUTS_ALL UINT_MAX		 /* `cuts = all` */
+#define FILESYSTEMS_FOLDER "filesystems" /* in jobs/ */
 #define HOME_VARIABLE "FIOTREE_HOME"
 
 struct phase {
@@ -75,7 +76,6 @@ struct planned_cell {
 	struct guest guest;	       /* without a kernel, the samples run on this machine */
 	struct words wrap;	       /* the words that stand before fio */
 	struct words hosts;	       /* as fio --client takes them */
-	struct words environment;      /* NAME=VALUE from `env` */
 	struct words tunables;	       /* PATH=VALUE; {dev} stands for each device's name */
 	unsigned int age;	       /* a fullness, in percent */
 	const char *age_command;       /* or NULL */
@@ -136,10 +136,13 @@ const char *step_option(const struct step *step, const char *name, const char *o
 int phases_resolve(struct plan *plan, struct fault *fault);
 int cells_expand(struct plan *plan, struct fault *fault);
 int layout_resolve(struct plan *plan, struct fault *fault);
+int description_load(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+int description_resolve(struct planned_cell *cell, struct fault *fault);
 int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int crash_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+struct hook hook_of(const struct planned_cell *cell, const char *key);
 /* Whether a phase's `check` switches the cell's power cuts on. */
 bool cell_runs_checks(const struct plan *plan, const struct planned_cell *cell);
 int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *fault);

@@ -152,7 +152,7 @@ int program_add_options(const struct plan *plan, const struct planned_cell *cell
 	const char *command = step->phase->command;
 	struct words variables = { 0 };
 
-	words_add_all(&step->environment, &cell->environment);
+	words_add_all(&step->environment, &cell->target.user_environment);
 	if (environment_add(plan, &step->phase->settings, &step->environment, fault))
 		return -1;
 	if (!runs_commands(&step->phase->job))

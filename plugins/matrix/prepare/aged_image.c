@@ -23,7 +23,8 @@ static size_t kept_count;
 
 bool aged_image_can_be_copied(const struct target *target)
 {
-	return target->image_count == 1 && !target->setup.command;
+	return target->image_count == 1 && !target->setup.command &&
+	       (target->over || !target->commands.mount.command);
 }
 
 int aged_image_find(const char *recipe)

@@ -31,7 +31,7 @@ static int run_age_command(struct sample *sample, struct fault *fault)
 
 	/* One stream keeps the order of what it printed. */
 	words_add(&command.argv, pool_printf("exec 2>&1; %s", spec->age_command));
-	words_add_all(&command.environment, &spec->environment);
+	words_add_all(&command.environment, &spec->target.user_environment);
 	words_add(&command.environment, "FIOTREE_DONE=/dev/null");
 	command_run(&command, &cause);
 	if (sample_save_output(sample, "age.output", command.out, fault))
@@ -77,7 +77,7 @@ static const char *recipe_of(const struct sample_spec *spec)
 {
 	const struct target *target = &spec->target;
 
-	if (spec->age_command)
+	if (spec->age_command || target->commands.mkfs.command || target->over)
 		return spec->cell;
 	return pool_printf("%u\n%s\n%s\n%s\n%" PRIu64 "\n%s\n%s\n%d", spec->age, target->type,
 			   words_join(&target->mkfs, "\n"), options_for_ageing(target),

@@ -154,6 +154,7 @@ static double transfer_number(const struct transfer *transfer, const char *key, 
 }
 
 #define TEXT(owner, field) transfer_text(transfer, #field, &(owner)->field)
+#define HOOK(owner, field) (TEXT(owner, field.command), TEXT(owner, field.folder))
 #define WORDS(owner, field) transfer_words(transfer, #field, &(owner)->field)
 #define NUMBER(owner, field)                                                            \
 	((owner)->field = (__typeof__((owner)->field))transfer_number(transfer, #field, \
@@ -190,10 +191,16 @@ static void transfer_target(const struct transfer *transfer, struct target *targ
 	NUMBER(target, discard);
 	TEXT(target, drive);
 	TEXT(target, mount_options);
-	TEXT(target, setup.command);
-	TEXT(target, setup.folder);
-	TEXT(target, teardown.command);
-	TEXT(target, teardown.folder);
+	HOOK(target, setup);
+	HOOK(target, teardown);
+	HOOK(target, commands.mkfs);
+	HOOK(target, commands.mount);
+	HOOK(target, commands.unmount);
+	HOOK(target, commands.settle);
+	HOOK(target, commands.fsck);
+	HOOK(target, commands.version);
+	TEXT(target, over);
+	WORDS(target, user_environment);
 	WORDS(target, environment);
 	NUMBER(target, timeout);
 }
@@ -253,7 +260,6 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 	TEXT(spec, fio);
 	TEXT(spec, engines);
 	WORDS(spec, wrap);
-	WORDS(spec, environment);
 	WORDS(spec, hosts);
 	WORDS(spec, tunables);
 	NUMBER(spec, age);
@@ -283,7 +289,6 @@ struct sample_spec spec_of_cell(const struct plan *plan, const struct planned_ce
 		.engines = plan->places->engines,
 		.target = cell->target,
 		.wrap = cell->wrap,
-		.environment = cell->environment,
 		.hosts = cell->hosts,
 		.tunables = cell->tunables,
 		.age = cell->age,

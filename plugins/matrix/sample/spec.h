@@ -12,10 +12,9 @@ struct sample_spec {
 	const char *fio;     /* an absolute path */
 	const char *engines; /* their folder */
 	struct target target;
-	struct words wrap;	  /* the words that stand before fio */
-	struct words hosts;	  /* as fio --client takes them */
-	struct words environment; /* NAME=VALUE from `env` */
-	struct words tunables;	  /* PATH=VALUE; {dev} stands for each device's name */
+	struct words wrap;     /* the words that stand before fio */
+	struct words hosts;    /* as fio --client takes them */
+	struct words tunables; /* PATH=VALUE; {dev} stands for each device's name */
 	unsigned int age;
 	const char *age_command;
 	enum trace_level trace;

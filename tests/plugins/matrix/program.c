@@ -106,3 +106,17 @@ Test(program, mistakes_name_their_line)
 	assert_contains(refusal_of(pool_printf(EXT4 "[phase p]\ncommand = %08001d\n", 0)),
 			"put it in a script");
 }
+
+Test(program, over_is_for_the_cells_that_a_command_mounts)
+{
+	const struct plan *plan =
+		plan_of("[matrix]\nphases = command\nfio = tree_command=true\nover = xfs\n"
+			"[fs plain]\ntype = ext4\n[fs mine]\nmount_command = a; b # c\n",
+			NULL);
+
+	cr_assert_null(plan->cells[0].target.over);
+	cr_assert_str_eq(plan->cells[1].target.over, "xfs");
+	cr_assert_str_eq(plan->cells[1].target.commands.mount.command, "a; b # c");
+	cr_assert_eq(plan_idle_settings(plan).count, 0);
+	assert_contains(plan_idle_settings(plan_of(EXT4, "over=xfs")).item[0], "over does nothing");
+}

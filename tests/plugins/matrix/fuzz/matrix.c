@@ -12,7 +12,8 @@ static int resolve(struct plan *plan, struct matrix *matrix, struct fault *fault
 	    phases_resolve(plan, fault) || layout_resolve(plan, fault))
 		return -1;
 	for (size_t i = 0; i < plan->cell_count; i++) {
-		if (cell_resolve(plan, &plan->cells[i], fault))
+		if (description_load(plan, &plan->cells[i], fault) ||
+		    cell_resolve(plan, &plan->cells[i], fault))
 			return -1;
 		if (!plan->cells[i].target.kind)
 			abort();

@@ -17,8 +17,8 @@
 #define NOT_INFLATED \
 	"this compressed log is damaged, too large, or of another layout: try fio --inflate-log"
 /* Endings that users add to a log's name, where fio's client adds that of a host. */
-#define NOT_HOSTS                                                                            \
-	"?(*.)@(bak|old|orig|save|swp|tmp|txt|csv|json|png|svg|pdf|html|xz|zst|bz2|zip|tar|" \
+#define NOT_HOSTS                                                                                    \
+	"?(*.)@(bak|old|orig|save|swp|tmp|out|err|txt|csv|json|png|svg|pdf|html|xz|zst|bz2|zip|tar|" \
 	"myplot|smooth|trend|*~)"
 
 enum {

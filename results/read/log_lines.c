@@ -136,8 +136,9 @@ static size_t split_numbers(char *at, double *fields)
 		fields[count] = (double)strtoull(at, &at, at[1] == 'x' ? 16 : 10);
 		if (fields[count++] >= 0x1p63)
 			return 0;
-		if (*at++ != ',')
-			return at[strspn(at - 1, " \t\r\n") - 1] ? 0 : count;
+		if (*at != ',')
+			return at[strspn(at, " \t\r\n")] ? 0 : count;
+		at++;
 	}
 	return 0;
 }

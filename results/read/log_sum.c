@@ -108,7 +108,7 @@ static void add_bins(const struct reading *reading, struct log_sum *sum,
 	struct carried_bins *carried = reading->log->carried;
 	const double *bins = line->bins;
 
-	if (reading->part->carries_bins && subtract_carried_bins(carried, line))
+	if (carried && reading->part->carries_bins && subtract_carried_bins(carried, line))
 		bins = carried->own;
 	sum->bin_error = fmax(sum->bin_error, log_bin_error(line->bin_count));
 	for (size_t i = 0; i < line->bin_count; i++) {

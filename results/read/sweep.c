@@ -292,8 +292,9 @@ static void add_option_axes(struct sweep *sweep)
 	find_varying(sweep);
 	for (size_t i = 0; i < sweep->varying_options.count; i++)
 		add_found_option(sweep, sweep->varying_options.items[i]);
-	for (struct option_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count;
-	     axis++) {
+	for (size_t i = 0; i < sweep->axis_count; i++) {
+		struct option_axis *axis = &sweep->axes[i];
+
 		axis->axis = add_axis(sweep->reader->data, axis->title, axis->found);
 		if (axis->axis >= 0)
 			add_values(sweep, axis);
@@ -364,8 +365,8 @@ static struct point point_of(struct sweep *sweep, const struct setup *setup, siz
 	struct point point = setup->point;
 
 	point.at[AXIS_LABEL] = setup->label;
-	for (struct option_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count;
-	     axis++) {
+	for (size_t i = 0; i < sweep->axis_count; i++) {
+		struct option_axis *axis = &sweep->axes[i];
 		struct work_option setting = setting_on(sweep, axis, setup, position);
 
 		if (axis->axis >= 0 && setting.value)

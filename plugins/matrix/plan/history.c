@@ -41,7 +41,7 @@ void history_add(struct history *history, const struct step *step,
 
 static const struct step *step_at(const struct history *history, size_t index)
 {
-	return history->planned ? &history->planned[index] : history->finished[index].step;
+	return history->finished ? history->finished[index].step : &history->planned[index];
 }
 
 /* NULL if the step does not work on that tree. */
@@ -50,7 +50,7 @@ static const struct tree_report *report_at(const struct history *history, size_t
 {
 	static const struct tree_report all_done;
 
-	if (history->planned)
+	if (!history->finished)
 		return works_on(&history->planned[index], name) ? &all_done : NULL;
 	for (size_t i = 0; i < history->finished[index].report_count; i++)
 		if (!strcmp(history->finished[index].reports[i].name, name))

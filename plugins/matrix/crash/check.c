@@ -65,6 +65,8 @@ static int check_tree(const struct crash_check *check, const struct crash_claim 
 	result->check_output = pool_printf("%s%s", command.out, command.err);
 	if (command.status == CANNOT_START && !*result->check_output)
 		fault_set(&result->check, EIO, "the check cannot enter the tree");
+	else if (command.status > 0)
+		fault_set(&result->check, EIO, "the check failed with status %d", command.status);
 	else
 		result->check = failure;
 	return 0;

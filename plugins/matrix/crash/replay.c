@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -114,8 +115,12 @@ static void print_counts(const char *title, const struct entry_counts *counts)
 /* A fault makes each line safe to print. */
 static void print_lines(const char *title, const char *text)
 {
-	const struct words lines = words_split(text ? text : "", "\n");
+	char *copy = pool_printf("%s", text ? text : "");
+	struct words lines;
 
+	for (char *tab = copy; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
+	lines = words_split(copy, "\r\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		struct fault line = { 0 };
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
+#include "base/secrets.h"
 #include "plugins/matrix/crash/shutdown.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/drive_time.h"
@@ -18,6 +19,7 @@
 #define ENTRIES_PER_REPLACED_FILE 5
 /* The jobs' lines must stay as they are, and secrets are hidden in the sample's own files. */
 #define OPERATIONS_FOLDER "operations"
+#define CHECK_OUTPUT "check.output"
 /* A check has hung after these seconds, plus this many times what it takes with no cut. */
 #define CHECK_PATIENCE_SECONDS 60
 #define CHECK_PATIENCE_FACTOR 20
@@ -144,6 +146,21 @@ static int run_recorded(struct sample *sample, struct attempt *attempt, struct r
 	return fault->code ? -1 : 0;
 }
 
+static int blame_check(struct sample *sample, const struct crash_result *result,
+		       struct fault *fault)
+{
+	const char *last_line;
+
+	json_put(sample->record, "check_fails_uncut", must(json_object_new_boolean(true)));
+	json_put(sample->record, "command_failed", must(json_object_new_boolean(true)));
+	if (sample_save_output(sample, CHECK_OUTPUT, secrets_hidden(result->check_output), fault))
+		return -1;
+	last_line = sample_record_tail(sample, CHECK_OUTPUT);
+	return fault_set(fault, EINVAL,
+			 "with no power cut at all, %s%s%s; correct the check or the command",
+			 result->check.text, last_line ? ": " : "", last_line ? last_line : "");
+}
+
 /* Takes the volume after a whole run of the phase. */
 static int try_check_without_cut(struct sample *sample, struct recording *recording,
 				 struct fault *fault)
@@ -164,11 +181,7 @@ static int try_check_without_cut(struct sample *sample, struct recording *record
 		recording->check.timeout = patience;
 	if (!result.check.code)
 		return volume_unmount(&sample->volume, fault);
-	json_put(sample->record, "check_fails_uncut", must(json_object_new_boolean(true)));
-	return fault_set(
-		fault, EINVAL,
-		"the check fails with no power cut at all, so it or the command needs mending: %s",
-		result.check.text);
+	return blame_check(sample, &result, fault);
 }
 
 static int cut_power(struct sample *sample, const struct step *step, struct recording *recording,

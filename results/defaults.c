@@ -10,8 +10,9 @@ static void take_layout(struct dataset *data, struct request *request, struct js
 {
 	struct arena *arena = &data->arena;
 
+	request->raced_metric = text_at(arena, layout, "metric", NULL);
 	if (!request->metric) {
-		request->metric = text_at(arena, layout, "metric", NULL);
+		request->metric = request->raced_metric;
 		/* comparison_new() reports a bad name. */
 		parse_metrics(arena, request->metric, &(struct metric_list){ 0 });
 	}
@@ -35,6 +36,10 @@ void take_defaults(struct dataset *data, struct request *request)
 		struct json_object *manifest = load_object(&scratch, path, &error);
 
 		request->until = fmax(request->until, number_at(manifest, "until"));
+		request->best = fmax(request->best, number_at(manifest, "best"));
+		request->is_last_look =
+			data->input_count == 1 &&
+			number_at(manifest, "last_look") == number_at(manifest, "repeats");
 		if (!i)
 			take_layout(data, request, member(manifest, "report"));
 		json_object_put(manifest);

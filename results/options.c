@@ -18,6 +18,7 @@ static const struct option long_options[] = {
 	{ "require", required_argument, NULL, 'q' },
 	{ "title", required_argument, NULL, 't' },
 	{ "repeats-needed", required_argument, NULL, 'n' },
+	{ "under", required_argument, NULL, 'u' },
 	{ "full", no_argument, NULL, 'F' },
 	{ "samples", no_argument, NULL, 's' },
 	{ "help", no_argument, NULL, 'h' },
@@ -41,7 +42,7 @@ static void print_help(struct arena *arena)
 	printf("Usage:\n"
 	       " fiotree-report [options] [LABEL=]PATH...\n"
 	       " fiotree-report --samples [--format json|csv] [LABEL=]PATH...\n"
-	       " fiotree-report --repeats-needed COMPARISONS\n"
+	       " fiotree-report --repeats-needed COMPARISONS [--under until|best]\n"
 	       "\n"
 	       "Compare fio results. A PATH is a result folder, a file of fio's JSON, a folder\n"
 	       "of such files, or - for standard input. The files of one LABEL are repeats.\n"
@@ -59,6 +60,7 @@ static void print_help(struct arena *arena)
 	       "     --full             print every finding and note\n"
 	       "     --title TEXT       the report's title\n"
 	       "     --repeats-needed N print the fewest repeats for a table of N comparisons\n"
+	       "     --under KEY        the same for a run with the key until or best\n"
 	       "     --samples          print one record for each job and direction\n"
 	       " -h, --help             print this help\n"
 	       " -V, --version          print the version\n"
@@ -144,6 +146,9 @@ static const char *take_option(struct arena *arena, struct report_options *optio
 		return *optarg ? NULL : "--baseline is empty";
 	case 'g':
 		return set_gate(arena, request, optarg);
+	case 'u':
+		options->steered_by = optarg;
+		return is_one_of(optarg, "until best") ? NULL : "--under takes until or best";
 	case 'F':
 		request->full = true;
 		return NULL;
@@ -171,6 +176,13 @@ static const char *check_samples(const struct report_options *options)
 	return NULL;
 }
 
+size_t repeats_for(const struct report_options *options)
+{
+	if (options->steered_by && !strcmp(options->steered_by, "best"))
+		return race_rounds_needed(options->comparisons + 1);
+	return repeats_needed(options->comparisons, options->steered_by ? MANY_LOOKS : ONE_LOOK);
+}
+
 const char *parse_options(struct arena *arena, struct report_options *options, int argc,
 			  char **argv)
 {
@@ -190,6 +202,8 @@ const char *parse_options(struct arena *arena, struct report_options *options, i
 		return error;
 	if (options->counts_repeats)
 		return optind == argc ? NULL : "--repeats-needed takes no PATH";
+	if (options->steered_by)
+		return "--under goes with --repeats-needed";
 	if (optind == argc)
 		return "give a result folder or a file of fio's JSON; see --help";
 	options->paths = argv + optind;

@@ -17,10 +17,13 @@ struct report_options {
 	bool samples;
 	bool counts_repeats; /* --repeats-needed, for so many comparisons */
 	uint64_t comparisons;
+	const char *steered_by; /* --under: "until" or "best"; or NULL */
 	char **paths;
 	size_t path_count; /* 0 after --help, --version or --repeats-needed */
 };
 
+/* The answer to --repeats-needed. */
+size_t repeats_for(const struct report_options *options);
 /* Returns NULL, or what is wrong. */
 const char *parse_options(struct arena *arena, struct report_options *options, int argc,
 			  char **argv);

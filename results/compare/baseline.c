@@ -114,7 +114,8 @@ static void choose_default(struct comparison *table)
 		table->baseline_point.at[AXIS_LABEL] = 1;
 		return;
 	}
-	table->baseline_point = first_usable(table)->point;
+	table->baseline_point =
+		table->first->favourite ? *table->first->favourite : first_usable(table)->point;
 	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++)
 		table->baseline_axes[axis] = axis_varies(data, axis);
 }

@@ -137,15 +137,20 @@ static enum metric_id first_measured(const struct dataset *data)
 	return METRIC_IOPS;
 }
 
+static enum metric_id default_metric(const struct dataset *data)
+{
+	bool foreign = data->has_other_jobs && !(data->has_folders && data->has_tree_jobs);
+
+	return foreign ? first_measured(data) : METRIC_TOTAL;
+}
+
 /* Gives the first table its metric, and chains a table for each further one. */
 static const char *choose_metrics(struct comparison *table)
 {
-	const struct dataset *data = table->data;
-	bool foreign = data->has_other_jobs && !(data->has_folders && data->has_tree_jobs);
 	struct metric_list list = { 0 };
 	const char *error = parse_metrics(table->arena, table->request.metric, &list);
 
-	table->metric = foreign ? first_measured(data) : METRIC_TOTAL;
+	table->metric = default_metric(table->data);
 	for (size_t i = 0; !error && i < list.count; i++) {
 		if (i) {
 			table->next = table_like(table, list.ids[i]);
@@ -157,12 +162,30 @@ static const char *choose_metrics(struct comparison *table)
 	return error;
 }
 
+/* After a race, cells are compared with its best, unless a gate needs a baseline that stays. */
+static void prepare_race(struct comparison *first)
+{
+	struct metric_list raced = { .ids = { default_metric(first->data) } };
+	struct comparison *trial = table_like(first, first->metric);
+
+	if (!(first->request.best > 0) || first->data->input_count > 1 ||
+	    parse_metrics(first->arena, first->request.raced_metric, &raced) ||
+	    raced.ids[0] != first->metric)
+		return;
+	first->is_raced = trial->is_raced = true;
+	if (!first->request.gate && !first->request.baseline && !build_table(trial) &&
+	    trial->standings.best)
+		first->favourite = &trial->standings.best->overall.point;
+}
+
 static const char *build(struct comparison *first)
 {
 	const char *error =
 		first->data->series_count ? choose_metrics(first) : "nothing to compare";
 
 	find_controls(first);
+	if (!error)
+		prepare_race(first);
 	for (struct comparison *table = first; table && !error; table = table->next) {
 		error = build_table(table);
 		if (error)

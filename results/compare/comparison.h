@@ -18,6 +18,9 @@ struct request {
 	double fail_slower;	  /* percent */
 	struct sentences require; /* "delete:p99<=5ms" */
 	double until; /* the share, 0.05, with which the run chose its number of rounds; or 0 */
+	bool is_last_look;	  /* the run stands where its budget first ended */
+	double best;		  /* the share with which its cells were raced; or 0 */
+	const char *raced_metric; /* the run's own `metric`; NULL for the default */
 };
 
 enum cell_status {
@@ -114,6 +117,14 @@ struct standing {
 	const char *unranked; /* why it has no overall figure; or NULL */
 	bool eligible;	      /* it is ranked, no control, and no other is known to be safer */
 	bool tied;	      /* it is eligible, and cannot be told from the best */
+	bool is_running;      /* it is still in the race of `best` */
+};
+
+struct race_outcome {
+	double share; /* of `best`; 0 if this table is not of a race */
+	size_t running;
+	bool decided;	      /* the best is shown to lie within that share of the true best */
+	double samples_to_go; /* roughly; NAN if it is not known yet */
 };
 
 struct standings {
@@ -128,6 +139,7 @@ struct standings {
 	size_t eligible, tied;
 	bool sure;    /* the best has eligible rivals, and is significantly ahead of each */
 	size_t tests; /* the family of the tests against the best */
+	struct race_outcome race;
 };
 
 /* One --require, applied to one cell. */
@@ -160,10 +172,12 @@ struct comparison {
 	/* A cell's baseline is the cell with these axes set to these values. */
 	bool baseline_axes[MAX_AXES];
 	struct point baseline_point;
+	const struct point *favourite; /* in the first table: the best of a race, or NULL */
 	const char *baseline; /* in words, "fs=ext4 mode=defaults"; NULL if there is none */
 	/* Baselines are a column, so the columns have the geometric means; else the rows do. */
 	bool across_columns;
 	size_t test_count; /* the family of Holm's correction */
+	bool is_raced;	   /* its metric is the one by which `best` dropped cells */
 	struct standings standings;
 	struct answer *answer;
 
@@ -225,8 +239,11 @@ const char *cell_and_metric(const struct comparison *table, const struct cell *c
 const char *times_origin(const struct comparison *table);
 /* For each value of AXIS_LABEL, when its first run started, in seconds since 1970; or NAN. */
 const double *label_dates(const struct comparison *table);
-/* MANY_LOOKS if `until` chose the rounds by this very table. */
+/* ONE_LOOK unless `until` or `best` chose the rounds while looking at these cells. */
 enum looks looks_of(const struct comparison *table);
+bool is_under_until(const struct comparison *table);
+/* In a race: "slower", "unsafe", "unproven" (another is safer) or "failed"; NULL if still in. */
+const char *why_dropped(const struct standing *standing);
 /* Repeats a side with which a lone difference in this table can be significant. */
 size_t repeats_wanted(const struct comparison *table);
 /* "ok", "skipped"; "better", "too few repeats"; "pass" */

@@ -3,37 +3,48 @@
 
 #include "results/compare/steps.h"
 
-static bool has_round(const struct observation *repeat, enum metric_id metric)
+/* As one number, which sorts by run and then by round. */
+static double key_of(const struct observation *repeat)
 {
-	return repeat->round && repeat->values[metric] > 0;
+	return (double)((uint64_t)repeat->run << 32 | repeat->round);
+}
+
+static struct index number_rounds(struct arena *arena, const struct cell *const *cells,
+				  size_t count)
+{
+	struct index rounds = { 0 };
+	double *keys = NULL;
+	size_t key_count = 0;
+
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < cells[i]->series->count; j++)
+			ARENA_PUSH(arena, keys, key_count,
+				   key_of(cells[i]->series->observations[j]));
+	summarize(keys, key_count);
+	for (size_t i = 0; i < key_count; i++)
+		index_add(arena, &rounds, &keys[i], sizeof(*keys));
+	return rounds;
 }
 
 struct round_table tabulate_rounds(struct arena *arena, const struct cell *const *cells,
 				   size_t count, enum metric_id metric)
 {
-	struct round_table table = { .cells = count };
-	struct index rounds = { 0 };
+	struct index rounds = number_rounds(arena, cells, count);
+	struct round_table table = { count, rounds.count,
+				     arena_alloc(arena, count * rounds.count, sizeof(double)) };
+	/* Zero has no logarithm, so it counts as half of the smallest step. */
+	enum unit unit = metrics[metric].unit;
+	double zero = unit == UNIT_SHARE || unit == UNIT_FACTOR ? 0.005 : 0.5;
 
-	/* The first pass numbers the rounds, and the second fills the table. */
-	for (int pass = 0; pass < 2; pass++) {
-		table.rounds = rounds.count;
-		table.logs = arena_alloc(arena, count * table.rounds, sizeof(*table.logs));
-		for (size_t i = 0; i < count * table.rounds; i++)
-			table.logs[i] = NAN;
-		for (size_t i = 0; i < count; i++) {
-			for (size_t j = 0; j < cells[i]->series->count; j++) {
-				const struct observation *repeat =
-					cells[i]->series->observations[j];
-				uint32_t key[] = { repeat->run, repeat->round };
-				size_t place;
+	for (size_t i = 0; i < count * table.rounds; i++)
+		table.logs[i] = NAN;
+	for (size_t i = 0; i < count; i++) {
+		for (size_t j = 0; j < cells[i]->series->count; j++) {
+			const struct observation *repeat = cells[i]->series->observations[j];
+			double key = key_of(repeat), value = repeat->values[metric];
 
-				if (!has_round(repeat, metric))
-					continue;
-				place = index_add(arena, &rounds, key, sizeof(key));
-				if (pass)
-					table.logs[i * table.rounds + place] =
-						log(repeat->values[metric]);
-			}
+			table.logs[i * table.rounds + index_find(&rounds, &key, sizeof(key))] =
+				log(value <= 0 ? zero : value);
 		}
 	}
 	return table;

@@ -3,7 +3,7 @@
 
 bool has_fixed_time(enum metric_id metric, const struct cell *cell)
 {
-	return metric <= METRIC_WORK && cell->series->fixed_time;
+	return (metrics[metric].traits & METRIC_IS_SPAN) && cell->series->fixed_time;
 }
 
 bool is_evidence(const struct comparison *table, const struct cell *cell)
@@ -22,6 +22,9 @@ const char *fault_of(const struct comparison *table, const struct cell *cell)
 		return arena_printf(table->arena, "failed in %zu of %zu repeats: %s",
 				    series->failed, series->failed + series->count,
 				    series->failure);
+	if (series->late_failure)
+		return join(table->arena, "a repeat failed after this phase", ": ",
+			    series->late_failure);
 	if (series->skipped)
 		return join(table->arena, "skipped in part", ": ", series->skipped);
 	return NULL;

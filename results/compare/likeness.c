@@ -38,9 +38,12 @@ static const char *unlike_entries(const struct comparison *table, const struct c
 
 static const char *unlike_work(const struct comparison *table, const struct cell *cell)
 {
+	const char *program;
+
 	if (metric_grows_with_work(table->metric))
 		return work_difference(table->arena, cell->series, cell->baseline->series);
-	return metric_is_timed(table->metric) ? unlike_entries(table, cell) : NULL;
+	program = program_difference(table->arena, cell->series, cell->baseline->series);
+	return !program && metric_is_timed(table->metric) ? unlike_entries(table, cell) : program;
 }
 
 static const char *unlike_timing(const struct comparison *table, const struct cell *cell)

@@ -59,7 +59,7 @@ struct difference compare_series(const struct series *one, const struct series *
 		found = compare_rounds(&a, &b, &logs, looks);
 	} else {
 		found = compare_apart(&a, &b);
-		if (looks == MANY_LOOKS)
+		if (looks != ONE_LOOK)
 			found.p = repeated_p(&a, &b, found.p);
 	}
 	arena_free(&scratch);

@@ -55,6 +55,7 @@ static bool rank_by_rate(struct comparison *table)
 	if (!amounts)
 		return false;
 	rates = table_like(table, rate_for(table, pair));
+	rates->is_raced = table->is_raced;
 	if (metrics[table->metric].unit == UNIT_NS && !build_table(rates))
 		table->standings = rates->standings;
 	table->standings.other_amounts = amounts;
@@ -99,39 +100,20 @@ static void test_against_baselines(struct standings *standings)
 	arena_free(&scratch);
 }
 
-/* Only configurations of the highest class compete. Class 0 is never chosen. */
-static int class_of(const struct standing *standing)
+enum choice_class class_of(const struct standing *standing)
 {
-	static const int classes[] = { [SAFETY_UNSAFE] = 0,
-				       [SAFETY_UNKNOWN] = 2,
-				       [SAFETY_NO_PROMISE] = 3,
-				       [SAFETY_SAFE] = 4 };
+	static const enum choice_class classes[] = { [SAFETY_UNSAFE] = CLASS_NEVER,
+						     [SAFETY_UNKNOWN] = CLASS_UNKNOWN,
+						     [SAFETY_NO_PROMISE] = CLASS_NO_PROMISE,
+						     [SAFETY_SAFE] = CLASS_SAFE };
 	const struct series *series = standing->overall.series;
-	int class = standing->unranked ? 0 : classes[overall_safety(&series->crash)];
+	enum choice_class class =
+		standing->unranked ? CLASS_NEVER : classes[overall_safety(&series->crash)];
 
-	return class && series->control ? 1 : class;
+	return class != CLASS_NEVER && series->control ? CLASS_CONTROL : class;
 }
 
-static void choose_best(struct standings *standings)
-{
-	int highest = 1;
-
-	for (size_t i = 0; i < standings->count; i++)
-		if (class_of(&standings->items[i]) > highest)
-			highest = class_of(&standings->items[i]);
-	for (size_t i = 0; i < standings->count; i++) {
-		struct standing *standing = &standings->items[i];
-
-		standing->eligible = class_of(standing) == highest;
-		standings->eligible += standing->eligible;
-		standings->tests += !standing->unranked;
-		if (standing->eligible && !standings->best)
-			standings->best = standing;
-	}
-	standings->tests = standings->tests > 1 ? standings->tests - 1 : 1;
-}
-
-static void test_against_best(struct standings *standings)
+void test_against_best(struct standings *standings)
 {
 	struct arena scratch = { 0 };
 	struct cell **cells = arena_alloc(&scratch, standings->count, sizeof(void *));
@@ -145,16 +127,32 @@ static void test_against_best(struct standings *standings)
 		if (standing == standings->best)
 			cells[i]->baseline = cells[i];
 	}
-	test_family(standings->table, cells, standings->count);
-	for (size_t i = 0; i < standings->count; i++) {
-		struct standing *standing = &standings->items[i];
+	standings->tests = test_family(standings->table, cells, standings->count);
+	standings->tests += !standings->tests;
+	arena_free(&scratch);
+}
 
+static void choose_best(struct standings *standings)
+{
+	struct standing *end = standings->items + standings->count;
+	enum choice_class highest = CLASS_CONTROL;
+
+	for (struct standing *standing = standings->items; standing < end; standing++)
+		if (class_of(standing) > highest)
+			highest = class_of(standing);
+	for (struct standing *standing = standings->items; standing < end; standing++) {
+		standing->eligible = class_of(standing) == highest;
+		standings->eligible += standing->eligible;
+		if (standing->eligible && !standings->best)
+			standings->best = standing;
+	}
+	test_against_best(standings);
+	for (struct standing *standing = standings->items; standing < end; standing++) {
 		standing->tied = standing->eligible && standing != standings->best &&
 				 standing->against_best.verdict != VERDICT_WORSE;
 		standings->tied += standing->tied;
 	}
 	standings->sure = standings->eligible > 1 && !standings->tied;
-	arena_free(&scratch);
 }
 
 void add_standings(struct comparison *table)
@@ -169,6 +167,8 @@ void add_standings(struct comparison *table)
 		return;
 	qsort_r(standings->items, standings->count, sizeof(*standings->items), by_estimate, table);
 	test_against_baselines(standings);
-	choose_best(standings);
-	test_against_best(standings);
+	if (table->is_raced)
+		add_race(standings);
+	else
+		choose_best(standings);
 }

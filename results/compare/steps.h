@@ -35,9 +35,22 @@ struct summary series_summary(struct arena *arena, const struct series *series,
 
 /* Lists the configurations, each with its overall cell, still untested. */
 void add_overall_cells(struct standings *standings);
+/* Only configurations of the highest class compete for the best. */
+enum choice_class {
+	CLASS_NEVER, /* unsafe, or not ranked */
+	CLASS_CONTROL,
+	CLASS_UNKNOWN,
+	CLASS_NO_PROMISE,
+	CLASS_SAFE,
+};
+
+enum choice_class class_of(const struct standing *standing);
+void test_against_best(struct standings *standings);
+/* Chooses the best, and those that are tied with it, by the race. */
+void add_race(struct standings *standings);
 /* A cell without values. */
 struct cell empty_cell(struct point point);
-/* Has a column for each round in which one of the cells measured more than 0. */
+/* Has a column for each round that one of the cells ran in, the earliest first. */
 struct round_table tabulate_rounds(struct arena *arena, const struct cell *const *cells,
 				   size_t count, enum metric_id metric);
 

@@ -63,7 +63,7 @@ void list_open(struct comparison *table)
 	struct name_list open = { 0 }, undecidable = { 0 };
 	double percent = 100 * table->request.until;
 
-	if (looks_of(table) != MANY_LOOKS)
+	if (!is_under_until(table))
 		return;
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {

@@ -6,8 +6,16 @@
 /* Two runs under `until` chose their rounds without a look at each other. */
 enum looks looks_of(const struct comparison *table)
 {
-	return table->request.until > 0 && !table->baseline_axes[AXIS_LABEL] ? MANY_LOOKS
-									     : ONE_LOOK;
+	const struct request *request = &table->request;
+
+	if (table->baseline_axes[AXIS_LABEL] || !(request->until > 0 || request->best > 0))
+		return ONE_LOOK;
+	return request->is_last_look ? LAST_LOOK : MANY_LOOKS;
+}
+
+bool is_under_until(const struct comparison *table)
+{
+	return looks_of(table) != ONE_LOOK && table->request.until > 0 && !table->first->is_raced;
 }
 
 size_t repeats_wanted(const struct comparison *table)

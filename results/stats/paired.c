@@ -6,15 +6,11 @@
 /* Under repeated looks, this share of the chance of an error goes to "no overlap at all". */
 #define APART_SHARE 0.25
 
+/* The test for many looks leaves part of its chance unused. The last look gets this share. */
+#define LAST_LOOK_SHARE 0.3
+
 /* The t of a trimmed mean has longer tails than Student's: up to 1.4 times, in simulations. */
 #define TRIMMED_TAILS 1.5
-
-/* The trimmed mean of the rounds' log ratios (Tukey and McLaughlin). */
-struct centre {
-	double mean, error;
-	size_t kept;
-	bool trimmed;
-};
 
 double student_p(double t, size_t freedom)
 {
@@ -57,28 +53,25 @@ static double resolution(const struct summary *a, const struct summary *b)
 
 static struct centre find_centre(const struct summary *logs, double step)
 {
-	size_t count = logs->count, cut = (count - 2) / 5;
-	const double *first = logs->values + cut, *last = logs->values + count - 1 - cut;
-	struct centre centre = { .kept = count - 2 * cut, .trimmed = cut > 0 };
-	double kept = (double)centre.kept, sum = 0, squares = 0, clamped_mean;
+	struct centre centre = trimmed_mean(logs->values, logs->count, (logs->count - 2) / 5);
 
-	for (const double *value = first; value <= last; value++)
-		sum += *value;
-	centre.mean = sum / kept;
-	clamped_mean = (sum + (double)cut * (*first + *last)) / (double)count;
-	for (size_t i = 0; i < count; i++)
-		squares += pow(fmin(fmax(logs->values[i], *first), *last) - clamped_mean, 2);
 	/* Counts and whole milliseconds often agree by chance, which is no sign of precision. */
-	centre.error = sqrt(fmax(squares / (kept - 1), step * step / 6) / kept);
+	centre.error = fmax(centre.error, step / sqrt(6 * (double)centre.kept));
 	return centre;
 }
 
 /* It includes the chance of an error that the test for "no overlap at all" uses up. */
 static double p_of_t(double t, const struct centre *centre, double apart_p, enum looks looks)
 {
+	double once, always;
+
 	if (looks == MANY_LOOKS)
 		return anytime_p(t, centre->kept - 1) / (1 - APART_SHARE);
-	return student_p(t, centre->kept - 1) * (centre->trimmed ? TRIMMED_TAILS : 1) + apart_p;
+	once = student_p(t, centre->kept - 1) * (centre->trimmed ? TRIMMED_TAILS : 1);
+	if (looks == ONE_LOOK)
+		return once + apart_p;
+	always = p_of_t(t, centre, apart_p, MANY_LOOKS);
+	return fmin(always, once / LAST_LOOK_SHARE);
 }
 
 /* The t from which on a difference is significant; infinite if none is. */

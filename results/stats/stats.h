@@ -20,7 +20,8 @@ enum {
 /* Was the number of rounds set beforehand, or chosen while looking at the results? */
 enum looks {
 	ONE_LOOK,
-	MANY_LOOKS
+	MANY_LOOKS,
+	LAST_LOOK /* of many, at the end of a budget: a time that no result chose */
 };
 
 /* One set of repeats against another. */
@@ -51,6 +52,31 @@ static inline double log_at(const struct round_table *table, size_t cell, size_t
 	return table->logs[cell * table->rounds + round];
 }
 
+/* A trimmed mean and its standard error (Tukey and McLaughlin). */
+struct centre {
+	double mean, error;
+	size_t kept;
+	bool trimmed;
+};
+
+/* What a race found of one cell. */
+struct racer {
+	size_t out_after; /* the column of the table after which it was dropped, from 1; or 0 */
+	double p;	  /* of being no slower than the favourite; valid at every look */
+};
+
+/*
+ * Replays a race in which lower is better. If one cell is `margin` ahead of all others, it is left
+ * in 95 times in 100. Returns about how many more samples will leave only one; NAN if not known.
+ */
+double run_race(const struct round_table *table, double margin, size_t favourite,
+		struct racer *racers);
+
+/* The fewest rounds after which a race of so many cells drops any. */
+size_t race_rounds_needed(size_t cells);
+
+/* Leaves out `cut` values at each end. They must be sorted, unless it is 0. */
+struct centre trimmed_mean(const double *values, size_t count, size_t cut);
 /* The median of up to 6 values, and the mean of the middle half of more. Sorts them in place. */
 double typical(double *values, size_t count);
 /* Splits each logarithm into its cell's typical one, its round's speed, and noise. */

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/random.h"
 #include "results/stats/stats.h"
+#include "tests/results/noise.h"
 #include "tests/support/support.h"
 
 enum {
@@ -76,45 +76,6 @@ Test(paired, ratios_and_intervals_agree_with_scipy)
 	}
 }
 
-enum noise {
-	NORMAL,
-	EVEN,
-	STALLS,
-	TWO_PEAKS,
-	WHOLE_NUMBERS,
-	NOISE_COUNT
-};
-
-static double uniform(uint64_t *seed)
-{
-	return ((double)(random_next(seed) >> 11) + 0.5) / 0x1p53;
-}
-
-static double normal(uint64_t *seed)
-{
-	double radius = sqrt(-2 * log(uniform(seed)));
-
-	return radius * cos(2 * M_PI * uniform(seed));
-}
-
-static double draw(uint64_t *seed, enum noise noise, double level)
-{
-	double value = level * exp(0.05 * normal(seed));
-
-	switch (noise) {
-	case EVEN:
-		return level * (1 + uniform(seed) / 5);
-	case STALLS:
-		return uniform(seed) < 0.1 ? 3 * value : value;
-	case TWO_PEAKS:
-		return uniform(seed) < 0.5 ? 2 * value : value;
-	case WHOLE_NUMBERS:
-		return round(10 * value);
-	default:
-		return value;
-	}
-}
-
 /* The machine's speed wanders from round to round by so much, and both cells follow it. */
 static struct rounds simulate(uint64_t *seed, size_t count, enum noise noise, double wander,
 			      double ratio)
@@ -177,6 +138,26 @@ Test(paired, a_look_after_every_round_needs_the_test_for_many_looks)
 		if (noise == NORMAL)
 			cr_expect_gt(fooled[ONE_LOOK], 45);
 	}
+}
+
+Test(paired, a_last_look_adds_power_and_keeps_false_differences_at_5_percent)
+{
+	int fooled = 0, caught[2] = { 0 };
+	uint64_t seed = 4;
+
+	for (int trial = 0; trial < 1000; trial++) {
+		struct rounds same = simulate(&seed, 24, NORMAL, 0.02, 1);
+		struct rounds slower = simulate(&seed, 24, NORMAL, 0.02, 1.05);
+		bool ever = by_round(same, 24, LAST_LOOK).p <= ALPHA;
+
+		for (size_t count = ROUNDS_FOR_PAIRING; count < 24; count++)
+			ever |= by_round(same, count, MANY_LOOKS).p <= ALPHA;
+		fooled += ever;
+		caught[0] += by_round(slower, 24, MANY_LOOKS).p <= ALPHA;
+		caught[1] += by_round(slower, 24, LAST_LOOK).p <= ALPHA;
+	}
+	cr_expect_leq(fooled, 50, "%d", fooled);
+	cr_expect_gt(caught[1], caught[0] + 100, "%d against %d", caught[1], caught[0]);
 }
 
 Test(paired, pairing_sees_through_a_wandering_machine)

@@ -6,37 +6,10 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/values.h"
-#include "plugins/matrix/run/run.h"
+#include "plugins/matrix/run/forecast.h"
 #include "plugins/matrix/target/filesystems.h"
 
 #define SHOWN_AS_WRITTEN "kernel modules cpus memory cmdline accel setup teardown age crash trace"
-
-const char *too_few_repeats(const struct run *run)
-{
-	const size_t comparisons = plan_comparisons(&run->plan);
-
-	if (!comparisons || run->plan.until > 0 || run->rounds >= run->repeats_needed)
-		return NULL;
-	return pool_printf("%u repeat%s cannot reach significance over %zu comparison%s; %" PRIu64
-			   " repeats would",
-			   run->rounds, plural(run->rounds), comparisons, plural(comparisons),
-			   run->repeats_needed);
-}
-
-const char *run_length(const struct run *run)
-{
-	const struct plan *plan = &run->plan;
-	const size_t samples = plan_runnable_cells(plan) * run->rounds;
-
-	return pool_printf(
-		"%zu sample%s%s%s", samples, plural(samples),
-		plan->until > 0
-			? pool_printf(" or more, until all is decided to %g%%", plan->until * 100)
-			: "",
-		plan->budget > 0 ? pool_printf(", in %s at most",
-					       settings_text(&plan->matrix->settings, "budget", ""))
-				 : "");
-}
 
 static void print_line(const char *label, const char *text)
 {
@@ -141,10 +114,12 @@ void dry_run_print(const struct run *run)
 {
 	const struct plan *plan = &run->plan;
 	const size_t cells = plan_runnable_cells(plan);
-	const char *advice = too_few_repeats(run);
+	const char *advice = too_few_repeats(run), *warning = budget_warning(run);
+	const unsigned int rounds =
+		plan->best > 0 ? (unsigned int)run->repeats_needed : run->rounds;
 
-	printf("%zu cell%s x %u repeat%s = %s", cells, plural(cells), run->rounds,
-	       plural(run->rounds), run_length(run));
+	printf("%zu cell%s x %u repeat%s = %s", cells, plural(cells), rounds, plural(rounds),
+	       run_length(run));
 	if (cells < plan->cell_count)
 		printf("; %zu more skipped", plan->cell_count - cells);
 	printf("\nphases:");
@@ -158,6 +133,9 @@ void dry_run_print(const struct run *run)
 		printf("would erase %s\n", guard_describe(&run->guard.locked[i]));
 	for (size_t i = 0; i < plan->cell_count; i++)
 		print_cell(plan, &plan->cells[i]);
+	printf("\n%s.\n", run_duration(run));
 	if (advice)
-		printf("\nNote: %s.\n", advice);
+		printf("Note: %s.\n", advice);
+	if (warning)
+		printf("Warning: %s.\n", warning);
 }

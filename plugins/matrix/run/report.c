@@ -26,11 +26,17 @@ static struct words report_words(const struct run *run, const char *flags)
 
 int report_check(struct run *run, struct fault *fault)
 {
+	const struct plan *plan = &run->plan;
+	const size_t cells = plan_runnable_cells(plan);
 	const struct setting *metric = settings_find(&run->plan.matrix->settings, "metric");
 	struct command command = { .argv = report_words(run, "--repeats-needed") };
 	struct fault cause = { 0 };
 
-	words_add(&command.argv, pool_printf("%zu", plan_comparisons(&run->plan)));
+	/* A race compares whole cells, and a table each of their phases. */
+	words_add(&command.argv,
+		  pool_printf("%zu", plan->best > 0 && cells ? cells - 1 : plan_comparisons(plan)));
+	if (plan->best > 0 || plan->until > 0)
+		words_add(&command.argv, plan->best > 0 ? "--under=best" : "--under=until");
 	if (run->plan.layout.metric)
 		words_add(&command.argv, pool_printf("--metric=%s", run->plan.layout.metric));
 	if (access(command.argv.item[0], X_OK))
@@ -73,28 +79,22 @@ static int write_report(const struct run *run, const char *flags, int output, st
 			   : fault_set(fault, EIO, "fiotree-report made no table");
 }
 
-int report_is_decided(const struct run *run, struct words *open, struct fault *fault)
+struct json_object *report_as_json(const struct run *run, struct fault *fault)
 {
 	const int output = memfd_create("report", MFD_CLOEXEC);
-	struct json_object *root = NULL, *decided;
-	int status;
+	struct json_object *root = NULL;
 
-	if (output < 0)
-		return fault_errno(fault, "cannot make a file for the report");
+	if (output < 0) {
+		fault_errno(fault, "cannot make a file for the report");
+		return NULL;
+	}
 	if (!write_report(run, "--format json", output, fault))
 		root = file_read_json(path_of_descriptor(output), fault);
 	close(output);
-	for (size_t i = 0; i < json_length(member_at(root, "until.open")); i++)
-		words_add(open,
-			  pool_printf("%s", as_string(item_at(member_at(root, "until.open"), i))));
-	decided = member_at(root, "until.decided");
-	status = decided ? json_object_get_boolean(decided)
-			 : fault_set(fault, EIO, "fiotree-report did not say what is decided");
-	json_object_put(root);
-	return status;
+	return root;
 }
 
 int report_print(const struct run *run, struct fault *fault)
 {
-	return write_report(run, "", STDOUT_FILENO, fault);
+	return write_report(run, run->is_full ? "--full" : "", STDOUT_FILENO, fault);
 }

@@ -6,8 +6,8 @@
 
 /* Fails if the report is missing, or refuses the matrix's metric. Sets `repeats_needed`. */
 int report_check(struct run *run, struct fault *fault);
-/* Adds a sentence for each comparison that `until` has not decided. Returns 1 if none is left. */
-int report_is_decided(const struct run *run, struct words *open, struct fault *fault);
+/* The JSON report of the result folder, which the caller frees; or NULL. */
+struct json_object *report_as_json(const struct run *run, struct fault *fault);
 /* Prints the table of the result folder. */
 int report_print(const struct run *run, struct fault *fault);
 

@@ -1,86 +1,25 @@
-/* Runs the missing samples round by round, and says how far it has come. */
+/* Runs the missing samples round by round. */
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/secrets.h"
-#include "base/values.h"
 #include "plugins/matrix/process/process.h"
+#include "plugins/matrix/run/forecast.h"
 #include "plugins/matrix/run/manifest.h"
+#include "plugins/matrix/run/order.h"
 #include "plugins/matrix/run/reference.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/run/stopping.h"
 #include "plugins/matrix/sample/in_guest.h"
 
-/* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
-struct cell_progress {
-	unsigned int done; /* by any invocation */
-	unsigned int timed;
-	double seconds;
-};
-
 struct rounds {
 	struct run *run;
-	struct cell_progress *cells;
-	struct cell_progress all;
-	unsigned int failed;
-	unsigned int last_stored; /* the highest round that has a sample */
+	struct progress progress;
 	struct stopping stopping;
+	size_t *order; /* room for one round's cells */
 };
-
-/* What the cell's next sample is likely to take; 0 before the first one of this invocation. */
-static double pace_of(const struct rounds *rounds, size_t index)
-{
-	const struct cell_progress *own = &rounds->cells[index],
-				   *pace = own->timed ? own : &rounds->all;
-
-	return pace->timed && !*rounds->run->plan.cells[index].skipped ? pace->seconds / pace->timed
-								       : 0;
-}
-
-static double seconds_left(const struct rounds *rounds)
-{
-	const struct plan *plan = &rounds->run->plan;
-	double seconds = 0;
-
-	for (size_t i = 0; i < plan->cell_count; i++)
-		seconds += (rounds->run->rounds - rounds->cells[i].done) * pace_of(rounds, i);
-	return fmax(0, fmin(seconds, rounds->stopping.deadline - seconds_now()));
-}
-
-static void count_sample(struct cell_progress *tally, double seconds)
-{
-	tally->done++;
-	tally->timed++;
-	tally->seconds += seconds;
-}
-
-static void report_sample(struct rounds *rounds, const struct planned_cell *cell,
-			  struct json_object *record, double seconds)
-{
-	const struct plan *plan = &rounds->run->plan;
-	struct cell_progress *own = &rounds->cells[cell - plan->cells];
-	const size_t total = plan_runnable_cells(plan) * rounds->run->rounds;
-	const char *reason = string_at(record, "reason");
-	struct json_object *warnings = member(record, "warnings");
-
-	count_sample(own, seconds);
-	count_sample(&rounds->all, seconds);
-	rounds->failed += reason != NULL;
-	fprintf(stderr, "[%u/%zu] %s, repeat %" PRId64 ": %s %.1f s%s\n", rounds->all.done, total,
-		cell->label, integer_at(record, "repeat"), reason ? "FAILED after" : "ok in",
-		seconds,
-		plan->until > 0
-			? ""
-			: pool_printf(", about %s left", format_seconds(seconds_left(rounds))));
-	if (reason)
-		fprintf(stderr, "  %s\n", reason);
-	for (size_t i = 0; i < json_length(warnings) && own->timed == 1; i++)
-		fprintf(stderr, "  warning: %s\n", as_string(item_at(warnings, i)));
-}
 
 static int skip_cell(struct run *run, struct planned_cell *cell, const char *reason,
 		     struct fault *fault)
@@ -92,29 +31,31 @@ static int skip_cell(struct run *run, struct planned_cell *cell, const char *rea
 }
 
 static struct sample_spec specify(const struct run *run, const struct planned_cell *cell,
-				  unsigned int repeat)
+				  unsigned int repeat, bool has_cuts)
 {
 	struct sample_spec spec = spec_of_cell(&run->plan, cell);
 
 	spec.round = repeat;
 	spec.seed = run->seed;
 	spec.fio = run->fio;
+	if (!has_cuts)
+		spec.crash_step = NULL;
 	spec.target.own_name = pool_printf(RUN_FOLDER_FORMAT, run->id);
 	return spec;
 }
 
 /* Runs the sample into `folder`, and returns its record, or NULL. */
 static struct json_object *measure(struct run *run, const struct planned_cell *cell,
-				   unsigned int repeat, const char *folder, struct fault *fault)
+				   const struct sample_spec *spec, const char *folder,
+				   struct fault *fault)
 {
-	const struct sample_spec spec = specify(run, cell, repeat);
 	struct json_object *reference =
 		reference_measure(cell->target.image_count ? cell->target.place : NULL);
 	struct json_object *record = NULL;
 
 	if (cell->guest.kernel
-		    ? !sample_run_in_guest(&cell->guest, &spec, &run->guard, folder, fault)
-		    : !sample_run(&spec, &run->guard, folder, fault))
+		    ? !sample_run_in_guest(&cell->guest, spec, &run->guard, folder, fault)
+		    : !sample_run(spec, &run->guard, folder, fault))
 		record = file_read_json(path_from(folder, SAMPLE_FILE), fault);
 	if (record)
 		json_put(record, "reference", reference);
@@ -135,42 +76,76 @@ static int store(struct run *run, const struct planned_cell *cell, unsigned int 
 	return results_commit_sample(run, results_sample_path(run, cell, repeat), fault);
 }
 
-static int run_sample(struct rounds *rounds, struct planned_cell *cell, unsigned int repeat,
-		      struct fault *fault)
+static int run_sample(struct rounds *rounds, size_t index, unsigned int repeat, struct fault *fault)
 {
 	struct run *run = rounds->run;
-	const uint64_t start = now_ns();
+	struct planned_cell *cell = &run->plan.cells[index];
+	struct cell_progress *own = &rounds->progress.cells[index];
+	const struct sample_spec spec =
+		specify(run, cell, repeat, stopping_wants_cuts(&rounds->stopping, index));
+	const double start = seconds_now();
 	const char *folder = results_begin_sample(run, fault);
-	struct json_object *record = folder ? measure(run, cell, repeat, folder, fault) : NULL;
+	struct json_object *record = folder ? measure(run, cell, &spec, folder, fault) : NULL;
 
-	if (member(record, "cannot_make") && !rounds->cells[cell - run->plan.cells].done) {
+	if (member(record, "cannot_make") && !own->done) {
 		manifest_note_volume(run, cell, member(record, "volume"));
 		skip_cell(run, cell, string_copy_at(record, "reason"), fault);
 	} else if (record && !store(run, cell, repeat, folder, record, fault)) {
-		report_sample(rounds, cell, record, (double)(now_ns() - start) / 1e9);
+		own->due--;
+		/* A crash pass that gave no record must not be asked for without end. */
+		own->cut += spec.crash_step && !member(record, "crash");
+		progress_count(&rounds->progress, index, repeat, record);
+		progress_show(&rounds->progress, index, record, seconds_now() - start);
 	}
 	json_object_put(record);
 	results_discard_sample(run, fault);
 	return fault->code ? -1 : 0;
 }
 
-static int count_stored(struct rounds *rounds, size_t index, unsigned int repeat,
-			struct fault *fault)
+static const char *path_of(const struct rounds *rounds, size_t index, unsigned int round)
 {
-	const char *path =
-		results_sample_path(rounds->run, &rounds->run->plan.cells[index], repeat);
-	struct json_object *record;
+	return results_sample_path(rounds->run, &rounds->run->plan.cells[index], round);
+}
 
-	if (access(path, F_OK))
-		return 0;
-	record = file_read_json(path_from(path, SAMPLE_FILE), fault);
-	rounds->failed += strcmp(string_copy_at(record, "status"), "ok") != 0;
-	if (repeat > rounds->last_stored)
-		rounds->last_stored = repeat;
-	rounds->cells[index].done++;
-	rounds->all.done++;
-	json_object_put(record);
+static bool is_missing(const struct rounds *rounds, size_t index, unsigned int round)
+{
+	return access(path_of(rounds, index, round), F_OK);
+}
+
+static int count_stored(struct rounds *rounds, unsigned int round, struct fault *fault)
+{
+	const size_t count = order_of_round(rounds->run, round, rounds->order);
+
+	for (const size_t *cell = rounds->order; cell < rounds->order + count && !fault->code;
+	     cell++) {
+		struct json_object *record;
+
+		if (is_missing(rounds, *cell, round))
+			continue;
+		record = file_read_json(path_from(path_of(rounds, *cell, round), SAMPLE_FILE),
+					fault);
+		progress_count(&rounds->progress, *cell, round, record);
+		json_object_put(record);
+	}
 	return fault->code ? -1 : 0;
+}
+
+/* Leaves the round's missing samples in `order`, and returns their number. */
+static size_t list_missing(struct rounds *rounds, unsigned int round)
+{
+	const size_t count = order_of_round(rounds->run, round, rounds->order);
+	size_t missing = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (is_missing(rounds, rounds->order[i], round))
+			rounds->order[missing++] = rounds->order[i];
+	return missing;
+}
+
+static void count_due(struct rounds *rounds, unsigned int round)
+{
+	for (size_t i = list_missing(rounds, round); i-- > 0;)
+		rounds->progress.cells[rounds->order[i]].due++;
 }
 
 static bool show_preconditioning(uint64_t done, uint64_t total, void *context)
@@ -204,81 +179,95 @@ static int precondition(struct run *run, struct fault *fault)
 	return results_save_manifest(run, fault);
 }
 
-static bool is_missing(const struct run *run, const struct planned_cell *cell, unsigned int round)
-{
-	return !*cell->skipped && access(results_sample_path(run, cell, round), F_OK);
-}
-
 /* Returns 1 if the round was run, or needed no sample; 0 if the run ends before it; or -1. */
 static int run_round(struct rounds *rounds, unsigned int round, struct fault *fault)
 {
 	struct run *run = rounds->run;
-	struct plan *plan = &run->plan;
-	size_t *order = pool_alloc(plan->cell_count * sizeof(*order));
-	double seconds = 0;
+	size_t count;
 	int go_on;
 
-	for (size_t i = 0; i < plan->cell_count; i++)
-		if (is_missing(run, &plan->cells[i], round))
-			seconds += pace_of(rounds, i);
-	go_on = stopping_allows(&rounds->stopping, run, round, seconds, fault);
+	if (round <= run->rounds && !list_missing(rounds, round))
+		return 1;
+	go_on = stopping_allows(&rounds->stopping, round, fault);
 	if (go_on <= 0)
 		return go_on;
 	if (round > run->rounds) {
 		manifest_set_rounds(run, round);
+		count_due(rounds, round);
 		if (results_save_manifest(run, fault))
 			return -1;
 	}
-	plan_order(plan, run->seed, round, order);
-	for (size_t i = 0; i < plan->cell_count; i++) {
-		struct planned_cell *cell = &plan->cells[order[i]];
+	count = list_missing(rounds, round);
+	for (size_t i = 0; i < count; i++) {
 		void *mark = pool_mark();
 
 		if (interrupted)
 			return fault_set(fault, EINTR, "interrupted");
-		if (is_missing(run, cell, round) && run_sample(rounds, cell, round, fault))
+		if (run_sample(rounds, rounds->order[i], round, fault))
 			return -1;
 		pool_release(mark);
 	}
 	return 1;
 }
 
-/* The rounds that a budget cut off are not missing: the run ended as it was told to. */
-static int drop_rounds_after(struct rounds *rounds, unsigned int last, struct fault *fault)
+/* A race plans one round at a time. Without one, the cells that it once dropped run again. */
+static int take_stock(struct rounds *rounds, struct fault *fault)
 {
-	last = last > rounds->last_stored ? last : rounds->last_stored;
-	if (last >= rounds->run->rounds)
-		return 0;
-	manifest_set_rounds(rounds->run, last);
-	return results_save_manifest(rounds->run, fault);
+	struct run *run = rounds->run;
+	const unsigned int *last = &rounds->progress.all.last_round;
+	void *mark = pool_mark();
+
+	for (unsigned int round = 1; round <= run->rounds && run->is_resumed; round++) {
+		if (count_stored(rounds, round, fault))
+			return -1;
+		pool_release(mark);
+	}
+	if (run->plan.best > 0)
+		manifest_set_rounds(run, *last ? *last : 1);
+	for (size_t i = 0; i < run->plan.cell_count && run->plan.best <= 0 && *last < run->rounds;
+	     i++)
+		manifest_note_dropped(run, &run->plan.cells[i], 0, NULL);
+	for (unsigned int round = 1; round <= run->rounds; round++) {
+		count_due(rounds, round);
+		pool_release(mark);
+	}
+	return results_save_manifest(run, fault);
+}
+
+/* More rounds would only repeat the user's mistake, or decide nothing. */
+static bool is_hopeless(struct rounds *rounds, unsigned int done, struct fault *fault)
+{
+	const struct cell_progress *all = &rounds->progress.all;
+	struct run *run = rounds->run;
+
+	if (done >= run->rounds || !all->timed || all->failed_commands < all->done)
+		return done >= run->rounds && all->failed == all->done;
+	tell("stopped: the command failed in every cell of round %u", done);
+	manifest_set_rounds(run, all->last_round);
+	results_save_manifest(run, fault);
+	return true;
 }
 
 int rounds_run(struct run *run, struct fault *fault)
 {
-	struct plan *plan = &run->plan;
+	const struct plan *plan = &run->plan;
 	struct rounds rounds = {
-		.run = run, .cells = pool_alloc(plan->cell_count * sizeof(struct cell_progress))
+		.run = run,
+		.progress = { run, pool_alloc(plan->cell_count * sizeof(struct cell_progress)) },
+		.stopping = { run, &rounds.progress },
+		.order = pool_alloc(plan->cell_count * sizeof(size_t)),
 	};
+	const char *warning = budget_warning(run);
 	void *mark = pool_mark();
 	unsigned int done = 0;
 
 	run->guard.is_patient = true;
-	for (size_t i = 0; i < plan->cell_count * run->rounds && run->is_resumed; i++) {
-		if (count_stored(&rounds, i / run->rounds, (unsigned int)(i % run->rounds) + 1,
-				 fault))
-			return -1;
-		pool_release(mark);
-	}
-	if (precondition(run, fault))
+	if (take_stock(&rounds, fault) || precondition(run, fault))
 		return -1;
-	rounds.stopping = stopping_start(plan);
-	/* More rounds decide nothing where no sample has succeeded. */
-	while ((done < run->rounds || rounds.failed < rounds.all.done) &&
-	       run_round(&rounds, done + 1, fault) > 0) {
-		done++;
+	if (warning)
+		tell("warning: %s", warning);
+	rounds.progress.deadline = plan->budget > 0 ? seconds_now() + plan->budget : INFINITY;
+	while (run_round(&rounds, done + 1, fault) > 0 && !is_hopeless(&rounds, ++done, fault))
 		pool_release(mark);
-	}
-	if (fault->code || drop_rounds_after(&rounds, done, fault))
-		return -1;
-	return (int)rounds.failed;
+	return fault->code ? -1 : (int)rounds.progress.all.failed;
 }

@@ -1,23 +1,29 @@
-/* When a run ends: after its repeats, when `until` has decided, or with its budget. */
+/* When a run ends: after its repeats, when `until` or `best` has decided, or with its budget. */
 #ifndef PLUGINS_MATRIX_RUN_STOPPING_H
 #define PLUGINS_MATRIX_RUN_STOPPING_H
 
-#include "plugins/matrix/run/run.h"
+#include "plugins/matrix/run/progress.h"
+
+enum {
+	LEADERS_CUT = 2
+};
 
 /* Times are in seconds of the monotonic clock. */
 struct stopping {
-	double deadline; /* INFINITY without a budget */
+	struct run *run;
+	struct progress *progress;
 	double next_look;
 	double look_seconds; /* that the last look at the report took */
+	/* Under `best`, the cells whose next samples get power cuts. */
+	size_t leaders[LEADERS_CUT], leader_count;
 };
 
-double seconds_now(void);
-struct stopping stopping_start(const struct plan *plan);
 /*
  * 1 if the round should be run; 0 if the run ends before it, and the user has been told why; or -1.
- * `round_seconds` is how long it is likely to take, or 0 for the first of this invocation.
+ * Under `best`, it notes in the manifest which cells are dropped.
  */
-int stopping_allows(struct stopping *stopping, const struct run *run, unsigned int round,
-		    double round_seconds, struct fault *fault);
+int stopping_allows(struct stopping *stopping, unsigned int round, struct fault *fault);
+/* Should the cell's next sample have its crash pass? */
+bool stopping_wants_cuts(const struct stopping *stopping, size_t cell);
 
 #endif

@@ -52,6 +52,51 @@ Test(rounds, until_ends_when_every_sample_fails)
 	cr_assert_eq(sh_number(SAMPLES), 1);
 }
 
+#define RACE                                                                        \
+	"[matrix]\nphases = nap\nmetric = writes\nimage = 32M\ntype = ext4\n"       \
+	"[phase nap]\ncommand = for i in $(seq $N); do echo >$i && sync $i; done\n" \
+	"[n few]\nenv = N=4\n[n more]\nenv = N=20\n[n many]\nenv = N=30\n"          \
+	"[n most]\nenv = N=40\n[n all]\nenv = N=50\n"
+
+Test(rounds, a_race_ends_with_its_budget_resumes_and_drops_clear_losers_after_two_rounds)
+{
+	const char *said;
+
+	need_root();
+	said = run_matrix(RACE, "--best 5% --budget 0.01s", 0);
+	assert_contains(said, "too small for a verdict");
+	assert_contains(said, "ended after 1 round");
+	sh_ok("fiotree-report --format json out >first.json");
+	assert_jq(".best.decided, ([.best.cells[] | select(.dropped | not)] | length)",
+		  "first.json", "false 5");
+	assert_contains(run_matrix(RACE, "--best 5% --resume", 0), "n=few is within 5%");
+	cr_assert_eq(sh_number(SAMPLES), 10);
+	assert_jq(".cells[].dropped.round", "out/manifest.json", "null 2 2 2 2");
+	run_matrix(RACE, "--best 5% --resume", 0);
+	cr_assert_eq(sh_number(SAMPLES), 10);
+}
+
+Test(rounds, a_command_that_fails_in_every_cell_stops_the_run)
+{
+	const char *text = "[matrix]\ndirectory = .\nrepeats = 5\n[phase work]\n"
+			   "command = echo no such table >&2; exit $STATUS\n"
+			   "[a one]\nenv = STATUS=1\n[a two]\nenv = STATUS=2\n";
+	const char *said = run_matrix(text, "", 1);
+
+	assert_contains(said, "    no such table\n");
+	assert_contains(said, "the command failed in every cell");
+	cr_assert_eq(sh_number(SAMPLES), 2);
+}
+
+Test(rounds, a_dry_run_says_how_long_it_takes_and_when_the_budget_is_too_small)
+{
+	write_file("m.ini", TINY "[a one]\n[a two]\n");
+	assert_contains(sh_ok(RUN " m.ini --dry-run --until 5%% --budget 1s"),
+			"the budget of 1s is too small: a verdict needs 10 samples");
+	sh_ok(RUN " m.ini --dry-run --until 5%% --budget 1h >plan && grep 'It will take' plan && "
+		  "! grep 'too small' plan");
+}
+
 Test(rounds, a_finished_run_grows_with_its_matrix_file)
 {
 	run_matrix(TINY "repeats = 1\n", "", 0);

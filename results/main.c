@@ -124,7 +124,7 @@ int main(int argc, char **argv)
 		complain(clean_text(&data->arena, error));
 		status = STATUS_BAD_INPUT;
 	} else if (options.counts_repeats) {
-		printf("%zu\n", repeats_needed(options.comparisons, ONE_LOOK));
+		printf("%zu\n", repeats_for(&options));
 	} else if (options.path_count) {
 		status = report(&options, data);
 	}

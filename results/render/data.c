@@ -4,6 +4,7 @@
 #include "results/compare/answer.h"
 #include "results/render/escape.h"
 #include "results/render/render.h"
+#include "results/render/stopping.h"
 
 static const char *const unit_names[] = {
 	[UNIT_NS] = "ns",	[UNIT_COUNT] = "count",		 [UNIT_PER_SECOND] = "1/s",
@@ -380,19 +381,6 @@ static struct json_object *new_checks(const struct comparison *table)
 	return array;
 }
 
-static struct json_object *new_until(const struct comparison *table)
-{
-	struct json_object *object;
-
-	if (looks_of(table) == ONE_LOOK)
-		return NULL;
-	object = json_new_object();
-	set_number(object, "percent", 100 * table->request.until);
-	set_flag(object, "decided", !table->open.count);
-	json_put(object, "open", new_sentences(&table->open));
-	return object;
-}
-
 void render_json(FILE *out, const struct comparison *table)
 {
 	struct json_object *top = json_new_object(), *more = json_new_array();
@@ -406,7 +394,7 @@ void render_json(FILE *out, const struct comparison *table)
 	json_put(top, "alerts", new_sentences(&table->alerts));
 	json_put(top, "warnings", with_sentences(new_sentences(&table->alerts), &table->warnings));
 	json_put(top, "limits", new_checks(table));
-	json_put(top, "until", new_until(table));
+	put_stopping(top, table);
 	with_table(top, table, dates);
 	for (const struct comparison *next = table->next; next; next = next->next)
 		json_append(more, with_table(json_new_object(), next, dates));

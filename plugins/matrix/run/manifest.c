@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "plugins/matrix/run/identity.h"
 #include "plugins/matrix/run/machine.h"
+#include "plugins/matrix/run/order.h"
 
 static struct json_object *entry_of(const struct run *run, const struct planned_cell *cell)
 {
@@ -50,25 +51,6 @@ static struct json_object *describe_matrix(const struct plan *plan)
 	return matrix;
 }
 
-static void put_order(const struct run *run)
-{
-	const struct plan *plan = &run->plan;
-	size_t *order = pool_alloc(plan->cell_count * sizeof(*order));
-	struct json_object *rounds = json_new_array();
-
-	for (unsigned int repeat = 1; repeat <= run->rounds; repeat++) {
-		struct json_object *round = json_new_array();
-
-		plan_order(plan, run->seed, repeat, order);
-		for (size_t i = 0; i < plan->cell_count; i++)
-			if (!*plan->cells[order[i]].skipped)
-				json_append(round,
-					    json_object_new_string(plan->cells[order[i]].id));
-		json_append(rounds, round);
-	}
-	json_put(run->manifest, "order", rounds);
-}
-
 static struct json_object *describe_layout(const struct table_defaults *layout)
 {
 	struct json_object *object = json_new_object();
@@ -84,7 +66,7 @@ void manifest_set_rounds(struct run *run, unsigned int rounds)
 {
 	run->rounds = rounds;
 	json_put_number(run->manifest, "repeats", rounds);
-	put_order(run);
+	order_update(run);
 }
 
 int manifest_start(struct run *run, struct fault *fault)
@@ -147,7 +129,7 @@ bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
 void manifest_note_skipped(struct run *run, const struct planned_cell *cell)
 {
 	json_put_text(entry_of(run, cell), "skipped", secrets_hidden(cell->skipped));
-	put_order(run);
+	order_update(run);
 }
 
 void manifest_note_dropped(struct run *run, const struct planned_cell *cell, unsigned int round,

@@ -1,7 +1,6 @@
 #include "results/model/dataset.h"
 
 #include <ctype.h>
-#include <json.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +40,6 @@ void dataset_free(struct dataset *data)
 {
 	if (!data)
 		return;
-	for (size_t i = 0; i < data->input_count; i++)
-		json_object_put(data->inputs[i]->manifest);
 	arena_free(&data->arena);
 	free(data);
 }

@@ -14,7 +14,6 @@
 #include "results/model/shapes.h"
 
 struct identity;
-struct json_object;
 
 enum {
 	MAX_AXES = 24,
@@ -128,8 +127,7 @@ struct input {
 	uint32_t label_place;	 /* on the axis of labels */
 	const char *given_label; /* the LABEL of LABEL=PATH, or NULL */
 	const char *path;
-	struct json_object *manifest; /* NULL unless it is a result folder */
-	const char *fio_version;      /* of its first file; may be NULL */
+	const char *fio_version; /* of its first file; may be NULL */
 	size_t file_count;
 	double date; /* when its first run started, in seconds since 1970; or NAN */
 	/* Only a result folder has the rest. */

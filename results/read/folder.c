@@ -444,6 +444,6 @@ void read_result_folder(struct reader *reader, const char *path)
 		read_manifest(&folder, path, manifest_path);
 	else if (reader->errors.count == errors)
 		read_error(reader, manifest_path, "%s", problem);
-	reader->input->manifest = folder.manifest;
+	json_object_put(folder.manifest);
 	arena_free(&folder.arena);
 }

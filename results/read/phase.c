@@ -206,16 +206,22 @@ struct companions phase_companions(const struct stored_phase *phase)
 				    &phase->run };
 }
 
-static void keep_curves(const struct stored_phase *phase, const struct job_set *jobs,
-			const double *values)
+/* Logs also give the percentiles that fio did not print. */
+static void keep_curves(const struct stored_phase *phase, const struct job_set *jobs)
 {
+	struct series *series = phase->series;
 	struct companions files = phase_companions(phase);
+	double *values = series->observations[series->count - 1]->values;
+	struct observation logged;
 
-	keep_side_details(phase->reader->data, phase->series, phase->sides, phase->side_count);
-	if (phase->series->timeline_count || !have_like_ios(jobs->records, jobs->count))
+	keep_side_details(phase->reader->data, series, phase->sides, phase->side_count);
+	if (series_last_timeline(series, METRIC_IOPS) || !have_like_ios(jobs->records, jobs->count))
 		return;
-	read_logs(&files, phase->series, jobs->records, jobs->count);
-	mark_settle_step(phase->series, values[METRIC_WORK], values[METRIC_SETTLE]);
+	logged = read_logs(&files, series, jobs->records, jobs->count);
+	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
+		if (metrics[id].percentile > 0 && isnan(values[id]))
+			values[id] = logged.values[id];
+	mark_settle_step(series, values[METRIC_WORK], values[METRIC_SETTLE]);
 }
 
 static struct observation measure(const struct stored_phase *phase)
@@ -248,7 +254,7 @@ static struct observation measure(const struct stored_phase *phase)
 			"command, ramp_time or stats=0";
 	if (!reader->keep_samples) {
 		add_phase_jobs(phase, !has_span);
-		keep_curves(phase, &jobs, whole.values);
+		keep_curves(phase, &jobs);
 	}
 	return whole;
 }

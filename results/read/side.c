@@ -158,8 +158,7 @@ void keep_side_details(struct dataset *data, struct series *series,
 		keep_notes(data, series, sides[i]);
 		keep_seek_points(&data->arena, series, member_at(sides[i], "seeks.points"));
 	}
-	if (!series->timeline_count)
-		keep_timelines(&data->arena, series, sides, count);
+	keep_timelines(&data->arena, series, sides, count);
 	if (!series->operation_count)
 		keep_operations(&data->arena, series, sides, count);
 }

@@ -24,8 +24,7 @@
  * through a descriptor: of the folder that was locked, of its samples/, or of the unfinished
  * sample.
  */
-static struct stat locked;
-static int unfinished = -1;
+static int locked = -1, unfinished = -1;
 
 const char *results_manifest_path(const struct run *run)
 {
@@ -37,7 +36,7 @@ static int lock_folder(const char *path, int patience_tenths, struct fault *faul
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (fd < 0 || fstat(fd, &locked))
+	if (fd < 0)
 		return fault_errno(fault, "cannot open %s", path);
 	while (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		if (!patience_tenths--) {
@@ -46,6 +45,7 @@ static int lock_folder(const char *path, int patience_tenths, struct fault *faul
 		}
 		usleep(100000);
 	}
+	locked = fd;
 	return 0;
 }
 
@@ -152,16 +152,22 @@ int results_create(struct run *run, const char *output, struct fault *fault)
 	return results_check_empty(run->results, fault);
 }
 
+static bool is_same_folder(int parent, const char *name, int folder)
+{
+	struct stat named, held;
+
+	return !fstatat(parent, name, &named, AT_SYMLINK_NOFOLLOW) && !fstat(folder, &held) &&
+	       named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+}
+
 /* Opened anew each time, since the runner leaves the mount namespace in which it took the lock. */
 static int open_results(const struct run *run, struct fault *fault)
 {
 	const int folder = open(run->results, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct stat status;
 
 	if (folder < 0)
 		return fault_errno(fault, "cannot open %s", run->results);
-	if (!fstat(folder, &status) && status.st_dev == locked.st_dev &&
-	    status.st_ino == locked.st_ino)
+	if (is_same_folder(folder, ".", locked))
 		return folder;
 	close(folder);
 	return fault_set(fault, ESTALE, "%s was replaced during the run", run->results);
@@ -278,10 +284,14 @@ int results_commit_sample(const struct run *run, const char *path, struct fault 
 		return -1;
 	for (size_t i = 0; i < names.count; i++)
 		file_sync(path_from(folder, names.item[i]), &cause);
-	if (!cause.code && !file_sync(folder, &cause))
+	if (!is_same_folder(samples, UNFINISHED_SAMPLE, unfinished))
+		fault_set(fault, ESTALE, "%s/samples was changed during the run", run->results);
+	else if (!cause.code && !file_sync(folder, &cause))
 		move_into_place(samples, UNFINISHED_SAMPLE, basename(path), &cause);
 	close(samples);
-	return cause.code ? cannot_write(run, cause.code, fault) : 0;
+	if (cause.code)
+		cannot_write(run, cause.code, fault);
+	return fault->code ? -1 : 0;
 }
 
 /* Tried rather than asked, which also finds a quota or a lack of inodes. */

@@ -10,7 +10,7 @@ status=0
 
 # Usage: try MATRIX CELL FILESYSTEM; keeps the result folder of a cell that raised an alarm.
 try() {
-	run_matrix "$1" --set "only=$2 fs=$3" --set "image_dir=$PWD" --set seed=1 \
+	run_matrix "$1" --set "only=$2 fs=$3" --set "image_dir=$PWD" --set seed=1 --budget 24h \
 		--repeats "$RECORDINGS" --set "cuts=$((CUTS / RECORDINGS))" || status=1
 	jq -rs --arg cell "$1 $2 fs=$3" '[$cell] + (map(.crash) | [map(.checked_cuts), map(.promises),
 		map(.gaps_cut), map(.flush_gaps), map(.unsafe_cuts) | add]) | @tsv' \

@@ -66,6 +66,7 @@ struct observation {
 	/* Observations with the same run and round were measured side by side. */
 	uint32_t run;			   /* a place in dataset->inputs */
 	uint32_t round;			   /* from 1; 0 for plain fio output, which has no rounds */
+	uint32_t place;			   /* in the order of its round, from 1; or 0 */
 	double reference[REFERENCE_COUNT]; /* in nanoseconds */
 	double values[METRIC_SLOTS];
 };

@@ -120,12 +120,13 @@ static const char *read_plan(struct folder *folder)
 	return problem;
 }
 
-static bool is_listed(struct json_object *list, struct json_object *item)
+/* From 1; 0 if it is not in the list. */
+static uint32_t place_in(struct json_object *list, struct json_object *item)
 {
-	for (size_t i = 0; i < json_length(list); i++)
+	for (uint32_t i = 0; i < json_length(list); i++)
 		if (json_object_equal(item_at(list, i), item))
-			return true;
-	return false;
+			return i + 1;
+	return 0;
 }
 
 /* A race leaves a cell out of some rounds, and may take it up again. */
@@ -137,7 +138,7 @@ static size_t rounds_due(const struct folder *folder, struct json_object *cell)
 	if (!member(folder->manifest, "best") || member(cell, "skipped"))
 		return (size_t)number_at(folder->manifest, "repeats");
 	for (size_t i = 0; i < json_length(order); i++)
-		rounds += is_listed(item_at(order, i), member(cell, "id"));
+		rounds += place_in(item_at(order, i), member(cell, "id")) > 0;
 	return rounds;
 }
 
@@ -262,7 +263,7 @@ static void add_sample(struct folder *folder, struct stored_phase *phases, const
 	for (size_t i = 0; i < json_length(warnings); i++)
 		if (as_string(item_at(warnings, i)))
 			collect_warning(folder, cell, as_string(item_at(warnings, i)))->is_minor =
-				is_listed(member(sample, "minor_warnings"), item_at(warnings, i));
+				place_in(member(sample, "minor_warnings"), item_at(warnings, i));
 	for (size_t i = 0; i < json_length(folder->phases); i++) {
 		struct stored_phase *phase = &phases[i];
 		struct series *series = phase->series = series_of(folder, *cell, i);
@@ -305,6 +306,9 @@ static const char *take_sample(struct folder *folder, struct arena *scratch, con
 	*phases = (struct stored_phase){ folder->reader, scratch, path,
 					 item_at(member(folder->manifest, "cells"), place),
 					 .sample = sample };
+	phases->place = place_in(item_at(member(folder->manifest, "order"),
+					 (size_t)integer_at(sample, "repeat") - 1),
+				 member(sample, "cell"));
 	upgrade_sample(scratch, sample, path, phases->cell, count);
 	damage = load_phases(folder, phases);
 	if (!damage) {

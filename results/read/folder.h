@@ -12,6 +12,7 @@ struct stored_phase {
 	const char *folder;	    /* the sample's */
 	struct json_object *cell;   /* its entry in the manifest */
 	struct json_object *sample; /* sample.json */
+	uint32_t place;		    /* of the sample in its round, from 1; or 0 */
 	const char *name;
 	struct json_object *record; /* its entry in sample.json; NULL if it never started */
 	struct series *series;

@@ -145,6 +145,7 @@ void add_to_round(const struct stored_phase *phase, struct series *series,
 
 	repeat->run = phase->reader->run;
 	repeat->round = (uint32_t)fmin(fmax(0, number_at(phase->sample, "repeat")), UINT32_MAX);
+	repeat->place = phase->place;
 	for (size_t i = 0; i < REFERENCE_COUNT; i++)
 		repeat->reference[i] = number_at(member(phase->sample, "reference"), references[i]);
 	series_add(data, series, repeat);

@@ -1,7 +1,8 @@
 # make bench [BENCH="speed scale ..."] [PAIRS=N]: fiotree beside its peers. See docs/performance.md.
 
 BENCH ?= $(filter-out common trees,$(basename $(notdir $(wildcard bench/*.sh))))
-BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/floor-meta $(BUILD)/bench/stage
+BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/floor-meta $(BUILD)/bench/stage \
+	$(BUILD)/bench/append
 REPLAY := $(BUILD)/bench/replay
 
 .PHONY: bench

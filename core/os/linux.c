@@ -161,6 +161,11 @@ bool os_filesystem_is_gone(int watch)
 	return read(watch, &event, sizeof(event)) == sizeof(event) && (event.mask & IN_UNMOUNT);
 }
 
+bool os_is_virtual_device(dev_t device)
+{
+	return !major(device);
+}
+
 dev_t os_unused_device(unsigned minor)
 {
 	return makedev(UNUSED_MAJOR, minor);

@@ -52,6 +52,8 @@ int os_watch_filesystem(const char *path);
 bool os_filesystem_is_gone(int watch);
 /* A device number that leads to no driver. */
 dev_t os_unused_device(unsigned minor);
+/* Whether an st_dev is known to be no block device, as that of tmpfs, btrfs or FUSE is. */
+bool os_is_virtual_device(dev_t device);
 #define DEVICE_TEXT_SIZE 24
 /* Returns `text`. */
 const char *os_device_text(dev_t device, char text[DEVICE_TEXT_SIZE]);

@@ -161,6 +161,11 @@ bool os_filesystem_is_gone(UNUSED int watch)
 	return false;
 }
 
+bool os_is_virtual_device(UNUSED dev_t device)
+{
+	return false;
+}
+
 /* The traditional layout, with the major number that Linux sets aside for local use. */
 dev_t os_unused_device(unsigned minor)
 {

@@ -42,7 +42,8 @@ struct config {
 	const char *directory;
 	size_t block_size;
 	unsigned job_index;
-	uint64_t entries_per_second; /* rate_iops; 0 for no limit */
+	uint64_t entries_per_second;			 /* rate_iops; 0 for no limit */
+	uint64_t think_ns, think_spin_ns, think_entries; /* thinktime, its spin and its blocks */
 	bool is_poisson, read_only, is_thread;
 };
 

@@ -29,8 +29,8 @@ char *find_directory(const struct thread_data *td, unsigned job_index);
 void refuse_stock_options(struct thread_data *td, const struct config *config,
 			  struct buffer *reasons);
 
-/* Before fio reads its clock; from setup(); and from init(). */
-void skip_clock_test(void);
+/* These shorten fio's start. Call them from get_ioengine(), setup() and init(), in this order. */
+void skip_cpu_clock(void);
 void release_job_early(struct thread_data *td, unsigned jobs);
 void await_start(struct thread_data *td);
 

@@ -9,7 +9,7 @@ bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction, const str
 {
 	const struct thread_options *options = &td->o;
 
-	return !job->config.entries_per_second && !options->thinktime &&
+	return !job->config.entries_per_second && !job->config.think_ns &&
 	       !options->max_latency[direction] && !td->lat_log && !td->clat_log &&
 	       !td->clat_hist_log && !per_unit_log(td->bw_log) && !per_unit_log(td->iops_log) &&
 	       options->stats && !options->disable_lat && !options->disable_clat;

@@ -16,15 +16,13 @@ struct engine {
 	bool keeps_runtime, reported;
 };
 
-/* The job keeps these limits itself: fio would end it before its settle step. */
+/* The job keeps these limits itself: fio would end it before its settle step. See also pace.h. */
 static void take_over_limits(struct thread_data *td)
 {
 	td->o.number_ios = td->o.timeout = td->o.ramp_time = 0;
 	td->o.time_based = 1;
 	td->flags &= ~TD_F_CHECK_RATE;
-	/* A pause would not slow a command, but only make its lines seem late. */
-	if (this_workload->opaque)
-		td->o.thinktime = 0;
+	td->o.thinktime = 0;
 }
 
 /* Since 3.42, fio notes ramp_time in a state of its own, which this function sets. */

@@ -20,7 +20,7 @@ void get_ioengine(struct ioengine_ops **ops)
 		*ops = NULL;
 		return;
 	}
-	skip_clock_test();
+	skip_cpu_clock();
 	declare_options();
 	engine_ops.name = ENGINE_NAMED(WORKLOAD);
 	*ops = &engine_ops;

@@ -64,8 +64,13 @@ int read_config(struct thread_data *td, struct config *config, struct fault *fau
 	for (size_t i = 0; fio_tree_options[i].name; i++)
 		if (values[i])
 			set_option(config, tree_option_at(i), values[i], fault);
-	if (!this_workload->opaque)
+	/* A pause would not slow a command, but only make its lines seem late. */
+	if (!this_workload->opaque) {
 		config->entries_per_second = td->o.rate_iops[direction_for(config)];
+		config->think_ns = td->o.thinktime * 1000ULL;
+		config->think_spin_ns = td->o.thinktime_spin * 1000ULL;
+		config->think_entries = td->o.thinktime_blocks ? td->o.thinktime_blocks : 1;
+	}
 	config->is_poisson = td->o.rate_process == RATE_PROCESS_POISSON;
 	if (fio_option_is_set(&td->o, bs))
 		config->block_size = td->o.bs[direction_for(config)];

@@ -1,4 +1,5 @@
 /* What happens before any job starts: refusals, the team, and the file that fio expects. */
+#include "core/os/os.h"
 #include "engines/adapter/adapter.h"
 
 /* fio wraps round at its end. */
@@ -123,6 +124,9 @@ int engine_setup(struct thread_data *td)
 	td->io_ops_data = team;
 	pose_as_endless_file(td, direction_for(&config));
 	steady_state_watch(td, false);
+	/* fio would search all of /sys/block for the disk of a filesystem that has none. */
+	if (os_is_virtual_device(team->seats[td->subjob_number].device))
+		td->o.do_disk_util = 0;
 	release_job_early(td, team->jobs);
 	return 0;
 }

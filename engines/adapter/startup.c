@@ -1,18 +1,53 @@
 /*
- * Shortens fio's start. fio tests the CPU's clock for about 80 ms, and its first process sleeps for
- * 100 ms after it has forked the jobs, before it lets them run.
+ * Shortens fio's start, which takes longer than many jobs do. fio spends 130 ms on calibrating and
+ * testing the CPU's clock, and sleeps for 100 ms between forking the jobs and letting them run.
  */
+#include <setjmp.h>
 #include <signal.h>
+#include <sys/time.h>
 
 #include "engines/adapter/adapter.h"
 
+#define CALIBRATION_US 1000
 #define FIRST_PAUSE_US 200
 #define LONGEST_PAUSE_US 50000
 
-/* As with clocksource=clock_gettime, which is also the clock of the side file. */
-void skip_clock_test(void)
+static sigjmp_buf after_calibration;
+static _Thread_local volatile sig_atomic_t is_calibrating;
+
+static void leave_calibration(int number)
 {
+	(void)number;
+	if (is_calibrating)
+		siglongjmp(after_calibration, 1);
+}
+
+/*
+ * Makes fio use clock_gettime(), as the side file does, unless `clocksource` says otherwise.
+ * fio_clock_init() calibrates the CPU's clock even then. It first notes that it has run, and then
+ * only spins, so a timer can end it. If the timer comes too early, fio calibrates as usual.
+ */
+void skip_cpu_clock(void)
+{
+	const struct sigaction action = { .sa_handler = leave_calibration };
+	const struct itimerval soon = { .it_value.tv_usec = CALIBRATION_US };
+	struct sigaction before;
+	struct timespec unused;
+
+	if (fio_clock_source_set || fio_clock_source != CS_CGETTIME)
+		return;
 	fio_clock_source_set = 1;
+	/* The first call may enter the dynamic linker, which a jump must not leave. */
+	if (fio_get_mono_time(&unused) || sigaction(SIGALRM, &action, &before))
+		return;
+	if (!sigsetjmp(after_calibration, 1)) {
+		is_calibrating = true;
+		if (!setitimer(ITIMER_REAL, &soon, NULL))
+			fio_clock_init();
+	}
+	is_calibrating = false;
+	if (!setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL))
+		sigaction(SIGALRM, &before, NULL);
 }
 
 static void interrupt_sleep(int number)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "engines/job/side_file.h"
 
@@ -29,7 +28,7 @@ int entries_ramp(struct job *job)
 	bool is_over = false;
 
 	pace_start(&job->pace, config, from_ns);
-	while (more > 0 && !is_over) {
+	for (uint64_t entries = 1; more > 0 && !is_over; entries++) {
 		uint64_t elapsed_ns;
 
 		if (task->interruption.is_wanted(task->interruption.context))
@@ -40,8 +39,8 @@ int entries_ramp(struct job *job)
 		if (!more)
 			more = next_pass(job);
 		pace_advance(&job->pace);
-		if (config->entries_per_second && !is_over)
-			wait_until(MIN(pace_due_ns(&job->pace), from_ns + config->ramp_ns),
+		if (!is_over)
+			pace_pause(&job->pace, entries, from_ns + config->ramp_ns,
 				   &task->interruption);
 	}
 	job->ramp_ns = now_ns() - from_ns;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -228,9 +227,8 @@ static void before_entry(struct job *job)
 	}
 	if (job->task.source)
 		source_stage(job->task.source);
-	if (job->config.entries_per_second &&
-	    !wait_until(MIN(pace_due_ns(&job->pace), deadline_ns), &job->task.interruption))
-		fault_set(&job->fault, EINTR, "interrupted while waiting for rate_iops");
+	if (!pace_pause(&job->pace, job->entries, deadline_ns, &job->task.interruption))
+		fault_set(&job->fault, EINTR, "interrupted between two entries");
 	entries_have_ended(job);
 }
 

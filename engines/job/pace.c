@@ -45,3 +45,19 @@ bool wait_until(uint64_t until_ns, const struct interruption *interruption)
 	}
 	return true;
 }
+
+bool pace_pause(const struct pace *pace, uint64_t entries, uint64_t limit_ns,
+		const struct interruption *interruption)
+{
+	const struct config *config = pace->config;
+	uint64_t until_ns = config->entries_per_second ? pace_due_ns(pace) : 0;
+
+	if (config->think_ns && entries % config->think_entries == 0) {
+		const uint64_t from_ns = now_ns();
+
+		while (now_ns() < MIN(from_ns + config->think_spin_ns, limit_ns))
+			continue;
+		until_ns = MAX(until_ns, from_ns + config->think_ns);
+	}
+	return !until_ns || wait_until(MIN(until_ns, limit_ns), interruption);
+}

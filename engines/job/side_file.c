@@ -1,13 +1,13 @@
 #include "engines/job/side_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "core/os/os.h"
 #include "engines/job/lines.h"
 
@@ -34,7 +34,7 @@ static int open_output(struct job *job, const char *option, const char *path, in
 	if (source && is_same_file(source, path))
 		return fault_set(&job->fault, EINVAL, "%s=%s would overwrite tree_source", option,
 				 path);
-	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	*fd = file_create(path);
 	if (*fd < 0)
 		return fault_errno(&job->fault, "cannot write %s=%s", option, path);
 	if (job->config.tree.settle == SETTLE_UMOUNT &&

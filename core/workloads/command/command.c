@@ -279,7 +279,8 @@ static int await_lines(struct task *task)
 	if (!self->shell.child) {
 		if (start_script(task, self))
 			return -1;
-		os_prefer_thread(true);
+		/* Power cuts need prompt times, even if the command then pays more for a line. */
+		os_prefer_thread(task->config->tree.times);
 	}
 	do
 		goes_on = follow_script(task, self);

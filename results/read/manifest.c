@@ -153,8 +153,7 @@ static void add_values(const struct fact_writer *to, struct json_object *object,
 
 static void add_settings(const struct fact_writer *to, struct json_object *settings)
 {
-	to->list->is_incomplete = !json_object_is_type(settings, json_type_object);
-	if (to->list->is_incomplete)
+	if (!json_object_is_type(settings, json_type_object))
 		return;
 	json_object_object_foreach(settings, key, value) {
 		const struct fact_source *source = setting_sources;
@@ -204,6 +203,7 @@ void add_work_facts(struct arena *arena, struct fact_list *list, struct json_obj
 	static const struct run_fact method = { NULL, "the way of measuring", SETTING,
 						.separator = " " };
 
+	list->is_incomplete = !member(cell, "settings");
 	json_object_object_foreach(member(cell, "work"), phase, step) {
 		struct fact_writer to = { arena, list,
 					  pool_printf("of phase %s", clean_text(arena, phase)) };

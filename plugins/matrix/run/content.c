@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/files.h"
+#include "base/index.h"
 #include "base/random.h"
 #include "core/sources/source.h"
 
@@ -93,7 +94,8 @@ static bool is_result_folder(const char *path)
 }
 
 /* `name` is the path below the input; "" for the input itself, which may be a link. */
-static int add_input(uint64_t *sum, const char *path, const char *name, struct fault *fault)
+static int add_input(uint64_t *sum, const char *path, const char *name, bool by_dates,
+		     struct fault *fault)
 {
 	uint64_t crc = add_bytes(0, name, strlen(name) + 1);
 	struct words names = { 0 };
@@ -102,7 +104,9 @@ static int add_input(uint64_t *sum, const char *path, const char *name, struct f
 	if ((*name ? lstat : stat)(path, &status) ||
 	    (S_ISDIR(status.st_mode) && access(path, R_OK)))
 		return fault_errno(fault, "cannot read the input %s", path);
-	if (S_ISREG(status.st_mode) && add_file(&crc, path, fault))
+	if (by_dates)
+		crc = add_bytes(crc, &status.st_ctim, sizeof(status.st_ctim));
+	else if (S_ISREG(status.st_mode) && add_file(&crc, path, fault))
 		return -1;
 	if (S_ISLNK(status.st_mode)) {
 		char *target = pool_alloc(PATH_MAX);
@@ -120,7 +124,7 @@ static int add_input(uint64_t *sum, const char *path, const char *name, struct f
 		void *mark = pool_mark();
 
 		add_input(sum, path_from(path, names.item[i]),
-			  pool_printf("%s/%s", name, names.item[i]), fault);
+			  pool_printf("%s/%s", name, names.item[i]), by_dates, fault);
 		pool_release(mark);
 	}
 	return fault->code ? -1 : 0;
@@ -131,7 +135,17 @@ const char *content_of_input(struct checksums *known, const char *path, struct f
 	const char **text = known_checksum(known, "input", path);
 	uint64_t sum = 0;
 
-	if (!*text && !add_input(&sum, path, "", fault))
+	if (!*text && !add_input(&sum, path, "", false, fault))
 		*text = pool_printf("%016" PRIx64, sum);
 	return *text;
+}
+
+bool input_may_have_changed(const char *path)
+{
+	static struct arena arena;
+	static struct index states;
+	uint64_t state[] = { hash_bytes(path, strlen(path)), 0 };
+
+	return add_input(&state[1], path, "", true, &(struct fault){ 0 }) ||
+	       index_is_new(&arena, &states, state, sizeof(state));
 }

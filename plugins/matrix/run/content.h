@@ -17,5 +17,7 @@ const char *content_of(struct checksums *known, const char *path, bool is_folder
  * folders do not count. NULL if something cannot be read.
  */
 const char *content_of_input(struct checksums *known, const char *path, struct fault *fault);
+/* Reads no file. False only if all their sizes and dates are as at an earlier call. */
+bool input_may_have_changed(const char *path);
 
 #endif

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "base/secrets.h"
+#include "plugins/matrix/run/content.h"
 #include "plugins/matrix/run/identity.h"
 #include "plugins/matrix/run/machine.h"
 #include "plugins/matrix/run/order.h"
@@ -124,6 +126,49 @@ bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
 				    json_object_get(item_at(member(volume, "devices"), i)));
 	}
 	return true;
+}
+
+/* A folder may hold a log or an index that changes harmlessly, so it gets only a warning. */
+static void check_input(const char *path, struct json_object *stored, struct json_object *record,
+			struct fault *fault)
+{
+	const char *name = string_at(stored, "name"), *content;
+	struct stat status;
+
+	if (!name || !input_may_have_changed(path))
+		return;
+	content = content_of_input(&(struct checksums){ 0 }, path, &(struct fault){ 0 });
+	if (content && text_is(stored, "content", content))
+		return;
+	if (!stat(path, &status) && S_ISDIR(status.st_mode))
+		json_append(
+			member(record, "warnings"),
+			json_from_text(pool_printf("the input %s changed during the run", name)));
+	else
+		fault_set(fault, ESTALE,
+			  "the input %s changed during the run, and must be put back", name);
+}
+
+int manifest_check_sample(const struct run *run, const struct planned_cell *cell,
+			  struct json_object *record, struct fault *fault)
+{
+	struct json_object *entry = entry_of(run, cell);
+	const char *then = string_at(entry, "version"), *now = string_at(record, "volume.version");
+
+	if (then && now && strcmp(then, now) != 0)
+		return fault_set(
+			fault, ESTALE,
+			"the filesystem of %s changed from \"%s\" to \"%s\", and must be put back",
+			cell->label, then, now);
+	for (const struct phase *phase = run->plan.phases;
+	     phase < run->plan.phases + run->plan.phase_count; phase++) {
+		struct json_object *inputs =
+			member(member(member(entry, "work"), phase->name), "input");
+
+		for (size_t i = 0; i < phase->inputs.count; i++)
+			check_input(phase->inputs.item[i], item_at(inputs, i), record, fault);
+	}
+	return fault->code ? -1 : 0;
 }
 
 void manifest_note_skipped(struct run *run, const struct planned_cell *cell)

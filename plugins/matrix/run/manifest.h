@@ -12,6 +12,9 @@ int manifest_start(struct run *run, struct fault *fault);
 /* The rounds that every cell should have. */
 void manifest_set_rounds(struct run *run, unsigned int rounds);
 
+/* Fails if the sample just taken had another input, or another version of its filesystem. */
+int manifest_check_sample(const struct run *run, const struct planned_cell *cell,
+			  struct json_object *record, struct fault *fault);
 /* The first time for a cell, copies a sample's `volume`. Returns whether it did. */
 bool manifest_note_volume(struct run *run, const struct planned_cell *cell,
 			  struct json_object *volume);

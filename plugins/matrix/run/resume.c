@@ -134,14 +134,14 @@ static void compare_programs(struct versions cell)
 }
 
 /* The matrix is the same by now, but a file that describes a filesystem may not be. */
-static void compare_settings(struct versions settings)
+static void compare_settings(struct versions cell)
 {
-	if (!json_object_is_type(settings.then, json_type_object))
-		return;
-	json_object_object_foreach(settings.then, key, value)
-		if (!json_object_equal(value, member(settings.now, key)))
+	const struct versions settings = below(cell, "settings");
+
+	/* An earlier release, which had no `methods`, recorded fewer settings. */
+	json_object_object_foreach(settings.now, key, value)
+		if (has_key(settings.then, key) || (value && has_key(cell.then, "methods")))
 			compare(member_of(settings, key), pool_printf("the setting %s", key));
-	compare(settings, "the settings");
 }
 
 static void compare_work(struct versions cell)
@@ -181,7 +181,7 @@ static void compare_cell(struct versions entry, const struct planned_cell *cell)
 		refuse(entry, pool_printf("%s: %s", cell->label, cell->skipped));
 	compare_methods(entry);
 	compare_work(entry);
-	compare_settings(below(entry, "settings"));
+	compare_settings(entry);
 	compare(below(entry, "place"), "the target");
 	compare(below(entry, "filesystem"), "the directory's disk");
 	compare(below(entry, "guest.fingerprint"), "the guest's kernel");

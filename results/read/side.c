@@ -196,6 +196,18 @@ static void list_side_files(const struct companions *files, const char *name,
 			say(files->scratch, paths, "%s", find_companion(files, names.items[i]));
 }
 
+/* fio knows nothing of the moment when an operation was due. */
+static void add_due_latency(struct observation *repeat, struct json_object *const *sides,
+			    size_t count)
+{
+	static const enum metric_id due[] = { METRIC_DUE_LATENCY, METRIC_DUE_P99, METRIC_DUE_MAX };
+	const struct observation sum =
+		combine_jobs(&(struct job_set){ .sides = sides, .side_count = count });
+
+	for (size_t i = 0; i < COUNT_OF(due); i++)
+		repeat->values[due[i]] = sum.values[due[i]];
+}
+
 void read_side_shapes(const struct companions *files, struct series *series,
 		      const struct job_record *record)
 {
@@ -218,6 +230,7 @@ void read_side_shapes(const struct companions *files, struct series *series,
 		ARENA_PUSH(files->scratch, sides, count, side);
 	}
 	keep_side_details(files->reader->data, series, sides, count);
+	add_due_latency(series->observations[series->count - 1], sides, count);
 	while (count)
 		json_object_put(sides[--count]);
 }

@@ -168,3 +168,12 @@ Test(stored, latency_from_the_due_time_is_pooled)
 	expect_figure("due-p99", "900");
 	expect_figure("due-max", "915");
 }
+
+Test(stored, plain_output_has_the_due_latency_of_its_side_file)
+{
+	sh_ok("$FIO --output-format=json --output=out.json --name=a --ioengine=libfiotree-extract.so"
+	      " --directory=. --rate_iops=1000 --tree_source=gen:source,entries=40 --tree_settle=none"
+	      " --tree_stats=side.json");
+	cr_expect_str_eq(query(0, "--metric due-max out.json", FIRST_FIGURE),
+			 sh_ok("jq .due_latency.max_ns side.json"));
+}

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/compare/answer.h"
 #include "results/defaults.h"
 #include "results/options.h"
 #include "results/render/samples.h"
@@ -68,6 +67,7 @@ static enum status print_comparison(const struct report_options *options,
 				    const struct reader *reader)
 {
 	enum status status = reader->failures.count ? STATUS_FAILED : STATUS_FINE;
+	const char *refusal;
 	char *error;
 	struct comparison *table = comparison_new(reader->data, &options->request, &error);
 
@@ -76,7 +76,12 @@ static enum status print_comparison(const struct report_options *options,
 		free(error);
 		return STATUS_BAD_INPUT;
 	}
-	add_answers(table);
+	refusal = options->format->refuse ? options->format->refuse(table) : NULL;
+	if (refusal) {
+		complain(refusal);
+		comparison_free(table);
+		return STATUS_BAD_INPUT;
+	}
 	options->format->render(stdout, table);
 	if (!options->format->has_warnings) {
 		complain_of_all(&table->alerts);

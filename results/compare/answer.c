@@ -35,17 +35,16 @@ enum question question_of(const struct comparison *table)
 								     : QUESTION_NONE;
 }
 
-static const char *lone_figure(const struct comparison *table, const struct cell *cell,
-			       const char *title)
+/* "99.0 ms in extract", with its interval if that is wanted and holds the figure. */
+static const char *placed_figure(const struct comparison *table, const struct cell *cell,
+				 bool with_interval)
 {
 	const struct summary *summary = &cell->summary;
 	const char *name =
 		table->standings.count == 1 ? workload_name(table, cell) : cell_name(table, cell);
-	const char *text =
-		arena_printf(table->arena, "The %s%s%s is %s", title, *name ? " in " : "", name,
-			     value_in_words(table, cell->estimate));
+	const char *text = join(table->arena, value_in_words(table, cell->estimate), " in ", name);
 
-	if (isnan(summary->low) || cell->estimate < summary->low || cell->estimate > summary->high)
+	if (!with_interval || !(summary->low <= cell->estimate && cell->estimate <= summary->high))
 		return text;
 	return arena_printf(table->arena, "%s (95%% interval %s to %s)", text,
 			    value_in_words(table, summary->low),
@@ -57,24 +56,28 @@ static const char *figures_in_words(const struct comparison *table)
 {
 	const struct standings *standings = &table->standings;
 	const struct cell *least = NULL, *most = NULL;
+	size_t count = 0;
 
-	if (standings->count == 1 && !standings->items->unranked &&
-	    (standings->overall == OVERALL_SUM || standings->overall == OVERALL_RATE))
-		return lone_figure(standings->table, &standings->items->overall,
-				   overall_title(standings));
+	if (standings->count == 1 && !standings->items->unranked && adds_up(standings))
+		return arena_printf(
+			table->arena, "The %s is %s", overall_title(standings),
+			placed_figure(standings->table, &standings->items->overall, true));
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
 		if (cell->status != CELL_OK || is_part(cell))
 			continue;
+		count++;
 		least = least && least->estimate <= cell->estimate ? least : cell;
 		most = most && most->estimate > cell->estimate ? most : cell;
 	}
-	if (least == most)
-		return least ? lone_figure(table, least, figure_title(table)) : NULL;
-	return arena_printf(table->arena, "The %s ranges from %s (%s) to %s (%s)",
-			    figure_title(table), value_in_words(table, least->estimate),
-			    cell_name(table, least), value_in_words(table, most->estimate),
-			    cell_name(table, most));
+	if (count < 2)
+		return count ? arena_printf(table->arena, "The %s is %s", figure_title(table),
+					    placed_figure(table, least, true))
+			     : NULL;
+	return arena_printf(table->arena,
+			    count == 2 ? "The %s is %s, and %s" : "The %s ranges from %s to %s",
+			    figure_title(table), placed_figure(table, least, false),
+			    placed_figure(table, most, false));
 }
 
 static const char *first_fault(const struct comparison *table)
@@ -100,8 +103,8 @@ static void answer_without_rivals(const struct comparison *table, struct sentenc
 		say(arena, answer,
 		    "The configurations do different amounts of work (%s), so they are not ranked.",
 		    standings->other_amounts);
-	else if (figures && standings->count > 1)
-		say(arena, answer, "No configuration can be ranked: %s: %s.",
+	else if (figures && standings->count > 1 && standings->items->unranked)
+		say(arena, answer, "No configuration can be ranked (%s: %s).",
 		    configuration_name(table, &standings->items->overall),
 		    standings->items->unranked);
 	for (size_t i = 0; i < standings->count; i++) {

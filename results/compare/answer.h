@@ -40,6 +40,8 @@ struct change {
 struct change change_of(const struct comparison *table, const struct cell *cell);
 /* "1.32x slower" for a time's ratio of 1.32, and "37.9x faster" for 0.0264. */
 const char *change_in_words(const struct comparison *table, double ratio);
+/* "total time", and "modelled total time" where it is. */
+const char *figure_title(const struct comparison *table);
 /* Orders cells by how much their change matters: the clearly worse first, the largest first. */
 void sort_by_urgency(const struct cell **cells, size_t count);
 
@@ -48,6 +50,12 @@ void sort_by_urgency(const struct cell **cells, size_t count);
  * total time are scaled to the estimate, so that work and settle add up to it.
  */
 double cell_figure(const struct comparison *table, const struct cell *cell, enum metric_id metric);
+
+/* Do several phases make a true whole, unlike a mean? */
+static inline bool adds_up(const struct standings *standings)
+{
+	return standings->overall == OVERALL_SUM || standings->overall == OVERALL_RATE;
+}
 
 static inline enum safety cell_safety(const struct cell *cell)
 {

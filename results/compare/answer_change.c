@@ -34,20 +34,35 @@ static bool is_newly_unsafe(const struct cell *cell)
 	       cell_safety(cell->baseline) != SAFETY_UNSAFE;
 }
 
-/* The cell whose safety must be said: one that became unsafe, or else an unsafe one that gained. */
-static const struct cell *unsafe_cell(const struct comparison *table)
+static bool is_newly_faulty(const struct comparison *table, const struct cell *cell)
 {
-	const struct cell *found = NULL;
+	return cell->status != CELL_ABSENT && cell->baseline && fault_of(table, cell) &&
+	       !fault_of(table, cell->baseline);
+}
+
+/* What matters more than speed: a cell that became unsafe, stopped working, or is still unsafe. */
+static const char *worst_news(const struct comparison *table)
+{
+	const struct cell *faulty = NULL, *unsafe = NULL;
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
-		if (is_newly_unsafe(cell))
-			return cell;
-		if (!found && cell->baseline && cell->baseline != cell &&
-		    cell_safety(cell) == SAFETY_UNSAFE)
-			found = cell;
+		if (!faulty && is_newly_faulty(table, cell))
+			faulty = cell;
+		if (cell->baseline && cell->baseline != cell &&
+		    cell_safety(cell) == SAFETY_UNSAFE && !(unsafe && is_newly_unsafe(unsafe)))
+			unsafe = cell;
 	}
-	return found;
+	if (unsafe && (!faulty || is_newly_unsafe(unsafe)))
+		return join(table->arena, configuration_name(table, unsafe), " ",
+			    safety_in_words(table, unsafe));
+	if (!faulty)
+		return NULL;
+	return arena_printf(table->arena, "%s %s, unlike %s", cell_name(table, faulty),
+			    faulty->series->skipped	     ? "was skipped"
+			    : faulty->status == CELL_MISSING ? "is missing"
+							     : "failed",
+			    point_value(table->data, &faulty->baseline->point, AXIS_LABEL));
 }
 
 /* "2 of 4 configurations got slower and 1 faster" */
@@ -83,6 +98,8 @@ static const char *effect_in_words(const struct comparison *table,
 	if (list->verdicts[VERDICT_SAME] == list->count)
 		return arena_printf(arena, "None of %zu %s clearly changed; at most, %s",
 				    list->count, noun, text);
+	if (first->verdict == VERDICT_TOO_FEW)
+		return arena_printf(arena, "The largest of %zu changes: %s", list->count, text);
 	return arena_printf(arena, "%zu of %zu %s are undecided; for one, %s",
 			    list->count - list->verdicts[VERDICT_SAME], list->count, noun, text);
 }
@@ -129,25 +146,24 @@ static void name_changed_setup(const struct comparison *table, const struct cell
 void answer_change(const struct comparison *table, struct sentences *answer)
 {
 	const struct standings *standings = &table->standings;
-	const struct cell *unsafe = unsafe_cell(table), *first;
+	const char *news = worst_news(table), *cause;
+	const struct cell *first;
 	struct compared_cells sums = { 0 }, phases = { 0 }, *list = &phases;
-	const char *cause;
 
 	for (size_t i = 0; i < cell_count(table); i++)
 		add_compared(table, &phases, &table->cells[i]);
 	for (size_t i = 0; i < standings->count; i++)
-		if (standings->overall == OVERALL_SUM || standings->overall == OVERALL_RATE)
+		if (adds_up(standings))
 			add_compared(table, &sums, &standings->items[i].overall);
 	/* The sum decides, but a phase that changed must not hide in a sum that did not. */
 	if (sums.count && (count_differing(&sums) || !count_differing(&phases)))
 		list = &sums;
+	if (news)
+		say(table->arena, answer, "%s.", news);
 	if (!list->count)
 		return;
 	sort_by_urgency(list->cells, list->count);
 	first = list->cells[0];
-	if (unsafe)
-		say(table->arena, answer, "%s %s.", configuration_name(table, unsafe),
-		    safety_in_words(table, unsafe));
 	say(table->arena, answer, "%s.", effect_in_words(table, list));
 	if (first->doubt)
 		say(table->arena, &table->answer->covered, "%s", first->doubt);

@@ -9,10 +9,23 @@ enum {
 
 typedef bool standing_test(const struct standings *standings, const struct standing *standing);
 
+static const struct standing *first_that(const struct standings *standings, standing_test *test)
+{
+	for (size_t i = 0; i < standings->count; i++)
+		if (test(standings, &standings->items[i]))
+			return &standings->items[i];
+	return NULL;
+}
+
 static bool is_tied(const struct standings *standings, const struct standing *standing)
 {
 	(void)standings;
 	return standing->tied;
+}
+
+static bool is_rival(const struct standings *standings, const struct standing *standing)
+{
+	return standing->eligible && standing != standings->best;
 }
 
 static bool is_behind(const struct standings *standings, const struct standing *standing)
@@ -24,21 +37,13 @@ static bool is_behind(const struct standings *standings, const struct standing *
 /* It is ahead of the best, so something other than its figure rules it out. */
 static bool is_ahead(const struct standings *standings, const struct standing *standing)
 {
-	return standing < standings->best &&
+	return standing < standings->best && !standing->eligible &&
 	       standing->overall.estimate != standings->best->overall.estimate;
 }
 
 static bool is_also_ahead(const struct standings *standings, const struct standing *standing)
 {
-	return standing > standings->items && is_ahead(standings, standing);
-}
-
-static const struct standing *first_that(const struct standings *standings, standing_test *test)
-{
-	for (size_t i = 0; i < standings->count; i++)
-		if (test(standings, &standings->items[i]))
-			return &standings->items[i];
-	return NULL;
+	return is_ahead(standings, standing) && standing != first_that(standings, is_ahead);
 }
 
 static const char *name_of(const struct standings *standings, const struct standing *standing)
@@ -103,9 +108,16 @@ static const char *field_of(const struct standings *standings)
 		[SAFETY_SAFE] = "safe configuration",
 		[SAFETY_NO_PROMISE] = "configuration that stayed consistent",
 	};
+	const struct cell *best = &standings->best->overall;
+	size_t phases_cut = 0;
 
+	for (size_t i = 0; i < best->phase_count; i++)
+		phases_cut += crash_beside(standings->table, best->phases[i]) != NULL;
+	if (cell_safety(best) == SAFETY_SAFE && phases_cut < best->phase_count)
+		return join(standings->table->arena, "configuration that is safe", " in ",
+			    deciding_crash(best)->phase);
 	if (any_was_cut(standings))
-		return fields[cell_safety(&standings->best->overall)];
+		return fields[cell_safety(best)];
 	return standings->eligible > 1 ? "" : "configuration that can be ranked";
 }
 
@@ -113,24 +125,35 @@ static const char *field_of(const struct standings *standings)
 static const char *record_of(const struct standings *standings, const struct standing *standing)
 {
 	const struct comparison *table = standings->table;
-	const struct crash *crash = deciding_crash(&standing->overall);
 	const char *text = join(table->arena, overall_title(standings), ": ",
 				value_in_words(table, standing->overall.estimate));
 
-	return join(table->arena, text, "; ", crash ? loss_in_words(table, crash) : NULL);
+	return join(table->arena, text, "; ", cuts_record(table, &standing->overall));
 }
 
+/* NULL if there is no doubt. */
 static const char *why_unsure(const struct standings *standings)
 {
-	const struct cell *rival = &first_that(standings, is_tied)->against_best;
-	size_t repeats = rival->summary.count < rival->baseline->summary.count
-				 ? rival->summary.count
-				 : rival->baseline->summary.count;
+	const struct standing *tied = first_that(standings, is_tied);
+	const struct cell *best = &standings->best->overall, *rival;
 	struct arena *arena = standings->table->arena;
+	size_t repeats;
 
+	if (standings->race.share && !standings->race.decided && tied)
+		return arena_printf(arena, "the race ended early, with %s still in it",
+				    names_that(standings, is_tied));
+	if (best->series->is_to_be_cut && !deciding_crash(best))
+		return "it was never cut, so its safety is not known";
+	if (standings->race.share)
+		return standings->race.decided ? NULL : "the race ended early";
+	if (!tied)
+		return NULL;
+	rival = &tied->against_best;
+	repeats = rival->summary.count < best->summary.count ? rival->summary.count
+							     : best->summary.count;
 	if (rival->doubt)
 		return arena_printf(arena, "it cannot be compared with %s: %s",
-				    configuration_name(standings->table, rival), rival->doubt);
+				    name_of(standings, tied), rival->doubt);
 	if (rival->verdict == VERDICT_TOO_FEW)
 		return arena_printf(arena, "it takes %zu repeats to be sure, not %zu",
 				    repeats_needed(standings->tests, looks_of(standings->table)),
@@ -139,22 +162,33 @@ static const char *why_unsure(const struct standings *standings)
 			    names_that(standings, is_tied));
 }
 
+static const char *claim_of(const struct standings *standings)
+{
+	const struct comparison *table = standings->table;
+	const char *field = join(table->arena, superlative(table), " ", field_of(standings));
+
+	if (standings->eligible == 1)
+		return join(table->arena, "is the only", " ", field_of(standings));
+	if (standings->race.decided && !standings->sure)
+		return arena_printf(table->arena, "is within %g%% of the %s",
+				    100 * standings->race.share, field);
+	return join(table->arena, standings->sure ? "is clearly the" : "looks like the", " ",
+		    field);
+}
+
 static void state_choice(const struct standings *standings, struct sentences *answer)
 {
 	const struct comparison *table = standings->table;
 	const struct standing *tied = first_that(standings, is_tied);
-	const char *claim = standings->sure ? "is clearly the" : tied ? "looks the" : "is the only";
-	const char *field = field_of(standings), *name = name_of(standings, standings->best);
-	/* In fio's own output, the configurations are as often workloads as things to choose. */
-	bool advises =
-		table->data->has_folders && (!tied || tied->against_best.verdict == VERDICT_SAME);
+	const char *name = name_of(standings, standings->best), *doubt = why_unsure(standings);
+	bool is_among_equals =
+		tied && tied->against_best.verdict == VERDICT_SAME && !standings->race.share;
 
-	if (standings->eligible > 1)
-		field = join(table->arena, superlative(table), " ", field);
-	say(table->arena, answer, "%s %s %s (%s)%s%s.",
-	    advises ? arena_printf(table->arena, "Choose %s: it", name) : name, claim, field,
-	    record_of(standings, standings->best), tied ? ", but " : "",
-	    tied ? why_unsure(standings) : "");
+	/* In fio's own output, the configurations are as often workloads as things to choose. */
+	if (table->data->has_folders && (!doubt || is_among_equals))
+		name = arena_printf(table->arena, "Choose %s: it", name);
+	say(table->arena, answer, "%s %s (%s)%s%s.", name, claim_of(standings),
+	    record_of(standings, standings->best), doubt ? ", but " : "", doubt ? doubt : "");
 }
 
 /* "is 4.94x slower (506 ms against 102 ms; 95% interval 3.40x to 7.16x)" */
@@ -170,7 +204,7 @@ static const char *against_best(const struct standings *standings, const struct 
 /* The price of safety. */
 static void name_those_ahead(const struct standings *standings, struct sentences *answer)
 {
-	const struct standing *first = standings->items;
+	const struct standing *first = first_that(standings, is_ahead);
 	const char *others = names_that(standings, is_also_ahead);
 	struct arena *arena = standings->table->arena;
 
@@ -231,9 +265,10 @@ void answer_choice(const struct comparison *table, struct sentences *answer)
 	if (rival) {
 		name_those_ahead(standings, answer);
 	} else if ((rival = first_that(standings, is_behind))) {
-		say(table->arena, answer, "The next%s, %s, %s.",
-		    standings->tied ? " after these" : "", name_of(standings, rival),
-		    against_best(standings, rival));
+		say(table->arena, answer,
+		    rival == first_that(standings, is_rival) ? "The next, %s, %s."
+							     : "Further back, %s %s.",
+		    name_of(standings, rival), against_best(standings, rival));
 	} else if ((rival = first_that(standings, is_tied)) && !rival->against_best.doubt &&
 		   rival->against_best.ratio != 1) {
 		say(table->arena, answer, "The next, %s, %s.", name_of(standings, rival),

@@ -33,8 +33,6 @@ const char *factor_in_words(const struct comparison *table, double factor);
 const char *cell_change(const struct comparison *table, const struct cell *cell);
 /* "1.32 s against 1.00 s; 95% interval 1.25x to 1.40x" */
 const char *both_figures(const struct comparison *table, const struct cell *cell);
-/* "total time", and "modelled total time" where it is. */
-const char *figure_title(const struct comparison *table);
 /* "modelled total time of 3 phases": what an overall cell's figure is. */
 const char *overall_title(const struct standings *standings);
 /* "after is 1.32x slower than before with ext4 (1.32 s against 1.00 s)", and how sure that is. With
@@ -48,6 +46,8 @@ const char *axis_effects(const struct comparison *table);
 /* How many axes of a configuration the two differ in. */
 size_t axes_between(const struct comparison *table, const struct cell *one,
 		    const struct cell *other);
+/* loss_in_words() of each phase that was cut, or of the unsafe ones if there are any. */
+const char *cuts_record(const struct comparison *table, const struct cell *cell);
 /* "is unsafe: 3 of 24 power cuts in extract ...", "is safe: ...", "was not cut" */
 const char *safety_in_words(const struct comparison *table, const struct cell *cell);
 

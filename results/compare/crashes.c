@@ -101,16 +101,26 @@ const char *loss_in_words(const struct comparison *table, const struct crash *cr
 	return text;
 }
 
+const char *cuts_record(const struct comparison *table, const struct cell *cell)
+{
+	const char *text = "";
+
+	for (const struct crash *crash = &cell->series->crash; crash && crash->checks;
+	     crash = crash->next)
+		if (cell_safety(cell) != SAFETY_UNSAFE || crash_safety(crash) == SAFETY_UNSAFE)
+			text = join(table->arena, text, ", and ", loss_in_words(table, crash));
+	return text;
+}
+
 const char *safety_in_words(const struct comparison *table, const struct cell *cell)
 {
 	static const char *const states[] = { [SAFETY_UNKNOWN] = "is not known to be safe",
 					      [SAFETY_SAFE] = "is safe",
 					      [SAFETY_NO_PROMISE] = "promises nothing",
 					      [SAFETY_UNSAFE] = "is unsafe" };
-	const struct crash *crash = deciding_crash(cell);
 
 	return join(table->arena, states[cell_safety(cell)], ": ",
-		    crash ? loss_in_words(table, crash) : "it was not cut");
+		    deciding_crash(cell) ? cuts_record(table, cell) : "it was not cut");
 }
 
 static const char *lost_in_words(struct arena *arena, const struct failed_cut *cut)
@@ -119,9 +129,12 @@ static const char *lost_in_words(struct arena *arena, const struct failed_cut *c
 		return NULL;
 	if (isnan(cut->lost_number + cut->done))
 		return arena_printf(arena, "First lost: %s.", cut->lost);
-	return arena_printf(arena, "The first operation lost was number %s of %s, \"%s\".",
+	/* Many programs write the operation's number as its line. */
+	return arena_printf(arena, "The first operation lost was number %s of %s%s.",
 			    format_count(cut->lost_number).text, format_count(cut->done).text,
-			    cut->lost);
+			    strcmp(cut->lost, format_exact(cut->lost_number).text) != 0
+				    ? arena_printf(arena, ", \"%s\"", cut->lost)
+				    : "");
 }
 
 static const char *failed_cut_in_words(const struct comparison *table, const struct cell *cell,
@@ -136,10 +149,8 @@ static const char *failed_cut_in_words(const struct comparison *table, const str
 				      : join(arena, "a cut", " ", damages[cut->damage].effect));
 	if (cut->output && !(cut->text && strstr(cut->text, cut->output)))
 		text = arena_printf(arena, "%s The %s printed \"%s\".", text,
-				    cut->damage == DAMAGE_CHECK_FAILED ||
-						    cut->damage == DAMAGE_CHECK_HUNG
-					    ? "check"
-					    : "filesystem's checker",
+				    is_found_by_check(cut->damage) ? "check"
+								   : "filesystem's checker",
 				    cut->output);
 	if (!(cut->lost && cut->text && isnan(cut->lost_number) && strstr(cut->text, cut->lost)))
 		text = join(arena, text, " ", lost_in_words(arena, cut));
@@ -169,11 +180,13 @@ static const char *proof_of(const struct comparison *table, const struct crash *
 		blind = "Cuts cannot see a real drive's faults, or damage that the check does not look for.";
 	else
 		blind = "Cuts cannot see a real drive's faults, or damage that no checker looks for.";
+	if (failure_bound(crash) > 0.5)
+		return arena_printf(arena, "A clean result from %s proves little.%s %s",
+				    cuts_in_words(arena, crash, cuts), gaps, blind);
 	return arena_printf(
 		arena,
-		"%s without a failure show%s that fewer than %.2g%% would fail (95%% sure).%s %s",
-		cuts_in_words(arena, crash, cuts), cuts == 1 ? "s" : "", 100 * failure_bound(crash),
-		gaps, blind);
+		"%s without a failure show that fewer than %.2g%% would fail (95%% sure).%s %s",
+		cuts_in_words(arena, crash, cuts), 100 * failure_bound(crash), gaps, blind);
 }
 
 /* The proof is that of the best configuration; if that has none, the weakest of the clean ones. */

@@ -332,6 +332,8 @@ static void note_repeats(struct comparison *table)
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
+		if (cell->series->dropped)
+			continue;
 		too_few += cell->verdict == VERDICT_TOO_FEW;
 		without_interval += cell->status == CELL_OK && isnan(cell->summary.low);
 	}
@@ -391,21 +393,6 @@ static const char *troubled_name(const struct comparison *table, const struct ce
 	return *name ? name : cell_name(table, cell);
 }
 
-static bool has_failed_phase(const struct comparison *table, const struct cell *cell)
-{
-	struct point point = cell->series->point;
-
-	for (uint32_t i = 1; i < table->data->axes[AXIS_PHASE].value_count; i++) {
-		const struct series *other;
-
-		point.at[AXIS_PHASE] = i;
-		other = dataset_find_series(table->data, &point);
-		if (other && other->failed)
-			return true;
-	}
-	return false;
-}
-
 static void note_troubles(const struct comparison *table, struct troubles *troubles,
 			  const struct cell *cell)
 {
@@ -418,10 +405,6 @@ static void note_troubles(const struct comparison *table, struct troubles *troub
 					 "failed in %zu of %zu repeat%s, left out of the figures",
 					 series->failed, tried, plural(tried)),
 			    series->failure);
-	else if (series->late_failure && overall_safety(&series->crash) != SAFETY_UNSAFE &&
-		 !has_failed_phase(table, cell))
-		add_trouble(table, troubles, configuration_name(table, cell),
-			    "failed after its times were taken", series->late_failure);
 	else if (series->skipped)
 		add_trouble(table, troubles, troubled_name(table, cell), "was skipped",
 			    series->skipped);

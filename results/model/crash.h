@@ -23,6 +23,11 @@ enum damage {
 	DAMAGE_COUNT
 };
 
+static inline bool is_found_by_check(enum damage damage)
+{
+	return damage == DAMAGE_CHECK_HUNG || damage == DAMAGE_CHECK_FAILED;
+}
+
 /* What became of the entries that were finished before a cut. NAN if it was not recorded. */
 struct crash_counts {
 	double finished, whole, empty, partial, missing;

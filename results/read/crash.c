@@ -4,6 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+/* How much is kept of the output of the user's check, and of a filesystem's checker. */
+enum {
+	CHECK_LINES = 6,
+	CHECKER_LINES = 2
+};
+
 static const char *const damage_codes[DAMAGE_COUNT] = {
 	"torn_superblock", "unmountable",  "check_hung",   "check_failed",
 	"fsynced_lost",	   "inconsistent", "needs_repair",
@@ -24,14 +30,17 @@ static void add_counts(struct crash_counts *sum, struct json_object *counts)
 	sum->missing += number_at(counts, "missing");
 }
 
-static const char *lines_joined(struct arena *arena, const char *text)
+static const char *last_lines(struct arena *arena, const char *text, size_t most)
 {
 	char *rest = text ? arena_printf(arena, "%s", text) : NULL, *line;
+	struct sentences lines = { 0 };
 	const char *joined = NULL;
 
 	while ((line = strsep(&rest, "\r\n")))
 		if (*line)
-			joined = join(arena, joined, " / ", clean_text(arena, line));
+			say(arena, &lines, "%s", clean_text(arena, line));
+	for (size_t i = lines.count > most ? lines.count - most : 0; i < lines.count; i++)
+		joined = join(arena, joined, " / ", lines.items[i]);
 	return joined;
 }
 
@@ -41,7 +50,6 @@ static struct failed_cut read_failure(struct arena *arena, struct json_object *f
 	struct failed_cut cut = {
 		.damage = DAMAGE_INCONSISTENT,
 		.text = text_at(arena, failure, "text", NULL),
-		.output = lines_joined(arena, string_at(failure, "output")),
 		.lost = text_at(arena, failure, "lost.text", NULL),
 		.lost_number = number_at(failure, "lost.number"),
 		.lost_count = number_at(failure, "lost_count"),
@@ -53,6 +61,8 @@ static struct failed_cut read_failure(struct arena *arena, struct json_object *f
 	for (enum damage damage = 0; damage < DAMAGE_COUNT; damage++)
 		if (!strcmp(cause, damage_codes[damage]))
 			cut.damage = damage;
+	cut.output = last_lines(arena, string_at(failure, "output"),
+				is_found_by_check(cut.damage) ? CHECK_LINES : CHECKER_LINES);
 	return cut;
 }
 

@@ -129,3 +129,14 @@ const char *table_simulation(const struct comparison *table)
 	return join(arena, simulation(arena, drives, emulated), " ",
 		    is_partly_simulated(table) ? "(some cells)" : NULL);
 }
+
+const char *unit_name(enum unit unit)
+{
+	static const char *const unit_names[] = {
+		[UNIT_NS] = "ns",	[UNIT_COUNT] = "count",		 [UNIT_PER_SECOND] = "1/s",
+		[UNIT_BYTES] = "B",	[UNIT_BYTES_PER_SECOND] = "B/s", [UNIT_FACTOR] = "ratio",
+		[UNIT_SHARE] = "share",
+	};
+
+	return unit_names[unit];
+}

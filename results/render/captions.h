@@ -16,6 +16,8 @@ const char *ratio_interval(struct arena *arena, const struct cell *cell);
 const char *verdict_legend(const struct comparison *table);
 /* The same for the verdicts that are set in the array. */
 const char *legend_of_verdicts(const struct comparison *table, const bool *verdicts);
+/* The base unit, for programs: "ns", "B/s". */
+const char *unit_name(enum unit unit);
 /* "total", "bandwidth" */
 const char *column_title(enum metric_id metric);
 

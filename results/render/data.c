@@ -2,15 +2,10 @@
 #include <math.h>
 
 #include "results/compare/answer.h"
+#include "results/render/captions.h"
 #include "results/render/escape.h"
 #include "results/render/render.h"
 #include "results/render/stopping.h"
-
-static const char *const unit_names[] = {
-	[UNIT_NS] = "ns",	[UNIT_COUNT] = "count",		 [UNIT_PER_SECOND] = "1/s",
-	[UNIT_BYTES] = "B",	[UNIT_BYTES_PER_SECOND] = "B/s", [UNIT_FACTOR] = "ratio",
-	[UNIT_SHARE] = "share",
-};
 
 static void set_number(struct json_object *object, const char *key, double value)
 {
@@ -181,7 +176,7 @@ static void set_axes(struct json_object *object, const struct comparison *table,
 static void set_metric(struct json_object *object, enum metric_id metric)
 {
 	json_put_text(object, "metric", metrics[metric].name);
-	json_put_text(object, "unit", unit_names[metrics[metric].unit]);
+	json_put_text(object, "unit", unit_name(metrics[metric].unit));
 }
 
 static void put_csv_cells(FILE *out, const struct comparison *table, const double *dates)

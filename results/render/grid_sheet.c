@@ -37,7 +37,7 @@ static struct sheet_entry p_entry(struct arena *arena, const struct cell *cell)
 /* A mean can prefer the configuration that takes longer, so it is not shown where phases add up. */
 static bool shows_means(const struct comparison *table)
 {
-	return table->standings.overall != OVERALL_SUM && table->standings.overall != OVERALL_RATE;
+	return !adds_up(&table->standings);
 }
 
 /* Beside a change and its interval, the spread of each figure is a detail. */

@@ -44,9 +44,9 @@ static const char *describe(const struct comparison *table, const struct cell *c
 {
 	const struct metric *metric = &metrics[table->metric];
 	struct arena *arena = table->arena;
-	const char *text = arena_printf(
-		arena, "%s %s, n=%zu", join(arena, times_origin(table), " ", metric->title),
-		format_value(cell->estimate, metric->unit).text, cell->summary.count);
+	const char *text =
+		arena_printf(arena, "%s %s, n=%zu", figure_title(table),
+			     format_value(cell->estimate, metric->unit).text, cell->summary.count);
 
 	if (isnan(cell->adjusted_p))
 		return text;

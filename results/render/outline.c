@@ -13,45 +13,47 @@ static void put_sheet(const struct outline_writer *writer, struct sheet sheet)
 		return;
 	writer->paragraph(writer->page, TONE_PLAIN, sheet.caption);
 	writer->sheet(writer->page, &sheet);
-	writer->paragraph(writer->page, TONE_QUIET,
-			  join(sheet.table->arena, sheet.rest, ". ", sheet.legend));
+	if (sheet.rest)
+		writer->paragraph(writer->page, TONE_PLAIN, sheet.rest);
+	writer->paragraph(writer->page, TONE_QUIET, sheet.legend);
 	if (sheet.crash_legend)
 		writer->paragraph(writer->page, TONE_QUIET, sheet.crash_legend);
 }
 
-static bool has_hosts(const struct comparison *table)
+/* Fio's own output is often a sweep, which the grid shows best, and only the grid has the hosts. */
+static bool wants_grid(const struct comparison *table)
 {
-	return table->data->axes[AXIS_HOST].value_count > 1;
+	const struct dataset *data = table->data;
+
+	if (table->request.rows || table->request.columns ||
+	    table->answer->question == QUESTION_NONE)
+		return true;
+	return table->row_count <= MOST_GRID_ROWS &&
+	       (data->axes[AXIS_HOST].value_count > 1 ||
+		(!data->has_folders && !has_two_labels(table)));
 }
 
-static bool has_drops(const struct comparison *table)
-{
-	for (size_t i = 0; i < cell_count(table); i++)
-		if (table->cells[i].series->dropped)
-			return true;
-	return false;
-}
-
-/* The one table that answers the question; --full adds the grid to it. */
-static void put_tables(const struct outline_writer *writer, const struct comparison *table)
+static bool wants_changes(const struct comparison *table)
 {
 	const struct request *request = &table->request;
-	enum question question = table->answer->question;
-	bool is_long = table->row_count > MOST_GRID_ROWS;
-	/* Plain fio output has few enough columns for the grid, which shows a sweep best. */
-	bool wants_grid = request->rows || request->columns || question == QUESTION_NONE ||
-			  (!is_long && (has_hosts(table) ||
-					(!table->data->has_folders && !has_two_labels(table))));
-	bool wants_changes = question == QUESTION_CHANGE ||
-			     (table->baseline && (request->gate || request->baseline) &&
-			      table->standings.table == table && !is_long);
 
-	if (request->full ? (table->standings.phase_count > 1 || has_drops(table)) &&
-				    table->data->has_folders && question != QUESTION_NONE
-			  : !wants_grid)
-		put_sheet(writer,
-			  (wants_changes ? changes_sheet : ranking_sheet)(table, writer->ascii));
-	if (request->full || wants_grid)
+	return table->answer->question == QUESTION_CHANGE ||
+	       (table->baseline && (request->gate || request->baseline) &&
+		!table->standings.race.share && table->standings.table == table &&
+		table->row_count <= MOST_GRID_ROWS);
+}
+
+/* One table. With --full it is the grid, after the short one if that has sums or a race to show. */
+static void put_tables(const struct outline_writer *writer, const struct comparison *table)
+{
+	bool full = table->request.full, is_grid = wants_grid(table);
+	bool adds_to_grid = table->answer->question != QUESTION_NONE &&
+			    (adds_up(&table->standings) || table->standings.race.share);
+
+	if (full ? adds_to_grid : !is_grid)
+		put_sheet(writer, wants_changes(table) ? changes_sheet(table, writer->ascii)
+						       : ranking_sheet(table, writer->ascii));
+	if (full || is_grid)
 		put_sheet(writer, grid_sheet(table, writer->ascii));
 }
 

@@ -10,6 +10,8 @@ struct format {
 	const char *name;
 	void (*render)(FILE *out, const struct comparison *table);
 	bool has_warnings; /* if not, they go to standard error */
+	/* Returns why the format cannot show the table, or NULL. It may be NULL itself. */
+	const char *(*refuse)(const struct comparison *table);
 };
 
 /* Ends with a row of NULLs. */
@@ -23,6 +25,9 @@ void render_json(FILE *out, const struct comparison *table);
 void render_junit(FILE *out, const struct comparison *table);
 void render_benchstat(FILE *out, const struct comparison *table);
 void render_pts(FILE *out, const struct comparison *table);
+void render_bencher(FILE *out, const struct comparison *table);
+void render_github_action(FILE *out, const struct comparison *table);
+const char *refuse_mixed_directions(const struct comparison *first);
 void render_html(FILE *out, const struct comparison *table);
 
 /* Cleans the text and escapes it for XML or HTML, in an element or a quoted attribute. */

@@ -262,17 +262,27 @@ static void add_crash_block(struct sheet *sheet, const struct cell *const *cells
 						     terms.shutdowns ? "crashes" : "power cuts",
 						     phase) };
 	struct strip strips[CRASH_STRIPS];
+	bool is_any_cut = false;
 
 	for (size_t i = 0; i < CRASH_STRIPS; i++)
 		strips[i] = new_strip(sheet, titles[i], NEED_ALWAYS);
 	for (size_t line = 0; line < sheet->line_count; line++) {
 		const struct crash *crash = crash_in(cells[line], phase);
+		const struct cell *cell = cells[line];
 
-		if (crash && !cells[line]->point.at[AXIS_HOST] &&
-		    (!cells[line]->point.at[AXIS_PHASE] || !is_timed_phase(table->data, phase) ||
-		     crash_beside(table, cells[line]) == crash))
+		if (!cell || cell->point.at[AXIS_HOST] ||
+		    (cell->point.at[AXIS_PHASE] && is_timed_phase(table->data, phase) &&
+		     strcmp(point_value(table->data, &cell->point, AXIS_PHASE), phase) != 0))
+			continue;
+		is_any_cut |= crash != NULL;
+		if (crash)
 			fill_crash_line(sheet, strips, line, crash, &terms);
+		else if (cell->status == CELL_OK)
+			strips[STRIP_SAFETY].entries[line] =
+				(struct sheet_entry){ "not cut", TONE_QUIET };
 	}
+	if (!is_any_cut)
+		return;
 	for (size_t i = 0; i < (table->request.full ? CRASH_STRIPS : SHORT_CRASH_STRIPS); i++)
 		add_strip(sheet, &block, strips[i]);
 	block.title = join(table->arena, subject, ": ", block.title);

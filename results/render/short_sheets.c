@@ -9,6 +9,7 @@ enum {
 	SHORT_LIST = 12,
 	/* The list is not cut to save only a few lines. */
 	LONGEST_UNCUT = 16,
+	LONGEST_RACE = 24, /* lines that a race may take to show all that are still in it */
 	FEWEST_AFTER_BEST = 3,
 	WIDEST_TITLE = 20
 };
@@ -35,6 +36,10 @@ static size_t short_list_length(const struct standings *standings, bool full)
 	size_t length =
 		standings->best ? standings->best - standings->items + 1 + FEWEST_AFTER_BEST : 0;
 
+	for (size_t i = length; standings->race.share && i < standings->count && i < LONGEST_RACE;
+	     i++)
+		if (standings->items[i].is_running)
+			length = i + 1;
 	if (length < SHORT_LIST)
 		length = SHORT_LIST;
 	return full || standings->count <= length + LONGEST_UNCUT - SHORT_LIST ? standings->count
@@ -45,7 +50,7 @@ static const char *rest_of_ranking(const struct standings *standings, size_t sho
 {
 	const struct comparison *table = standings->table;
 	const struct standing *last = NULL;
-	const char *text = arena_printf(table->arena, "and %zu more", standings->count - shown);
+	const char *text = arena_printf(table->arena, "And %zu more", standings->count - shown);
 	size_t tied = 0;
 
 	for (size_t i = shown; i < standings->count; i++) {
@@ -60,7 +65,7 @@ static const char *rest_of_ranking(const struct standings *standings, size_t sho
 	if (tied)
 		text = arena_printf(table->arena, "%s; %zu of them may still be the best", text,
 				    tied);
-	return join(table->arena, text, "; ", "--full lists all");
+	return join(table->arena, text, "; ", "--full lists all.");
 }
 
 /* A column for each phase. */
@@ -87,7 +92,7 @@ static void add_phases(struct sheet *sheet, const struct standings *standings)
 
 static void add_drops(struct sheet *sheet, struct block *block, const struct cell *const *cells)
 {
-	struct strip strip = new_strip(sheet, "dropped", NEED_ALWAYS);
+	struct strip strip = new_strip(sheet, "dropped after", NEED_ALWAYS);
 
 	for (size_t i = 0; i < sheet->line_count; i++)
 		if (cells[i]->series->dropped)
@@ -158,8 +163,7 @@ static bool is_listed(const struct cell *cell)
 static const struct cell **list_changes(const struct comparison *table, size_t *count)
 {
 	const struct standings *standings = &table->standings;
-	bool has_sums = standings->table == table &&
-			(standings->overall == OVERALL_SUM || standings->overall == OVERALL_RATE);
+	bool has_sums = standings->table == table && adds_up(standings);
 	const struct cell **sums = arena_alloc(table->arena, cell_count(table), sizeof(void *));
 	const struct cell **cells = NULL;
 
@@ -188,7 +192,7 @@ static void cut_changes(struct sheet *sheet, const struct cell **cells)
 		differing += cells[i]->verdict >= VERDICT_BETTER;
 	sheet->rest =
 		arena_printf(sheet->table->arena,
-			     "and %zu more, %zu of them with a clear change; --full lists all",
+			     "And %zu more, %zu of them with a clear change; --full lists all.",
 			     sheet->line_count - SHORT_LIST, differing);
 	sheet->line_count = SHORT_LIST;
 }

@@ -61,14 +61,13 @@ Test(answers, a_lead_is_no_surer_than_its_test)
 	add("r b x copy", 2, 1.001, 0);
 	add("r c x copy", 2, 3, 0);
 	assert_contains(answer(),
-			"a x looks the fastest (total time: 1.00 s), but it takes 5 repeats");
+			"a x looks like the fastest (total time: 1.00 s), but it takes 5 repeats");
 	cr_expect_null(strstr(answer(), "Choose"));
 	add("r a x copy", 6, 1, 0);
 	add("r b x copy", 6, 1.001, 0);
 	add("r c x copy", 6, 3, 0);
-	assert_contains(answer(),
-			"but 8 repeats cannot tell it from b x. The next after these, c x, "
-			"is 3.00x slower");
+	assert_contains(answer(), "but 8 repeats cannot tell it from b x. Further back, c x "
+				  "is 3.00x slower");
 }
 
 Test(answers, the_cause_is_taken_from_a_rival_that_differs_in_one_axis)
@@ -210,4 +209,57 @@ Test(answers, one_reason_for_many_skipped_cells_is_said_once)
 	assert_contains(answer(), "it is the only configuration that can be ranked");
 	cr_expect_str_eq(text_of(&table->answer->cautions),
 			 "b x, copy; b y, copy were skipped: no mkfs.b");
+}
+
+Test(answers, a_cell_that_stopped_working_is_not_passed_over)
+{
+	add("before a x copy", 8, 1, 0);
+	add("before b x copy", 8, 1, 0);
+	add("after a x copy", 8, 1, 0);
+	series_fail(data, series_named("after b x copy"), "disk full");
+	assert_contains(answer(), "b x after, copy failed, unlike before.");
+}
+
+Test(answers, the_change_between_runs_is_named_once)
+{
+	struct run_difference version = { 1,
+					  2,
+					  "filesystem version",
+					  "2.2 against 2.3",
+					  dataset_warn(data, "before and after differ."),
+					  true };
+
+	ARENA_PUSH(&data->arena, data->differences, data->difference_count, version);
+	set_all(add("before a x copy", 8, 1, 0), METRIC_DAEMON_CPU, 0.2e9);
+	set_all(add("after a x copy", 8, 2, 0), METRIC_DAEMON_CPU, 1.1e9);
+	assert_contains(
+		answer(),
+		"before and after differ in filesystem version (2.2 against 2.3). Why it "
+		"is slower: most of the difference is CPU time of the filesystem's daemon.");
+	cr_expect_null(strstr(text_of(&table->answer->cautions), "differ"));
+	assert_contains(text_of(&table->answer->cautions),
+			"daemon changed: a x after, copy (1.10 s against 200 ms).");
+}
+
+Test(answers, a_missed_rate_says_so)
+{
+	in_run(0, add("r a x copy", 8, 800, 0))->target_iops = 1000;
+	in_run(0, add("r b x copy", 8, 990, 0))->target_iops = 1000;
+	answer();
+	cr_expect_str_eq(text_of(&table->answer->cautions),
+			 "The rate missed its rate_iops target: a x, copy (800/s of 1.00k/s).");
+}
+
+Test(answers, a_race_claims_only_its_share)
+{
+	struct request race = { .best = 0.05 };
+
+	in_run(0, add("r a x copy", 20, 1, 0));
+	in_run(0, add("r b x copy", 20, 1, 0));
+	in_run(0, add("r c x copy", 20, 2, 0));
+	assert_contains(answer_to(race), "it is within 5% of the fastest (total time: 1.00 s).");
+	for (size_t i = 0; i < data->series_count; i++)
+		data->series[i]->is_to_be_cut = true;
+	assert_contains(answer_to(race), "but it was never cut, so its safety is not known.");
+	cr_expect_null(strstr(answer_text(table), "Choose"));
 }

@@ -1,6 +1,7 @@
 /* Each output format, read back by another program where there is one. */
 #include <string.h>
 
+#include "base/arena.h"
 #include "tests/results/e2e/inputs.h"
 
 SCRATCH_SUITE(formats);
@@ -119,4 +120,62 @@ Test(formats, email_is_ascii_in_72_columns_with_changes_in_percent)
 	cr_expect_eq(sh("LC_ALL=C grep -E '[^ -~]| $|^---' mail").status, 1);
 	cr_expect_leq(sh_number("wc -L <mail"), 72);
 	sh_ok("grep -E ' 1.00k/s +90[23]/s +10.0%% slower' mail");
+}
+
+/* The first configuration of the released fixture is the faster; this makes it unsafe. */
+static void make_unsafe_run(void)
+{
+	sh_ok("cp -r " FORMAT_1 " r");
+	edit_json("r/samples/c001-r01/sample.json", ".crash.consistent = false");
+}
+
+Test(formats, every_format_for_people_opens_with_the_answer)
+{
+	static const char *const formats[] = { "text", "markdown", "email", "benchstat" };
+
+	make_unsafe_run();
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		assert_contains(sh_ok("fiotree-report --format %s r | sed -n 1p", formats[i]),
+				"Choose ext4 dirsync");
+	sh_ok("COLUMNS=80 fiotree-report " FORMAT_1 " >short");
+	cr_expect_leq(sh_number("wc -l <short"), 30);
+	cr_expect_leq(sh_number("LC_ALL=C.UTF-8 wc -L <short"), 80);
+}
+
+Test(formats, an_unsafe_cell_is_marked_in_every_format_for_programs)
+{
+	make_unsafe_run();
+	cr_expect_str_eq(
+		query(0, "r", "[.answer | .best, .tied, .sure], [.cells[].safety]"),
+		"[\"ext4 dirsync\",[],false]\n[\"unsafe\",\"unsafe\",\"no promise\",null]");
+	assert_contains(report(0, "--format csv r").out, ",no promise,best,extract,2,0,0,2,");
+	report(0, "--format junit r >out.xml");
+	cr_expect_str_eq(
+		sh_ok("xmllint --xpath 'count(//failure[starts-with(@message, \"unsafe\")])' out.xml"),
+		"2");
+	assert_contains(report(0, "--format pts r").out, "<Identifier>ext4 defaults (unsafe)<");
+	assert_contains(report(0, "--format benchstat r").out, "\n# unsafe: ext4 defaults\n");
+	assert_contains(report(0, "--format bencher r").out,
+			"\"extract: fs=ext4 mode=defaults (unsafe)\"");
+	cr_expect_str_eq(query(1, "--require safe r", "[.limits[] | .outcome, .metric]"),
+			 "[\"broken\",null,\"cannot tell\",null]");
+}
+
+Test(formats, trackers_get_figures_under_names_that_stay_the_same)
+{
+	const char *estimate = query(0, FORMAT_1, ".cells[0].estimate");
+
+	sh_ok("cp -r " FORMAT_1 " monday && fiotree-report --format bencher monday >bencher.json &&"
+	      " fiotree-report --format bencher " FORMAT_1 " | cmp - bencher.json");
+	cr_expect_str_eq(
+		sh_ok("jq '.[\"extract: fs=ext4 mode=defaults\"][\"Total time (ns)\"].value' bencher.json"),
+		estimate);
+	report(0, "--format github-action --metric total,writes monday >action.json");
+	cr_expect_str_eq(sh_ok("jq '.[0].value' action.json"), estimate);
+	cr_expect_eq(
+		sh_number(
+			"jq 'map(select(.unit and .value >= 0).name) | unique | length' action.json"),
+		2 * (4 + 2));
+	assert_contains(report(2, "--format github-action --metric total,iops monday").err,
+			"a file each");
 }

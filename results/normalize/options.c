@@ -94,6 +94,8 @@ static const char *const not_identity[] = {
 	"tree_output",
 	"tree_done",
 	"tree_setup_from",
+	"tree_start_folder",
+	"tree_time_syncs",
 	"tree_stats",
 	"tree_times",
 	"replay_redirect",

@@ -68,7 +68,8 @@ static struct json_object *measure(struct run *run, const struct planned_cell *c
 static int store(struct run *run, const struct planned_cell *cell, unsigned int repeat,
 		 const char *folder, struct json_object *record, struct fault *fault)
 {
-	if ((member(record, "reason") && results_check_room(run, fault)) ||
+	if (manifest_check_sample(run, cell, record, fault) ||
+	    (member(record, "reason") && results_check_room(run, fault)) ||
 	    (manifest_note_volume(run, cell, member(record, "volume")) &&
 	     results_save_manifest(run, fault)) ||
 	    file_write_json(path_from(folder, SAMPLE_FILE), record, fault))

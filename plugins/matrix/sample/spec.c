@@ -265,6 +265,7 @@ static void transfer_spec(const struct transfer *transfer, struct sample_spec *s
 	NUMBER(spec, age);
 	TEXT(spec, age_command);
 	NUMBER(spec, cuts);
+	NUMBER(spec, compares_drive_time);
 	NUMBER(spec, trace);
 	NUMBER(spec, need.bytes);
 	NUMBER(spec, need.bytes_in_4k_blocks);
@@ -294,6 +295,8 @@ struct sample_spec spec_of_cell(const struct plan *plan, const struct planned_ce
 		.age = cell->age,
 		.age_command = cell->age_command,
 		.cuts = cell->cuts,
+		.compares_drive_time =
+			is_one_of("drive-time", plan->layout.metric ? plan->layout.metric : ""),
 		.trace = cell->trace,
 		.need = cell_need(plan, cell),
 		.steps = cell->steps,

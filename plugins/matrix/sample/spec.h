@@ -23,6 +23,7 @@ struct sample_spec {
 	size_t step_count;
 	const struct step *crash_step; /* or NULL */
 	unsigned int cuts;	       /* power cuts to try in that step */
+	bool compares_drive_time;      /* so the round trips to a modelled drive do not matter */
 };
 
 /* All that the plan decides. The run adds the round, the seed, fio and its own folder's name. */

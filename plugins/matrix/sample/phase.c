@@ -1,8 +1,11 @@
 /* Writes one phase's job file, runs it, and decides whether it did its work. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "plugins/matrix/prepare/memory.h"
 #include "plugins/matrix/sample/drive_time.h"
@@ -31,6 +34,8 @@ static struct words options_of(const struct sample *sample, const struct attempt
 		words_add(&options, pool_printf("tree_times=%s", attempt->times_file));
 	else if (sample->spec->trace && step->phase->timed && !attempt->stop_after)
 		words_add(&options, pool_printf("tree_trace=%s", traces[sample->spec->trace]));
+	if (step->config.tree.script && step->phase->timed && !attempt->times_file)
+		words_add(&options, "tree_time_syncs=1");
 	if (attempt->setup_file)
 		words_add(&options, pool_printf("tree_setup_from=%s", attempt->setup_file));
 	if (step->config.workload->opaque && !sample->spec->hosts.count)
@@ -58,17 +63,45 @@ static int add_job_file(const struct sample *sample, struct attempt *attempt, co
 	return file_write(path_from(sample->files, name), text, fault);
 }
 
+/* The engines agree on their start through a file for each host, which any host's user may write.
+ */
+static int make_start_folder(const char *path, size_t hosts, struct fault *fault)
+{
+	const int folder = folder_make_private(AT_FDCWD, path);
+
+	for (size_t i = 0; folder >= 0 && i < hosts && !fault->code; i++) {
+		const int fd = openat(folder, pool_printf("host%zu", i + 1),
+				      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+		if (fd < 0 || fchmod(fd, 0666))
+			fault_errno(fault, "cannot make a file in %s", path);
+		if (fd >= 0)
+			close(fd);
+	}
+	if (folder < 0 || fchmod(folder, 0755))
+		fault_errno(fault, "cannot make %s", path);
+	if (folder >= 0)
+		close(folder);
+	return fault->code ? -1 : 0;
+}
+
 static int add_job_files(const struct sample *sample, struct attempt *attempt,
 			 struct command *command, struct fault *fault)
 {
 	const struct words *hosts = &sample->spec->hosts;
+	const char *start_name = pool_printf(".%s.start", attempt->stem);
 	struct words options = options_of(sample, attempt);
 
 	if (!hosts->count)
 		return add_job_file(sample, attempt, pool_printf("%s.fio", attempt->stem), &options,
 				    command, fault);
+	if (make_start_folder(path_from(sample->volume.folder, start_name), hosts->count, fault))
+		return -1;
 	for (size_t i = 0; i < hosts->count; i++) {
 		options = options_of(sample, attempt);
+		if (attempt->step->config.workload)
+			words_add(&options,
+				  pool_printf("tree_start_folder=" JOB_PLACE "/%s", start_name));
 		words_add(&options,
 			  pool_printf("tree_host=%s", phase_tree_host(sample, attempt->step, i)));
 		words_add(&command->argv, pool_printf("--client=%s", hosts->item[i]));

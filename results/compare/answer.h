@@ -42,6 +42,12 @@ struct change change_of(const struct comparison *table, const struct cell *cell)
 const char *change_in_words(const struct comparison *table, double ratio);
 /* "total time", and "modelled total time" where it is. */
 const char *figure_title(const struct comparison *table);
+/* "1.32 s", in the unit of the table's metric. */
+const char *value_in_words(const struct comparison *table, double value);
+/* "modelled total time of 3 phases": what an overall cell's figure is. */
+const char *overall_title(const struct standings *standings);
+/* "is unsafe: 3 of 24 power cuts in extract ...", "is safe: ...", "was not cut" */
+const char *safety_in_words(const struct comparison *table, const struct cell *cell);
 /* Orders cells by how much their change matters: the clearly worse first, the largest first. */
 void sort_by_urgency(const struct cell **cells, size_t count);
 

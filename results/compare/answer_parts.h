@@ -25,16 +25,12 @@ void name_crashes(struct comparison *table);
 /* The end of a sentence that rests on so many repeats; "" if they suffice. */
 const char *doubt_of(size_t repeats, size_t other_repeats);
 
-/* "1.32 s", in the unit of the table's metric. */
-const char *value_in_words(const struct comparison *table, double value);
 /* "1.32x" for a factor of 1.32, or "32%" where the request asks for percentages. */
 const char *factor_in_words(const struct comparison *table, double factor);
 /* "1.32x slower" */
 const char *cell_change(const struct comparison *table, const struct cell *cell);
 /* "1.32 s against 1.00 s; 95% interval 1.25x to 1.40x" */
 const char *both_figures(const struct comparison *table, const struct cell *cell);
-/* "modelled total time of 3 phases": what an overall cell's figure is. */
-const char *overall_title(const struct standings *standings);
 /* "after is 1.32x slower than before with ext4 (1.32 s against 1.00 s)", and how sure that is. With
  * the figure's title, it names the phase too. */
 const char *difference_in_words(const struct comparison *table, const struct cell *cell,
@@ -48,7 +44,5 @@ size_t axes_between(const struct comparison *table, const struct cell *one,
 		    const struct cell *other);
 /* loss_in_words() of each phase that was cut, or of the unsafe ones if there are any. */
 const char *cuts_record(const struct comparison *table, const struct cell *cell);
-/* "is unsafe: 3 of 24 power cuts in extract ...", "is safe: ...", "was not cut" */
-const char *safety_in_words(const struct comparison *table, const struct cell *cell);
 
 #endif

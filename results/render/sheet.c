@@ -107,8 +107,8 @@ void add_parts(struct sheet *sheet, struct block *block, const struct cell *cons
 	}
 }
 
-static struct sheet_entry change_entry(const struct comparison *table, const struct cell *cell,
-				       const char *base)
+struct sheet_entry change_entry(const struct comparison *table, const struct cell *cell,
+				const char *base)
 {
 	struct change change = change_of(table, cell);
 	const char *text = join(table->arena, change.size, " ", change.direction);
@@ -131,6 +131,15 @@ static struct sheet_entry change_entry(const struct comparison *table, const str
 	}
 }
 
+const char *interval_entry(const struct comparison *table, const struct cell *cell)
+{
+	struct change change = change_of(table, cell);
+
+	if (!change.low || cell->verdict <= VERDICT_BASELINE)
+		return NULL;
+	return join(table->arena, change.low, table->request.in_percent ? ".." : "-", change.high);
+}
+
 void add_changes(struct sheet *sheet, struct block *block, const struct cell *const *cells,
 		 const char *base, const char *otherwise)
 {
@@ -140,19 +149,12 @@ void add_changes(struct sheet *sheet, struct block *block, const struct cell *co
 		new_strip(sheet, "95% interval", table->request.full ? NEED_ALWAYS : NEED_INTERVAL);
 
 	for (size_t i = 0; i < sheet->line_count; i++) {
-		struct change change;
-
 		changes.entries[i].text = otherwise;
 		if (!cells[i])
 			continue;
-		change = change_of(table, cells[i]);
 		changes.entries[i] = change_entry(table, cells[i], base);
-		if (change.low && cells[i]->verdict > VERDICT_BASELINE)
-			intervals.entries[i] =
-				(struct sheet_entry){ join(table->arena, change.low,
-							   table->request.in_percent ? ".." : "-",
-							   change.high),
-						      TONE_QUIET };
+		intervals.entries[i] =
+			(struct sheet_entry){ interval_entry(table, cells[i]), TONE_QUIET };
 	}
 	add_strip(sheet, block, changes);
 	add_strip(sheet, block, intervals);

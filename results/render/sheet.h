@@ -60,7 +60,13 @@ struct sheet changes_sheet(const struct comparison *table, bool ascii);
 /* The table's own rows and columns. */
 struct sheet grid_sheet(const struct comparison *table, bool ascii);
 
-/* For those three. A list of cells has one for each line, or NULL where the line has none. */
+/* "~1.03x slower"; `base` for a baseline. */
+struct sheet_entry change_entry(const struct comparison *table, const struct cell *cell,
+				const char *base);
+/* "1.25x-1.40x"; or NULL. */
+const char *interval_entry(const struct comparison *table, const struct cell *cell);
+
+/* For the three sheets. A list of cells has one for each line, or NULL where the line has none. */
 
 struct strip new_strip(const struct sheet *sheet, const char *title, enum need need);
 /* These two leave out what is empty. */

@@ -37,27 +37,31 @@ on_the_clock() {
 }
 
 # Usage: stages ARGUMENT...; prints where a run's time goes. It tells the stages apart by the
-# programs and mounts that strace sees, so BUILD may name any release.
+# programs and mounts that perf sees, so BUILD may name any release.
 stages() {
 	rm -rf results
-	strace --follow-forks --seccomp-bpf --absolute-timestamps=unix,us --output=trace \
-		--trace=execve,mount,umount2,exit_group --signal=none \
+	perf record --quiet --no-buildid --output=trace --event=sched:sched_process_exec \
+		--event=sched:sched_process_exit --event=syscalls:sys_enter_mount -- \
 		fiotree-run "$@" --output results >/dev/null 2>log
-	awk -v clock="$(on_the_clock)" '
+	perf script --input=trace --fields=trace:tid,time,event,trace | awk -v clock="$(on_the_clock)" '
 		function enter(next_stage) {
-			if (stage == "")
-				start = since = $2
 			spent[stage] += $2 - since
-			since = $2
+			since = $2 + 0
 			stage = next_stage
 		}
 		NR == 1 { enter("start and checks") }
-		/execve\(".*\/mkfs\.[^"]*", .*"-q"/ { enter("mkfs"); awaited = $1; formats++ }
-		/ mount\("\/dev\/.*MS_RDONLY/ { enter("verification") }
-		/ mount\("\/dev\// && !/MS_RDONLY/ { enter("mount and memory") }
-		/execve\(".*"--output-format=json"/ { enter("fio"); awaited = $1 }
-		/ exit_group\(/ && $1 == awaited {
-			enter(stage == "fio" ? "after fio" : formats == 1 ? "first image" : "later images")
+		/filename=.*\/mkfs\./ && stage != "mount and memory" {
+			enter("mkfs")
+			awaited = $1
+			formats++
+		}
+		# The lowest flag is MS_RDONLY.
+		/sys_enter_mount/ && formats {
+			enter(/flags: 0x[0-9a-f]*[13579bdf],/ ? "cold verification" : "mount and memory")
+		}
+		/filename=(.*\/)?fio / && formats { enter("fio"); awaited = $1 }
+		/sched_process_exit/ && $1 == awaited {
+			enter(stage == "fio" ? "between jobs" : formats == 1 ? "first image" : "later images")
 		}
 		END {
 			enter("end")
@@ -66,7 +70,7 @@ stages() {
 			for (stage in spent)
 				if (stage != "")
 					printf "    %-20s%6.2f s\n", stage, spent[stage] | "sort"
-		}' trace
+		}'
 }
 
 # Usage: share TARGET_PERCENT ARGUMENT...

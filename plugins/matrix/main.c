@@ -10,6 +10,7 @@
 #include "plugins/matrix/options.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/manifest.h"
+#include "plugins/matrix/run/progress.h"
 #include "plugins/matrix/run/report.h"
 #include "plugins/matrix/run/results.h"
 #include "plugins/matrix/run/resume.h"
@@ -36,9 +37,9 @@ static void announce(const struct run *run, const struct runner_options *options
 	const struct plan *plan = &run->plan;
 	const char *advice = too_few_repeats(run);
 
-	fprintf(stderr, "%s %s: %s%s into %s\n", run->is_resumed ? "resuming" : "running",
-		plan->matrix->name, run_length(run), plan->until > 0 || plan->budget > 0 ? "," : "",
-		run->results);
+	tell("%s %s: %s%s into %s", run->is_resumed ? "resuming" : "running", plan->matrix->name,
+	     run_length(run), plan->until > 0 || plan->best > 0 || plan->budget > 0 ? "," : "",
+	     run->results);
 	for (size_t i = 0; i < run->guard.locked_count; i++)
 		fprintf(stderr, "erasing %s\n", guard_describe(&run->guard.locked[i]));
 	if (options->erase.count > run->guard.locked_count)
@@ -49,7 +50,7 @@ static void announce(const struct run *run, const struct runner_options *options
 				secrets_hidden(plan->cells[i].skipped));
 	warn_of_idle_settings(plan);
 	if (advice)
-		fprintf(stderr, "note: %s\n", advice);
+		tell("note: %s", advice);
 }
 
 static int open_results(struct run *run, const struct runner_options *options, struct fault *fault)

@@ -71,6 +71,9 @@ uint64_t room_in_memory(const struct step *step, struct need of_cell)
 	/* A delete and the metadata operations read no file's content. */
 	if (step->effects.fate == TREE_REMOVED || workload == &workload_meta)
 		input.bytes_in_4k_blocks = 0;
+	/* Inodes that are cached already need room only for their changed blocks. */
+	if (!step->phase->remount)
+		input.inodes /= 4;
 	return MIN(most, own.bytes_in_4k_blocks + input.bytes_in_4k_blocks +
 				 (own.inodes + input.inodes) * CACHE_BYTES_PER_INODE);
 }

@@ -50,7 +50,8 @@ static int check_jobs_in(struct json_object *jobs, bool must_do_io, struct fault
 
 int fio_check_output(const char *output, bool must_do_io, struct fault *fault)
 {
-	const char *start = strstr(pool_printf("\n%s", output), "\n{\n");
+	/* A message of fio's may come first, and some lack their line end. */
+	const char *start = strstr(output, "{\n  \"");
 	struct json_object *root = start ? json_tokener_parse(start) : NULL;
 	struct json_object *jobs = member_at(root, "jobs");
 	int status;

@@ -120,6 +120,15 @@ struct side_note os_sync_doubt(int fd)
 	};
 }
 
+const bool os_unmount_is_final = false;
+
+/* syncfs() has done that. */
+int os_flush_for_unmount(const char *path)
+{
+	(void)path;
+	return 0;
+}
+
 int os_unmount(const char *path)
 {
 	/* <sys/mount.h> and <linux/fs.h> clash in some C libraries. */

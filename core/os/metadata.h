@@ -2,6 +2,7 @@
 #ifndef CORE_OS_METADATA_H
 #define CORE_OS_METADATA_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/stat.h>
@@ -17,6 +18,13 @@ int os_stat_entry(int parent, const char *name, struct stat *status);
  * library's four stand in for it unless `trusted` says that no other user can plant a symlink.
  */
 int os_chmod_entry(int parent, const char *name, mode_t mode, bool trusted);
+
+/* The error for an extended attribute that is not there. */
+#ifdef ENOATTR
+#define OS_NO_XATTR ENOATTR
+#else
+#define OS_NO_XATTR ENODATA
+#endif
 
 int os_set_xattr(int fd, const char *key, const void *value, size_t size);
 int os_get_xattr(int fd, const char *key, void *value, size_t size);

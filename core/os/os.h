@@ -46,7 +46,13 @@ int os_is_mount_point(const char *path);
 int os_sync_filesystem(int fd);
 /* Empty if that gets the data to the storage. Otherwise, what even a sync() of all may miss. */
 struct side_note os_sync_doubt(int fd);
+/* Does the writing that an unmount would do, while the filesystem's counts can still be read. */
+int os_flush_for_unmount(const char *path);
 int os_unmount(const char *path);
+/* True where no other mount can keep a filesystem up after its unmount. */
+extern const bool os_unmount_is_final;
+/* The mount's own running totals. Linux has none, and uses core/probe/ instead. */
+int os_count_writes(const char *path, uint64_t *sync_writes, uint64_t *async_writes);
 /* A descriptor that does not keep the filesystem busy, and tells when its last mount is gone. */
 int os_watch_filesystem(const char *path);
 bool os_filesystem_is_gone(int watch);

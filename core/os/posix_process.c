@@ -2,29 +2,13 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "core/os/os.h"
 
 #define MILLISECOND 1000000
-
-/* POSIX has no call for it, but every system has the program. */
-int os_unmount(const char *path)
-{
-	char *const argv[] = { "umount", "--", (char *)path, NULL };
-	pid_t child;
-	int status;
-
-	errno = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
-	if (errno || waitpid(child, &status, 0) < 0)
-		return -1;
-	errno = status ? EBUSY : 0;
-	return status ? -1 : 0;
-}
 
 static void *watch_parent(void *parent)
 {

@@ -13,7 +13,7 @@ enum trace_level {
 
 /*
  * NULL only when out of memory: what cannot be measured is reported as null, with a note. Holds
- * nothing open on the filesystem, which may be unmounted before probe_stop().
+ * nothing open on the filesystem, which may be unmounted before probe_stop(). Borrows `folder`.
  */
 struct probe *probe_new(const char *folder, enum trace_level level);
 /* Call these two in one process. A further start counts from zero again. */

@@ -28,7 +28,9 @@ int settle_unmount(struct settling *settling, const char *path)
 		return -1;
 	if (settling->syncs_all)
 		sync();
-	if (!settling->watches)
+	if (os_unmount_is_final)
+		settling->note = (struct side_note){ 0 };
+	else if (!settling->watches)
 		settling->note = (struct side_note){
 			"other_mount_unknown",
 			"cannot tell whether another mount keeps the filesystem up"

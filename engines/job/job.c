@@ -247,6 +247,8 @@ enum job_step job_next_step(struct job *job)
 
 static int unmount(struct job *job)
 {
+	if (os_flush_for_unmount(job->config.directory))
+		return fault_errno(&job->fault, "cannot flush %s", job->config.directory);
 	probe_before_unmount(job->probe);
 	if (settle_unmount(&job->settling, job->config.directory))
 		return fault_errno(&job->fault, "cannot unmount %s", job->config.directory);

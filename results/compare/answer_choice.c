@@ -131,6 +131,11 @@ static const char *record_of(const struct standings *standings, const struct sta
 	return join(table->arena, text, "; ", cuts_record(table, &standing->overall));
 }
 
+static bool is_uncut(const struct standing *standing)
+{
+	return standing->overall.series->is_to_be_cut && !deciding_crash(&standing->overall);
+}
+
 /* NULL if there is no doubt. */
 static const char *why_unsure(const struct standings *standings)
 {
@@ -139,11 +144,11 @@ static const char *why_unsure(const struct standings *standings)
 	struct arena *arena = standings->table->arena;
 	size_t repeats;
 
+	if (is_uncut(standings->best))
+		return "it was never cut, so its safety is not known";
 	if (standings->race.share && !standings->race.decided && tied)
 		return arena_printf(arena, "the race ended early, with %s still in it",
 				    names_that(standings, is_tied));
-	if (best->series->is_to_be_cut && !deciding_crash(best))
-		return "it was never cut, so its safety is not known";
 	if (standings->race.share)
 		return standings->race.decided ? NULL : "the race ended early";
 	if (!tied)
@@ -181,8 +186,8 @@ static void state_choice(const struct standings *standings, struct sentences *an
 	const struct comparison *table = standings->table;
 	const struct standing *tied = first_that(standings, is_tied);
 	const char *name = name_of(standings, standings->best), *doubt = why_unsure(standings);
-	bool is_among_equals =
-		tied && tied->against_best.verdict == VERDICT_SAME && !standings->race.share;
+	bool is_among_equals = tied && tied->against_best.verdict == VERDICT_SAME &&
+			       !is_uncut(standings->best) && !standings->race.share;
 
 	/* In fio's own output, the configurations are as often workloads as things to choose. */
 	if (table->data->has_folders && (!doubt || is_among_equals))
@@ -270,7 +275,7 @@ void answer_choice(const struct comparison *table, struct sentences *answer)
 							     : "Further back, %s %s.",
 		    name_of(standings, rival), against_best(standings, rival));
 	} else if ((rival = first_that(standings, is_tied)) && !rival->against_best.doubt &&
-		   rival->against_best.ratio != 1) {
+		   *change_of(standings->table, &rival->against_best).direction) {
 		say(table->arena, answer, "The next, %s, %s.", name_of(standings, rival),
 		    against_best(standings, rival));
 	}

@@ -44,7 +44,7 @@ const char *difference_in_words(const struct comparison *table, const struct cel
 	if (cell->doubt)
 		return arena_printf(arena, "cannot tell whether %s differs from %s%s (%s): %s", own,
 				    base, place, figures, cell->doubt);
-	if (cell->estimate == cell->baseline->estimate)
+	if (!*change_of(table, cell).direction)
 		return arena_printf(arena, "%s equals %s%s (%s)", own, base, place, figures);
 	text = arena_printf(arena, "%s %s %s than %s%s (%s)", own, differs(cell) ? "is" : "looks",
 			    cell_change(table, cell), base, place, figures);

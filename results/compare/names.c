@@ -93,6 +93,9 @@ const char *factor_in_words(const struct comparison *table, double factor)
 
 	if (isinf(factor))
 		return "inf";
+	/* "1.00x slower" would contradict itself. */
+	if (!table->request.in_percent && percent >= 0.05 && percent < 0.5)
+		return arena_printf(table->arena, "%.3fx", factor);
 	if (table->request.in_percent)
 		return arena_printf(table->arena, "%.*f%%", fabs(percent) < 99.95, percent);
 	return arena_printf(table->arena, "%s", format_ratio(factor).text);

@@ -29,6 +29,7 @@ void render_bencher(FILE *out, const struct comparison *table);
 void render_github_action(FILE *out, const struct comparison *table);
 const char *refuse_mixed_directions(const struct comparison *first);
 void render_html(FILE *out, const struct comparison *table);
+void render_svg(FILE *out, const struct comparison *table);
 
 /* Cleans the text and escapes it for XML or HTML, in an element or a quoted attribute. */
 void put_xml(FILE *out, const char *text);

@@ -255,7 +255,9 @@ Test(answers, a_race_claims_only_its_share)
 	struct request race = { .best = 0.05 };
 
 	in_run(0, add("r a x copy", 20, 1, 0));
-	in_run(0, add("r b x copy", 20, 1.001, 0));
+	for (int i = 0; i < 20; i++)
+		add_one("r b x copy", i % 2 ? 1.011 : 0.991, 0);
+	in_run(0, series_named("r b x copy"));
 	in_run(0, add("r c x copy", 20, 2, 0));
 	assert_contains(answer_to(race), "it is within 5% of the fastest (total time: 1.00 s).");
 	for (size_t i = 0; i < data->series_count; i++)

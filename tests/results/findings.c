@@ -83,7 +83,7 @@ Test(findings, between_labels_each_phase_has_a_sentence_and_none_names_a_best)
 	compare((struct request){ 0 });
 	assert_contains(table->findings.items[1],
 			"copy: after is 1.30x slower than before with a x (2.60 s against 2.00 s");
-	assert_contains(table->findings.items[2], "read: after looks 1.00x slower than before");
+	assert_contains(table->findings.items[2], "read: after looks 1.001x slower than before");
 	cr_expect_null(strstr(text_of(&table->findings), "best"));
 }
 

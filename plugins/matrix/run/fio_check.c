@@ -43,8 +43,6 @@ static int check_only(const struct run *run, const struct candidate *jobs, size_
 	size_t opened = 0;
 
 	*command = fio_command(run->fio, run->plan.places->engines, NULL);
-	/* This saves fio's test of the CPU's clock. */
-	words_add(&command->argv, "--clocksource=clock_gettime");
 	if (jobs->step->config.workload)
 		words_add(&command->environment, CHECK_ONLY_VARIABLE "=1");
 	else

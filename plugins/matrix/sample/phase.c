@@ -216,9 +216,6 @@ struct command phase_command(const struct sample *sample, const struct step *ste
 	words_add_all(&command.environment, &variables);
 	words_add(&command.argv, "--output-format=json");
 	words_add(&command.argv, "--eta=never");
-	/* Saves fio's test of the CPU's clock, a quarter of its start-up. */
-	if (step->config.workload && !sample->spec->hosts.count)
-		words_add(&command.argv, "--clocksource=clock_gettime");
 	return command;
 }
 

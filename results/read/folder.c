@@ -280,7 +280,8 @@ static void add_sample(struct folder *folder, struct stored_phase *phases, const
 	if (failure && !of_phase)
 		collect_warning(
 			folder, cell,
-			join(phases->scratch, "failed after the timed phases", ": ", failure));
+			join(phases->scratch, "failed after the timed phases", ": ", failure))
+			->is_minor = overall_safety(&phases->series->crash) == SAFETY_UNSAFE;
 	if (failure || of_phase)
 		say(&data->arena, &folder->reader->failures, "%s: %s",
 		    clean_text(phases->scratch, phases->folder), failure ? failure : of_phase);

@@ -1,15 +1,15 @@
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/regex.h"
 #include "results/read/sweep.h"
 
 /* "3", "run3", "repeat-03" */
 static bool numbers_a_repeat(const char *name)
 {
-	return !fnmatch("?(r|run|rep|repeat|round|iter|iteration|sample|trial|try|pass)?([-_. ])"
-			"+([0-9])",
-			name, FNM_EXTMATCH | FNM_CASEFOLD);
+	return matches_regex(
+		"^(r|run|rep|repeat|round|iter|iteration|sample|trial|try|pass)?[-_. ]?[0-9]+$",
+		name, REG_ICASE);
 }
 
 static struct sentences split_path(struct arena *arena, const char *path)

@@ -4,14 +4,10 @@
  *
  * Usage: replay SECONDS_PER_ROUND QUIET_FOLDER LOADED_FOLDER...
  */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "base/random.h"
-#include "base/values.h"
-#include "results/compare/comparison.h"
-#include "results/read/read.h"
+#include "bench/replaying.h"
+#include "results/read/file.h"
 
 enum {
 	TRIALS = 1000,
@@ -24,6 +20,7 @@ struct recording {
 	const struct dataset *data;
 	size_t phases, rounds;
 	const struct observation **samples; /* by round, then side, then phase */
+	const size_t *firsts;		    /* the side that ran first in each round */
 };
 
 /* A run made of a recording's rounds, from `start` on. */
@@ -33,6 +30,8 @@ struct replay {
 	const char *label;
 	uint32_t run;
 	double slowness[SIDES];
+	bool keeps_sides;
+	size_t first; /* the side that ran first in the last round */
 };
 
 static struct arena arena;
@@ -44,29 +43,39 @@ static const struct observation **sample_at(const struct recording *recording, s
 	return &recording->samples[(round * SIDES + side) * recording->phases + phase];
 }
 
-static _Noreturn void refuse(const char *what, const char *why)
+static size_t *read_order(const char *path, size_t rounds)
 {
-	fprintf(stderr, "replay: %s: %s\n", what, why);
-	exit(2);
+	const char *error;
+	struct json_object *manifest =
+		load_object(&arena, arena_printf(&arena, "%s/manifest.json", path), &error);
+	const char *side_a = string_at(item_at(member(manifest, "cells"), 0), "id");
+	size_t *firsts = arena_alloc(&arena, rounds, sizeof(*firsts));
+
+	for (size_t i = 0; i < rounds; i++) {
+		const char *first = as_string(item_at(item_at(member(manifest, "order"), i), 0));
+
+		if (!first || !side_a)
+			refuse(path, "its manifest has no order");
+		firsts[i] = strcmp(first, side_a) != 0;
+	}
+	json_object_put(manifest);
+	return firsts;
 }
 
 static struct recording load(char *path)
 {
-	struct dataset *data = dataset_new();
-	struct reader reader = { .data = data };
+	const struct dataset *data = read_recording(path);
 	struct recording recording = { data, .rounds = SIZE_MAX };
 
-	name_inputs(data, &path, 1);
-	if (!read_inputs(&reader))
-		refuse(path, reader.errors.items[0]);
 	recording.phases = data->axes[AXIS_PHASE].value_count - 1;
-	if (reader.failures.count || data->series_count != SIDES * recording.phases)
-		refuse(path, "it must have two cells and no failed sample");
+	if (data->series_count != SIDES * recording.phases)
+		refuse(path, "it must have two cells");
 	for (size_t i = 0; i < data->series_count; i++)
 		if (data->series[i]->count < recording.rounds)
 			recording.rounds = data->series[i]->count;
 	if (recording.rounds < (size_t)2 * REPEATS)
 		refuse(path, "it has fewer than 20 rounds");
+	recording.firsts = read_order(path, recording.rounds);
 	recording.samples =
 		arena_alloc(&arena, recording.rounds * data->series_count, sizeof(void *));
 	for (size_t i = 0; i < data->series_count; i++) {
@@ -97,12 +106,18 @@ static struct dataset *new_dataset(void)
 	return data;
 }
 
-/* The cells are identical and the runner shuffles them, so either could have got either sample. */
-static void add_round(struct dataset *data, const struct replay *replay, size_t round)
+/*
+ * The cells are identical, so either could have got the first sample of a round. As in the runner,
+ * each comes first once in two rounds. Noise that lingers in one cell shows only with
+ * `keeps_sides`.
+ */
+static void add_round(struct dataset *data, struct replay *replay, size_t round)
 {
 	const struct recording *from = replay->from;
-	size_t swap = random_below(&seed, SIDES);
+	size_t swap;
 
+	replay->first = round % 2 ? !replay->first : random_below(&seed, SIDES);
+	swap = replay->keeps_sides ? 0 : replay->first ^ from->firsts[replay->start + round];
 	for (size_t i = 0; i < SIDES * from->phases; i++) {
 		size_t side = i / from->phases, phase = i % from->phases;
 		struct observation sample =
@@ -117,16 +132,6 @@ static void add_round(struct dataset *data, const struct replay *replay, size_t 
 		sample.values[METRIC_TOTAL] *= replay->slowness[side];
 		series_add(data, dataset_series(data, &point), &sample);
 	}
-}
-
-static struct comparison *compare(const struct dataset *data, struct request request)
-{
-	char *error;
-	struct comparison *table = comparison_new(data, &request, &error);
-
-	if (!table)
-		refuse("the comparison", error);
-	return table;
 }
 
 struct counts {
@@ -152,9 +157,9 @@ static void tally(struct counts *counts, const struct comparison *table, double 
 	counts->gates[table->gate]++;
 }
 
-/* With `until`, looks after every round and stops once nothing is open. */
+/* With `until`, looks after every round and stops once nothing is open or its budget ends. */
 static struct counts one_run(const struct recording *from, size_t rounds, double slowness,
-			     double until)
+			     double until, bool keeps_sides)
 {
 	struct counts counts = { 0 };
 
@@ -164,12 +169,15 @@ static struct counts one_run(const struct recording *from, size_t rounds, double
 		struct comparison *table = NULL;
 
 		replay.slowness[1] = slowness;
+		replay.keeps_sides = keeps_sides;
 		for (size_t round = 0; round < rounds && (!table || table->open.count); round++) {
 			add_round(data, &replay, round);
 			if (round + 1 < (until > 0 ? REPEATS : rounds))
 				continue;
 			comparison_free(table);
-			table = compare(data, (struct request){ .until = until });
+			table = compare(data,
+					(struct request){ .until = until,
+							  .is_last_look = round + 1 == rounds });
 		}
 		if (table)
 			tally(&counts, table, slowness);
@@ -203,35 +211,53 @@ static void two_runs(struct counts *counts, const struct recording *first,
 	}
 }
 
-/* A target below 50% is a ceiling, and one above it a floor; NAN is none. */
-static void show(const char *what, double part, double whole, double target)
-{
-	double percent = 100 * part / whole;
-	bool is_met = target < 50 ? percent <= target : percent >= target;
-
-	printf("%-66s%6.1f%%", what, percent);
-	if (!isnan(target))
-		printf("   %s %g%%: %s", target < 50 ? "at most" : "at least", target,
-		       is_met ? "met" : "MISSED");
-	putchar('\n');
-}
-
 static size_t rounds_in(const struct recording *quiet, double minutes, double round_seconds)
 {
 	return (size_t)fmax(REPEATS, fmin((double)quiet->rounds, 60 * minutes / round_seconds));
 }
 
+/* Of the first phase's times, side b over side a. */
+static double log_ratio(const struct recording *from, size_t round)
+{
+	return log((*sample_at(from, round, 1, 0))->values[METRIC_TOTAL] /
+		   (*sample_at(from, round, 0, 0))->values[METRIC_TOTAL]);
+}
+
+/* Does a sample's place in its round matter, and does a cell stay slow from round to round? */
+static void show_patterns(const struct recording *from)
+{
+	double *seconds = arena_alloc(&arena, from->rounds, sizeof(*seconds));
+	double products = 0, squares = 0;
+	struct centre place;
+
+	for (size_t i = 0; i < from->rounds; i++) {
+		seconds[i] = from->firsts[i] ? -log_ratio(from, i) : log_ratio(from, i);
+		squares += pow(log_ratio(from, i), 2);
+		products += i ? log_ratio(from, i) * log_ratio(from, i - 1) : 0;
+	}
+	place = trimmed_mean(summarize(seconds, from->rounds).values, from->rounds,
+			     from->rounds / 5);
+	printf("  the second sample of a round is slower by %.1f%% +-%.1f%%\n", 100 * place.mean,
+	       200 * place.error);
+	printf("  a round's ratio and the next one's correlate by %.2f +-%.2f\n",
+	       products / squares, 2 / sqrt((double)from->rounds));
+}
+
 static void show_false_alarms(const struct recording *from, const char *state, size_t most_rounds)
 {
-	struct counts fixed = one_run(from, REPEATS, 1, 0);
-	struct counts looks = one_run(from, most_rounds, 1, 0.01);
+	struct counts fixed = one_run(from, REPEATS, 1, 0, false);
+	struct counts looks = one_run(from, most_rounds, 1, 0.01, false);
+	struct counts kept = one_run(from, REPEATS, 1, 0, true);
 
 	show(arena_printf(&arena, "%s, against itself, 10 rounds: called different", state),
 	     fixed.different, fixed.trials, 5);
 	show("  its interval holds the true ratio", fixed.covered, fixed.ratios, 93);
+	show("  called different, with each sample left in its own cell", kept.different,
+	     kept.trials, 5);
 	show(arena_printf(&arena, "  until=1%%, up to %zu rounds: called different", most_rounds),
 	     looks.different, looks.trials, 5);
 	show("  its interval holds the true ratio", looks.covered, looks.ratios, 93);
+	show_patterns(from);
 }
 
 static void show_power(const struct recording *quiet, double round_seconds)
@@ -241,8 +267,8 @@ static void show_power(const struct recording *quiet, double round_seconds)
 	for (size_t i = 0; i < COUNT_OF(goals); i++) {
 		double share = goals[i][0] / 100;
 		size_t rounds = rounds_in(quiet, goals[i][1], round_seconds);
-		struct counts fixed = one_run(quiet, rounds, 1 + share, 0);
-		struct counts looks = one_run(quiet, rounds, 1 + share, share / 2);
+		struct counts fixed = one_run(quiet, rounds, 1 + share, 0, false);
+		struct counts looks = one_run(quiet, rounds, 1 + share, share / 2, false);
 
 		show(arena_printf(&arena, "%g%% slower, %zu rounds (%.1f min): caught", goals[i][0],
 				  rounds, (double)rounds * round_seconds / 60),

@@ -26,34 +26,60 @@ static struct index number_rounds(struct arena *arena, const struct cell *const 
 	return rounds;
 }
 
-struct round_table tabulate_rounds(struct arena *arena, const struct cell *const *cells,
-				   size_t count, enum metric_id metric)
+/* `places` is laid out as the logarithms are. */
+static void correct_rounds(struct arena *arena, struct round_table *rounds, const uint32_t *places)
 {
-	struct index rounds = number_rounds(arena, cells, count);
-	struct round_table table = { count, rounds.count,
-				     arena_alloc(arena, count * rounds.count, sizeof(double)) };
+	double *keys = arena_alloc(arena, rounds->cells, sizeof(*keys));
+	size_t *order = arena_alloc(arena, rounds->cells, sizeof(*order));
+
+	for (size_t round = 0; round < rounds->rounds; round++) {
+		size_t count = 0;
+
+		for (size_t i = 0; i < rounds->cells; i++) {
+			size_t place = places[i * rounds->rounds + round];
+
+			if (place && !isnan(log_at(rounds, i, round)))
+				keys[count++] = (double)(place * rounds->cells + i);
+		}
+		summarize(keys, count);
+		for (size_t i = 0; i < count; i++)
+			order[i] = (size_t)keys[i] % rounds->cells;
+		correct_by_neighbours(rounds, round, order, count);
+	}
+}
+
+struct round_table tabulate_rounds(struct arena *arena, const struct comparison *table,
+				   const struct cell *const *cells, size_t count)
+{
+	struct index index = number_rounds(arena, cells, count);
+	struct round_table rounds = { count, index.count,
+				      arena_alloc(arena, count * index.count, sizeof(double)) };
+	uint32_t *places = arena_alloc(arena, count * index.count, sizeof(*places));
 	/* Zero has no logarithm, so it counts as half of the smallest step. */
-	enum unit unit = metrics[metric].unit;
+	enum unit unit = metrics[table->metric].unit;
 	double zero = unit == UNIT_SHARE || unit == UNIT_FACTOR ? 0.005 : 0.5;
 
-	for (size_t i = 0; i < count * table.rounds; i++)
-		table.logs[i] = NAN;
+	for (size_t i = 0; i < count * index.count; i++)
+		rounds.logs[i] = NAN;
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < cells[i]->series->count; j++) {
 			const struct observation *repeat = cells[i]->series->observations[j];
-			double key = key_of(repeat), value = repeat->values[metric];
+			double key = key_of(repeat), value = repeat->values[table->metric];
+			size_t at = i * index.count + index_find(&index, &key, sizeof(key));
 
-			table.logs[i * table.rounds + index_find(&rounds, &key, sizeof(key))] =
-				log(value <= 0 ? zero : value);
+			rounds.logs[at] = log(value <= 0 ? zero : value);
+			places[at] = repeat->place;
 		}
 	}
-	return table;
+	if (table->is_raced && metric_is_timed(table->metric))
+		correct_rounds(arena, &rounds, places);
+	return rounds;
 }
 
 static void fit_run(struct comparison *table, struct arena *scratch,
 		    const struct compared_work *run)
 {
-	struct round_table rounds = tabulate_rounds(scratch, run->cells, run->count, table->metric);
+	struct round_table rounds = tabulate_rounds(scratch, table, run->cells, run->count);
 	double *logs = arena_alloc(scratch, run->count, sizeof(*logs));
 	double *speeds = arena_alloc(scratch, rounds.rounds, sizeof(*speeds));
 

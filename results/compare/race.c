@@ -52,7 +52,7 @@ static struct race_field line_up(struct arena *arena, struct standings *standing
 		field.standings[field.count++] = standing;
 	}
 	standings->eligible = field.count;
-	field.rounds = tabulate_rounds(arena, cells, field.count, metric);
+	field.rounds = tabulate_rounds(arena, standings->table, cells, field.count);
 	for (size_t i = 0;
 	     metrics[metric].higher_is_better && i < field.count * field.rounds.rounds; i++)
 		field.rounds.logs[i] *= -1;

@@ -51,8 +51,8 @@ void add_race(struct standings *standings);
 /* A cell without values. */
 struct cell empty_cell(struct point point);
 /* Has a column for each round that one of the cells ran in, the earliest first. */
-struct round_table tabulate_rounds(struct arena *arena, const struct cell *const *cells,
-				   size_t count, enum metric_id metric);
+struct round_table tabulate_rounds(struct arena *arena, const struct comparison *table,
+				   const struct cell *const *cells, size_t count);
 
 bool axis_varies(const struct dataset *data, size_t axis);
 /* Files that have few jobs in common would make a grid of holes, so they make a list. */

@@ -17,6 +17,11 @@ enum {
 	ROUNDS_FOR_PAIRING = 4
 };
 
+/* A round of fewer cells is short enough for pairing alone. */
+enum {
+	CELLS_FOR_NEIGHBOURS = 12
+};
+
 /* Was the number of rounds set beforehand, or chosen while looking at the results? */
 enum looks {
 	ONE_LOOK,
@@ -72,6 +77,12 @@ struct racer {
 double run_race(const struct round_table *table, double margin, size_t favourite,
 		struct racer *racers);
 
+/*
+ * Takes the machine's slow spells out of one round. `order` has the cells that ran in it, as they
+ * ran. The rounds before it must have been corrected; later ones have no effect on it.
+ */
+void correct_by_neighbours(struct round_table *table, size_t round, const size_t *order,
+			   size_t count);
 /* The fewest rounds after which a race of so many cells drops any. */
 size_t race_rounds_needed(size_t cells);
 

@@ -37,6 +37,28 @@ Test(race, the_one_cell_that_is_a_margin_ahead_wins_95_times_in_100)
 	}
 }
 
+Test(race, neighbours_take_out_slow_spells_and_leave_true_differences)
+{
+	double logs[60], squares[2] = { 0 };
+	struct round_table rounds = { COUNT_OF(logs), 1, logs };
+	size_t order[COUNT_OF(logs)];
+	uint64_t seed = 2;
+
+	for (size_t i = 0; i < rounds.cells; i++) {
+		order[i] = i * 7 % rounds.cells;
+		logs[order[i]] = 0.2 * sin((double)i / 4) + 0.02 * normal(&seed);
+	}
+	logs[0] += 1;
+	for (size_t pass = 0; pass < 2; pass++) {
+		for (size_t i = 1; i < rounds.cells; i++)
+			squares[pass] += pow(logs[i], 2);
+		if (!pass)
+			correct_by_neighbours(&rounds, 0, order, rounds.cells);
+	}
+	cr_expect_lt(squares[1], squares[0] / 4);
+	cr_expect_float_eq(logs[0], 1, 0.15);
+}
+
 static const struct standings *race(const char *metric)
 {
 	compare((struct request){ .metric = metric, .best = 0.05 });

@@ -87,7 +87,7 @@ const char *run_duration(const struct run *run)
 
 	if (plan->budget > 0 && seconds > plan->budget)
 		return pool_printf("It will take the whole budget of %s", budget_text(plan));
-	return pool_printf("It will take about %s or more; %s more for each second of a sample",
+	return pool_printf("It will take %s or more: add %s for each second of work in a sample",
 			   format_seconds(seconds),
 			   format_seconds((double)(rounds * plan_runnable_cells(plan))));
 }

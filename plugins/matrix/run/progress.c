@@ -49,6 +49,7 @@ static void count(struct cell_progress *tally, unsigned int round, struct json_o
 	tally->done++;
 	tally->failed += strcmp(string_copy_at(record, "status"), "ok") != 0;
 	tally->cut += member(record, "crash") != NULL;
+	tally->unsafe += !strcmp(string_copy_at(record, "safety"), "unsafe");
 	tally->failed_commands += member(record, "command_failed") != NULL;
 	tally->last_round = round > tally->last_round ? round : tally->last_round;
 }
@@ -102,7 +103,8 @@ static const char *time_left(const struct progress *progress)
 		seconds_until(progress, is_open_ended ? (double)run->repeats_needed : 0, true);
 	const double seconds = fmin(needed, budget);
 
-	if (is_open_ended && progress->all.last_round > run->repeats_needed &&
+	/* Past the rounds that are certain, only a look at the results can tell. */
+	if (is_open_ended && progress->all.last_round >= run->repeats_needed &&
 	    progress->all.last_round >= run->rounds)
 		return "";
 	return pool_printf(", %s %s left", is_open_ended && needed < budget ? "over" : "about",

@@ -11,9 +11,10 @@ enum {
 /* Cells differ a hundredfold in speed, so the time left is added up cell by cell. */
 struct cell_progress {
 	/* Samples, by any invocation. */
-	unsigned int done, failed, cut, failed_commands;
+	unsigned int done, failed, cut, unsafe, failed_commands;
 	unsigned int last_round; /* the highest that has a sample */
 	unsigned int due;	 /* missing from the rounds that are planned */
+	bool is_leading;	 /* under `best`, so its next sample gets power cuts */
 	/* Samples of this invocation, and what they took. */
 	unsigned int timed;
 	double seconds;

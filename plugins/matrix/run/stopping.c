@@ -14,6 +14,7 @@
 /* The report reads every sample again, so later looks get rarer and take a fixed share of time. */
 #define WORK_PER_LOOK 25
 #define ROUNDS_ALWAYS_LOOKED_AT 20
+#define LEADERS_CUT 2
 #define OPEN_SHOWN 10
 
 static const char *after_rounds(unsigned int rounds)
@@ -114,21 +115,27 @@ static bool lacks_cuts(const struct stopping *stopping, size_t cell)
 	return plan->cells[cell].crash_step && own->cut + own->failed < plan->repeats;
 }
 
+/* A cell that failed its check needs no more cuts. Without a check, cuts also measure shares. */
 bool stopping_wants_cuts(const struct stopping *stopping, size_t cell)
 {
-	for (size_t i = 0; i < stopping->leader_count; i++)
-		if (stopping->leaders[i] == cell)
-			return lacks_cuts(stopping, cell);
-	return stopping->run->plan.best <= 0;
+	const struct cell_progress *own = &stopping->progress->cells[cell];
+	const struct step *step = stopping->run->plan.cells[cell].crash_step;
+
+	if (stopping->run->plan.best > 0)
+		return own->is_leading && lacks_cuts(stopping, cell);
+	return !(own->unsafe && step && step->phase->check);
 }
 
-/* Notes which cells the report drops or takes back, and which lead. Returns how many are left. */
+/*
+ * Notes which cells the report drops or takes back, and which lead. Returns how many are left. The
+ * fastest cells tend to be unsafe together, so each that was unsafe makes room for one more leader.
+ */
 static size_t follow_race(struct stopping *stopping, struct json_object *cells)
 {
 	struct run *run = stopping->run;
+	const size_t leaders = LEADERS_CUT + stopping->progress->all.unsafe;
 	size_t running = 0;
 
-	stopping->leader_count = 0;
 	for (size_t i = 0; i < json_length(cells); i++) {
 		const size_t cell = cell_index(&run->plan, string_at(item_at(cells, i), "id"));
 		const char *reason = string_at(item_at(cells, i), "dropped");
@@ -139,9 +146,9 @@ static size_t follow_race(struct stopping *stopping, struct json_object *cells)
 		if (!run->plan.cells[cell].is_control && !stopping->progress->cells[cell].due)
 			manifest_note_dropped(run, &run->plan.cells[cell],
 					      stopping->progress->cells[cell].last_round, reason);
-		running += !reason;
-		if (!reason && stopping->leader_count < LEADERS_CUT)
-			stopping->leaders[stopping->leader_count++] = cell;
+		stopping->progress->cells[cell].is_leading = !reason && running < leaders;
+		if (!reason && !running++)
+			stopping->leader = cell;
 	}
 	return running;
 }
@@ -168,7 +175,7 @@ static int ask_race(struct stopping *stopping, unsigned int round, struct fault 
 	const struct plan *plan = &stopping->run->plan;
 	const size_t running = follow_race(stopping, member(race, "cells"));
 	const bool goes_on = round <= stopping->run->rounds || running > 1 ||
-			     (running && lacks_cuts(stopping, *stopping->leaders));
+			     (running && lacks_cuts(stopping, stopping->leader));
 
 	if (!race)
 		fault_set(fault, EINVAL, "`best` needs cells that the report can rank");
@@ -176,10 +183,10 @@ static int ask_race(struct stopping *stopping, unsigned int round, struct fault 
 		forecast_race(stopping, round, running, number_at(race, "samples_to_go"));
 	else if (json_object_get_boolean(member(race, "decided")))
 		tell("the race is decided %s: %s is within %g%% of the best",
-		     after_rounds(round - 1), plan->cells[*stopping->leaders].label,
+		     after_rounds(round - 1), plan->cells[stopping->leader].label,
 		     100 * plan->best);
 	else
-		tell("no cell is left in the race %s", after_rounds(round - 1));
+		tell("the race ended %s without a safe winner", after_rounds(round - 1));
 	json_object_put(report);
 	return fault->code || results_save_manifest(stopping->run, fault) ? -1 : goes_on;
 }

@@ -4,18 +4,13 @@
 
 #include "plugins/matrix/run/progress.h"
 
-enum {
-	LEADERS_CUT = 2
-};
-
 /* Times are in seconds of the monotonic clock. */
 struct stopping {
 	struct run *run;
 	struct progress *progress;
 	double next_look;
 	double look_seconds; /* that the last look at the report took */
-	/* Under `best`, the cells whose next samples get power cuts. */
-	size_t leaders[LEADERS_CUT], leader_count;
+	size_t leader;	     /* under `best`, the cell that led at that look */
 };
 
 /*

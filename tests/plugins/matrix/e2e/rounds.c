@@ -76,6 +76,24 @@ Test(rounds, a_race_ends_with_its_budget_resumes_and_drops_clear_losers_after_tw
 	cr_assert_eq(sh_number(SAMPLES), 10);
 }
 
+/* The fastest cell promises what it never synced, so the next one must come back and win. */
+Test(rounds, a_race_cuts_only_its_leaders_and_an_unsafe_one_is_out)
+{
+	const char *text =
+		"[matrix]\nmetric = writes\nimage = 32M\ntype = ext4\ncuts = 6\nrepeats = 1\n"
+		"[phase work]\ncommand = for i in $(seq $N); do echo x >$i && $SYNC $i . && "
+		"echo $i >>$FIOTREE_DONE; done\n"
+		"check = for i in $(cat $FIOTREE_DONE); do test -s $i || exit; done\n"
+		"[n lies]\nenv = N=4 SYNC=true\n[n few]\nenv = N=4 SYNC=sync\n"
+		"[n more]\nenv = N=4 SYNC=sync\nmount = sync\n";
+
+	need_root();
+	assert_contains(run_matrix(text, "--best 5%", 0), "n=few is within 5%");
+	assert_jq(".cells[].dropped.reason", "out/manifest.json", "unsafe null slower");
+	assert_jq(".safety", "out/samples/*-r01/sample.json", "null null null");
+	sh_ok("fiotree-report --format json out | jq -e '.answer.best == \"few\"'");
+}
+
 Test(rounds, a_command_that_fails_in_every_cell_stops_the_run)
 {
 	const char *text = "[matrix]\ndirectory = .\nrepeats = 5\n[phase work]\n"

@@ -252,8 +252,10 @@ static void show_false_alarms(const struct recording *from, const char *state, s
 	show(arena_printf(&arena, "%s, against itself, 10 rounds: called different", state),
 	     fixed.different, fixed.trials, 5);
 	show("  its interval holds the true ratio", fixed.covered, fixed.ratios, 93);
-	show("  called different, with each sample left in its own cell", kept.different,
-	     kept.trials, 5);
+	/* The stretches overlap, so a short recording leaves this figure very uncertain. */
+	show(arena_printf(&arena, "  called different, cells as recorded (%zu separate stretches)",
+			  from->rounds / REPEATS),
+	     kept.different, kept.trials, NAN);
 	show(arena_printf(&arena, "  until=1%%, up to %zu rounds: called different", most_rounds),
 	     looks.different, looks.trials, 5);
 	show("  its interval holds the true ratio", looks.covered, looks.ratios, 93);

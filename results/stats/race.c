@@ -16,6 +16,10 @@
  */
 #define ERROR_BUDGET (ALPHA / 2)
 
+/* Counts may agree exactly, round after round. Then the cell that is listed first wins. */
+#define LEAST_VARIANCE 1e-14
+#define TIE_BREAK 1e-10
+
 enum {
 	FREEDOM_FOR_A_LOOK = 4,
 	POOLING_PASSES = 8
@@ -89,7 +93,7 @@ static void measure_runners(struct race_state *race)
 			race->scratch[j] = value_of(race, i, j) - race->speeds[j];
 		summarize(race->scratch, race->round_count);
 		centre = trimmed_mean(race->scratch, race->round_count, cut);
-		race->runners[i].mean = centre.mean;
+		race->runners[i].mean = centre.mean + TIE_BREAK * (double)race->runners[i].cell;
 		race->runners[i].variance = pow(centre.error, 2) * count / (count - 1);
 	}
 	pooled = pooled_variance(race);
@@ -98,7 +102,8 @@ static void measure_runners(struct race_state *race)
 		double own = (POOLED_WEIGHT * pooled + own_freedom * runner->variance) /
 			     (POOLED_WEIGHT + own_freedom);
 
-		runner->variance = fmax(1e-12, fmax(pooled, own) * expm1(exponent) / exponent);
+		runner->variance =
+			fmax(LEAST_VARIANCE, fmax(pooled, own) * expm1(exponent) / exponent);
 	}
 }
 

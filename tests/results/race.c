@@ -112,6 +112,14 @@ Test(race, a_leader_must_be_cut_and_those_that_it_beat_come_back_if_it_is_unsafe
 	cr_expect(table->standings.race.decided);
 }
 
+Test(race, cells_that_agree_exactly_do_not_race_for_ever)
+{
+	set_all(in_run(0, add("r a on x", 5, 1, 0)), METRIC_TOTAL, 1e9);
+	set_all(in_run(0, add("r b on x", 5, 1, 0)), METRIC_TOTAL, 1e9);
+	cr_expect(race(NULL)->race.decided && !table->standings.sure);
+	cr_expect_eq(table->standings.tied, 1);
+}
+
 Test(race, of_two_equals_one_wins_but_is_not_called_ahead)
 {
 	add_field();

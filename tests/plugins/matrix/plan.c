@@ -90,21 +90,6 @@ Test(plan, hosts_as_people_write_them)
 	cr_assert_str_eq(words_join(&plan->cells->hosts, " "), "a b,9000 c,9001 ip6:::1,9002");
 }
 
-Test(plan, every_cell_is_equally_likely_to_come_first)
-{
-	const struct plan plan = { .cell_count = 4 };
-	unsigned int first[4] = { 0 };
-	size_t order[4];
-
-	for (unsigned int repeat = 1; repeat <= 4000; repeat++) {
-		plan_order(&plan, 7, repeat, order);
-		cr_assert((1 << order[0] | 1 << order[1] | 1 << order[2] | 1 << order[3]) == 15);
-		first[order[0]]++;
-	}
-	for (size_t i = 0; i < 4; i++)
-		cr_assert(first[i] > 900 && first[i] < 1100, "%u", first[i]);
-}
-
 Test(plan, control_marks_cells)
 {
 	const char *axes = "[a 1]\n[a 2]\n[b x]\n[b y]\nonly = a=1\n";

@@ -112,7 +112,7 @@ int act_getxattr(const struct subject *subject, bool may_be_missing)
 	if (fd < 0)
 		return -1;
 	result = book(subject, CALL_XATTR, os_get_xattr(fd, MARK_XATTR, value, sizeof(value)));
-	if (result < 0 && errno == ENODATA && may_be_missing)
+	if (result < 0 && errno == OS_NO_XATTR && may_be_missing)
 		result = 0;
 	return subject_close(subject, fd, result, "get the attribute " MARK_XATTR " of");
 }

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "core/changes/marks.h"
 #include "core/os/metadata.h"
+#include "core/os/os.h"
 
 static void free_nothing(struct source *source)
 {
@@ -73,7 +74,7 @@ static int compare(struct source *content, int fd)
 int content_is_in(struct source *content, int parent, const char *name)
 {
 	/* Checking must not change access times, but only the owner may ask for that. */
-	int fd = os_open_entry(parent, name, O_RDONLY | O_NOATIME), result;
+	int fd = os_open_entry(parent, name, O_RDONLY | os_no_atime), result;
 
 	if (fd < 0 && errno == EPERM)
 		fd = os_open_entry(parent, name, O_RDONLY);

@@ -9,12 +9,13 @@
 
 #include "core/changes/marks.h"
 #include "core/os/metadata.h"
+#include "core/os/os.h"
 #include "core/sources/backend.h"
 
 /* The kernel refuses this for another user's folder, whose access time then changes. */
 static void keep_access_time(int folder)
 {
-	fcntl(folder, F_SETFL, O_NOATIME);
+	fcntl(folder, F_SETFL, os_no_atime);
 }
 
 static int visit_entry(struct walk *walk, visit_fn *visit, void *context)

@@ -97,7 +97,7 @@ static int compare_content(struct tree_comparison *self, int fd)
 			size_t same;
 
 			if (size <= 0)
-				return unreachable(self, size ? errno : ENODATA);
+				return unreachable(self, size ? errno : EIO);
 			same = first_difference(self->block, expected, (size_t)size);
 			done += same;
 			offset += same;

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,14 +11,15 @@
 #include <zlib.h>
 
 #include "base/arena.h"
+#include "base/regex.h"
 
 #define DAMAGED "not a log of fio's, or damaged"
 #define NOT_INFLATED \
 	"this compressed log is damaged, too large, or of another layout: try fio --inflate-log"
 /* Endings that users add to a log's name, where fio's client adds that of a host. */
-#define NOT_HOSTS                                                                                    \
-	"?(*.)@(bak|old|orig|save|swp|tmp|out|err|txt|csv|json|png|svg|pdf|html|xz|zst|bz2|zip|tar|" \
-	"myplot|smooth|trend|*~)"
+#define NOT_HOSTS                                                                                     \
+	"(^|\\.)(bak|old|orig|save|swp|tmp|out|err|txt|csv|json|png|svg|pdf|html|xz|zst|bz2|zip|tar|" \
+	"myplot|smooth|trend|.*~)(\\.gz)?$"
 
 enum {
 	BINS_PER_DOUBLING = 64,
@@ -53,13 +53,13 @@ static bool parse_ending(const char *at, struct log_name *name)
 	}
 	if (!skip(&at, ".log"))
 		return false;
-	name->stored_compressed = !fnmatch(".fz?(.*)", at, FNM_EXTMATCH) && skip(&at, ".fz");
+	name->stored_compressed = matches_regex("^\\.fz(\\.|$)", at, 0) && skip(&at, ".fz");
 	length = strlen(at);
 	if (length >= 3 && !strcmp(at + length - 3, ".gz"))
 		length -= 3;
 	name->host = at + (length > 0);
 	name->host_length = (int)length - (length > 0);
-	return !length || (*at == '.' && fnmatch(NOT_HOSTS "?(.gz)", name->host, FNM_EXTMATCH));
+	return !length || (*at == '.' && !matches_regex(NOT_HOSTS, name->host, 0));
 }
 
 bool parse_log_name(const char *path, struct log_name *name)

@@ -18,6 +18,13 @@ int os_die_with_parent(void)
 	return prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+const bool os_signals_threads = true;
+
+int os_signal_first_thread(pid_t process, int number)
+{
+	return (int)syscall(SYS_tgkill, process, process, number);
+}
+
 int os_watch_child(pid_t child)
 {
 	return (int)syscall(SYS_pidfd_open, child, 0);

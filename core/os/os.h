@@ -81,6 +81,9 @@ int os_nameless_file(const char *folder);
 void *os_map_present(int fd, off_t offset, size_t size);
 
 int os_die_with_parent(void);
+/* Where this is true, the next call reaches no other thread of the process. */
+extern const bool os_signals_threads;
+int os_signal_first_thread(pid_t process, int number);
 /* Descriptors for poll(): readable once the child has ended, or the file was written to. */
 int os_watch_child(pid_t child);
 int os_watch_writes(const char *path);

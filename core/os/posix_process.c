@@ -30,6 +30,13 @@ int os_die_with_parent(void)
 	return errno || pthread_detach(watcher) ? -1 : 0;
 }
 
+const bool os_signals_threads = false;
+
+int os_signal_first_thread(pid_t process, int number)
+{
+	return kill(process, number);
+}
+
 int os_watch_child(pid_t child)
 {
 	(void)child;

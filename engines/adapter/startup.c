@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/time.h>
 
+#include "core/os/os.h"
 #include "engines/adapter/adapter.h"
 
 #define CALIBRATION_US 1000
@@ -58,27 +59,29 @@ static void interrupt_sleep(int number)
 /* Clones are made from the last index down. A job with another uid cannot signal fio. */
 static bool wakes_fio(const struct thread_data *td, unsigned jobs)
 {
-	return td->subjob_number == (jobs > 1) && !td->o.use_thread && td->o.uid == -1U;
+	return os_signals_threads && td->subjob_number == (jobs > 1) && !td->o.use_thread &&
+	       td->o.uid == -1U;
 }
 
-/* The job runs on to init(), and waits there. SIGCHLD also ends fio's sleep when a job exits. */
+/* The job then runs on to init(), and waits there. */
 void release_job_early(struct thread_data *td, unsigned jobs)
 {
 	const struct sigaction action = { .sa_handler = interrupt_sleep, .sa_flags = SA_RESTART };
 
-	if (wakes_fio(td, jobs) && !sigaction(SIGCHLD, &action, NULL))
+	if (wakes_fio(td, jobs) && !sigaction(SIGURG, &action, NULL))
 		fio_sem_up(td->sem);
 }
 
-/* Should a signal fail, fio only sleeps its full time. */
+/*
+ * The signal must reach fio's first thread alone: its helper thread, which writes logs, ends when
+ * it is interrupted. Should the signal fail, fio only sleeps its full time.
+ */
 void await_start(struct thread_data *td)
 {
 	const volatile int *state = &td->runstate;
 
-	if (!td->o.use_thread)
-		signal(SIGCHLD, SIG_DFL);
 	for (unsigned pause = FIRST_PAUSE_US; *state == TD_INITIALIZED && !td->terminate;) {
-		kill(getppid(), SIGCHLD);
+		os_signal_first_thread(getppid(), SIGURG);
 		usleep(pause);
 		if (pause < LONGEST_PAUSE_US)
 			pause *= 2;

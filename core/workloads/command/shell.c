@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "core/os/os.h"
 
+#define MOST_FIO_DESCRIPTORS 16
 #define KEEPER_SCRIPT "read -r line; [ -z \"$1\" ] || rm -rf -- \"$1\"; kill -9 0"
 
 struct launch {
@@ -30,6 +31,10 @@ static bool set_files(posix_spawn_file_actions_t *files, const struct launch *la
 			    ? posix_spawn_file_actions_adddup2(files, launch->fds[fd], fd)
 			    : fd < 3 && posix_spawn_file_actions_addopen(files, fd, "/dev/null",
 									 O_RDWR, 0))
+			return false;
+	/* fio's own descriptors, such as that of its --output, stay open across an exec. */
+	for (int fd = launch->fds[3] < 0 ? 3 : 4; fd < MOST_FIO_DESCRIPTORS; fd++)
+		if (!fcntl(fd, F_GETFD) && posix_spawn_file_actions_addclose(files, fd))
 			return false;
 	return true;
 }

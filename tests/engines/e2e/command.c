@@ -152,3 +152,8 @@ LinuxTest(command, without_root_its_fsync_calls_are_null_with_the_reason)
 	run_engine("command", "--tree_time_syncs=1 --tree_command=true" SIDE);
 	cr_assert_str_eq(sh_ok("jq -r '.fsync, .fsync_reason' side.json"), "null\nno_permission");
 }
+
+Test(command, it_cannot_write_into_the_output_of_fio)
+{
+	sh_ok("mkdir t; " FIO_JOB " --output=out.json --tree_command='! echo no >&3'", "command");
+}

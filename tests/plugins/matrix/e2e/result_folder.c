@@ -98,3 +98,14 @@ Test(result_folder, the_manifest_holds_the_groups_of_a_job_file)
 	assert_jq(".cells[0].work.j.groups[] | [.stonewall, .grouped, .staggered]",
 		  "out/manifest.json", "[false,false,false] [true,true,true] [false,false,false]");
 }
+
+Test(result_folder, a_sample_is_not_kept_if_its_input_changed)
+{
+	const char *text =
+		"[matrix]\ndirectory = .\nrepeats = 3\n[phase load]\ninput = q.sql\n"
+		"command = cd \"$FIOTREE_HOME\"; touch q.sql; mkdir once || echo 2 >q.sql\n";
+
+	sh_ok("echo 1 >q.sql");
+	assert_contains(run_matrix(text, "", 2), "the input q.sql changed during the run");
+	cr_expect_str_eq(sh_ok("ls -A out/samples"), "c001-r01");
+}

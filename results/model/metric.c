@@ -7,10 +7,10 @@
 
 /* The unit and the traits of each kind of metric. */
 #define TIME UNIT_NS, METRIC_GROWS | METRIC_TIMED
-#define JOB_TIME TIME | METRIC_OF_CLOCK
+#define JOB_TIME UNIT_NS, METRIC_GROWS | METRIC_TIMED | METRIC_OF_CLOCK
 #define RATE(unit) unit, METRIC_TIMED | METRIC_OF_CLOCK | METRIC_OF_IOS, .higher_is_better = true
 #define LATENCY UNIT_NS, METRIC_TIMED
-#define IO_LATENCY LATENCY | METRIC_OF_IOS
+#define IO_LATENCY UNIT_NS, METRIC_TIMED | METRIC_OF_IOS
 #define REQUESTS UNIT_COUNT, METRIC_GROWS
 #define VOLUME UNIT_BYTES, METRIC_GROWS
 
@@ -43,7 +43,7 @@ struct metric metrics[METRIC_SLOTS] = {
 			    .aliases = "cpu" },
 	[METRIC_WAITING] = { "waiting", "time spent waiting", JOB_TIME,
 			     .side.over_hosts = HOSTS_SLOWEST, .aliases = "off-cpu" },
-	[METRIC_DAEMON_CPU] = { "daemon-cpu", "daemon's CPU time", .unit = TIME },
+	[METRIC_DAEMON_CPU] = { "daemon-cpu", "daemon's CPU time", TIME, .side = { 0 } },
 	[METRIC_DRIVE_TIME] = { "drive-time", "modelled drive's busy time", UNIT_NS,
 				.traits = METRIC_GROWS },
 	[METRIC_LATENCY] = { "latency",

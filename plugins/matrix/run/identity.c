@@ -42,6 +42,13 @@ static bool is_on_hosts(const struct planned_cell *cell, const struct step *step
 	return step && cell->hosts.count > 1;
 }
 
+static bool is_paced(__attribute__((unused)) const struct planned_cell *cell,
+		     const struct step *step)
+{
+	return step && step->config.workload &&
+	       (step_option(step, "rate_iops", NULL) || step_option(step, "thinktime", NULL));
+}
+
 static bool is_aged(const struct planned_cell *cell, const struct step *step)
 {
 	return step && cell->age;
@@ -68,6 +75,7 @@ static const struct {
 	{ "guest-sees-disks", is_in_guest,
 	  "a guest sees the sector size and rotation of its disks" },
 	{ "hosts-start-together", is_on_hosts, "hosts start together" },
+	{ "settle-at-once", is_paced, "a paced job does not pause before its settle step" },
 	{ "aged-once", is_aged, "all rounds share one aged filesystem" },
 	{ "cuts-by-progress", has_crash_check,
 	  "crashes fall at other moments, and tear writes at 4K" },

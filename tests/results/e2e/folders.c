@@ -186,8 +186,8 @@ Test(folders, differences_between_labels_are_named_in_words)
 {
 	static const char *const words[] = {
 		"in tree: 200 entries, fingerprint 7859c8e9b0c7c1b3 against 1,500 entries, fingerprint 1.",
-		"in the matrix: the default against sysctl = vm.swappiness=1 ; why | [fs  ext4] | MKFS=-b 4096"
-		" | sysfs = queue/read_ahead_kb=64 | setup = login password=*** | precondition=yes.",
+		"in the matrix: the default against sysctl = vm.swappiness=1 ; why | [fs  ext4] |",
+		"| MKFS=-b 4096 | sysfs = queue/read_ahead_kb=64 | setup = login password=*** | precondition=yes.",
 		"in mkfs version: mke2fs 1.46 against mke2fs 1.47.",
 		"in geometry: block_size=1024 against block_size=4096.",
 		"in mount options: relatime against noatime.",

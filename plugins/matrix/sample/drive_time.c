@@ -90,7 +90,8 @@ struct json_object *drives_describe_job(struct sample *sample, const struct atte
 			pool_printf(
 				"%s has no drive-time: too many requests came before its clock started",
 				attempt->step->phase->name));
-	} else if (most.round_trips_ns > span.length_ns / ROUND_TRIPS_ONE_IN) {
+	} else if (!sample->spec->compares_drive_time &&
+		   most.round_trips_ns > span.length_ns / ROUND_TRIPS_ONE_IN) {
 		sample_warn(
 			sample,
 			pool_printf(

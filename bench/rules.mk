@@ -3,7 +3,7 @@
 BENCH ?= $(filter-out common trees,$(basename $(notdir $(wildcard bench/*.sh))))
 BENCH_PROGRAMS := $(BUILD)/bench/floor $(BUILD)/bench/floor-meta $(BUILD)/bench/stage \
 	$(BUILD)/bench/append
-REPLAY := $(BUILD)/bench/replay
+REPLAY := $(BUILD)/bench/replay $(BUILD)/bench/replay-race
 
 .PHONY: bench
 bench:
@@ -16,5 +16,5 @@ bench:
 suites: $(BENCH_PROGRAMS) $(REPLAY)
 $(BENCH_PROGRAMS): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(LIBCORE)
 	$(call link,$(ENGINE_PACKAGES))
-$(REPLAY): $(BUILD)/obj/bench/replay.o $(REPORT) $(LIBBASE)
+$(REPLAY): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(REPORT) $(LIBBASE)
 	$(call link,$(REPORT_PACKAGES))

@@ -5,6 +5,22 @@
 #include "results/normalize/combine.h"
 #include "results/read/logs.h"
 
+struct folder {
+	struct reader *reader;
+	struct arena arena;
+	struct json_object *manifest, *phases;
+	struct index cell_ids, samples_seen, warning_texts;
+	struct sentences damaged; /* for each such sample, what is wrong with it */
+	struct warning *warnings;
+	size_t warning_count;
+};
+
+/* `phase` is a place in folder->phases. */
+struct series *series_of(struct folder *folder, struct point cell, size_t phase);
+/* From 1; 0 if the item is not in the list. */
+uint32_t place_in(struct json_object *list, struct json_object *item);
+void read_samples(struct folder *folder, const char *path);
+
 /* One phase of one sample. */
 struct stored_phase {
 	struct reader *reader;

@@ -62,9 +62,10 @@ int description_resolve(struct planned_cell *cell, struct fault *fault)
 	if (commands->mount.command && !cell->target.type)
 		cell->target.type = "described";
 	/* An `over` in [matrix] is for the stacked filesystems, beside which ext4 may stand. */
-	if (over && !setting_is_off(over) && commands->mount.command)
-		cell->target.over = lower_case(over->value);
-	if (cell->target.over && !strcmp(cell->target.over, cell->target.type))
+	if (!over || setting_is_off(over) || !commands->mount.command)
+		return 0;
+	cell->target.over = lower_case(over->value);
+	if (!strcmp(cell->target.over, cell->target.type))
 		return fault_set(fault, EINVAL, "%s: %s cannot lie over itself", over->where,
 				 cell->target.type);
 	return 0;

@@ -1,6 +1,5 @@
 #include "plugins/matrix/plan/plan.h"
 
-#include "base/random.h"
 #include "base/values.h"
 
 #define DEFAULT_REPEATS 10
@@ -53,18 +52,4 @@ size_t plan_comparisons(const struct plan *plan)
 	const size_t cells = plan_runnable_cells(plan);
 
 	return cells ? (cells - 1) * plan_timed_phases(plan) : 0;
-}
-
-void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order)
-{
-	uint64_t state = random_next(&seed) + repeat;
-
-	state = random_next(&state);
-	for (size_t i = 0; i < plan->cell_count; i++) {
-		size_t other = random_below(&state, i + 1);
-
-		order[i] = i;
-		order[i] = order[other];
-		order[other] = i;
-	}
 }

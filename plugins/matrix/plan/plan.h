@@ -117,8 +117,6 @@ size_t plan_runnable_cells(const struct plan *plan);
 size_t plan_comparisons(const struct plan *plan);
 /* A sentence for each setting that has no effect. */
 struct words plan_idle_settings(const struct plan *plan);
-/* Shuffles the indexes of all cells into `order`, anew for each round. */
-void plan_order(const struct plan *plan, uint64_t seed, unsigned int repeat, size_t *order);
 
 /* Works out the rest of a step from its phase and options. Those from `first` on are done. */
 int step_configure(const struct step *first, struct step *step, struct fault *fault);

@@ -58,6 +58,8 @@ int fio_check_output(const char *output, bool must_do_io, struct fault *fault)
 
 	if (strstr(output, "terminating on signal"))
 		status = fault_set(fault, EIO, "a signal stopped fio");
+	else if (strstr(output, "in helper thread failed"))
+		status = fault_set(fault, EIO, "fio lost the thread that writes its logs");
 	else
 		status = check_jobs_in(jobs ? jobs : member_at(root, "client_stats"), must_do_io,
 				       fault);

@@ -147,15 +147,6 @@ const char *guest_disk_path(size_t index)
 	return pool_printf("/dev/vd%c", (char)('a' + index));
 }
 
-static const char *shell_quoted(const char *word)
-{
-	const char *quote = strchr(word, '\'');
-
-	if (!quote)
-		return pool_printf("'%s'", word);
-	return pool_printf("'%.*s'\\'%s", (int)(quote - word), word, shell_quoted(quote + 1));
-}
-
 /* What init.sh runs: the command, with this process's environment. */
 static const char *command_script(const struct guest_command *command)
 {
@@ -163,13 +154,13 @@ static const char *command_script(const struct guest_command *command)
 
 	for (char **variable = environ; *variable; variable++)
 		if (strchr(*variable, '='))
-			words_add(&words, shell_quoted(*variable));
+			words_add(&words, shell_word(*variable));
 	words_add(&words,
 		  "TMPDIR=/run/tmp DM_DISABLE_UDEV=1 MODPROBE_OPTIONS=\"$MODPROBE_OPTIONS\"");
 	words_add(&words, "/bin/sh -c 'PATH=$PATH:/usr/sbin:/sbin; cd \"$0\" && exec \"$@\"'");
-	words_add(&words, shell_quoted(command->writable ? command->writable : "/"));
+	words_add(&words, shell_word(command->writable ? command->mount_point : "/"));
 	for (size_t i = 0; i < command->argv.count; i++)
-		words_add(&words, shell_quoted(command->argv.item[i]));
+		words_add(&words, shell_word(command->argv.item[i]));
 	return words_join(&words, " ");
 }
 
@@ -192,7 +183,7 @@ static int write_control(const char *control, const struct guest_command *comman
 		if (unlink(path_from(control, old.item[i])))
 			return fault_errno(fault, "cannot empty %s", control);
 	if (command->writable &&
-	    file_write(path_from(control, "writable"), command->writable, fault))
+	    file_write(path_from(control, "writable"), command->mount_point, fault))
 		return -1;
 	if (file_write(path_from(control, "rotational"), rotation_of_disks(&command->disks), fault))
 		return -1;

@@ -47,8 +47,9 @@ struct json_object *guest_to_json(const struct guest *guest);
 
 struct guest_command {
 	struct words argv;
-	const char *writable; /* a folder of the host, at the same path in the guest; may be NULL */
-	struct words disks;   /* files or devices of the host: /dev/vda, /dev/vdb... in the guest */
+	const char *writable;	 /* a folder of the host; may be NULL */
+	const char *mount_point; /* where the guest sees that folder */
+	struct words disks; /* files or devices of the host: /dev/vda, /dev/vdb... in the guest */
 	struct words qemu_arguments;
 	double timeout; /* in seconds; 0 for none */
 	double silence; /* seconds that the boot, or a gap in the signs of life, may take; or 0 */

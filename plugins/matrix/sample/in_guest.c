@@ -130,11 +130,12 @@ static int add_command(struct visit *visit, const char *folder, struct fault *fa
 		return -1;
 	if (!realpath("/proc/self/exe", program) || !realpath(folder, output))
 		return fault_errno(fault, "cannot find this program, or %s", folder);
-	command->writable = pool_printf("%s", output);
+	command->writable = folder;
+	command->mount_point = pool_printf("%s", output);
 	words_add(&command->argv, pool_printf("%s", program));
 	words_add(&command->argv, "--sample");
 	words_add(&command->argv, spec_folder);
-	words_add(&command->argv, command->writable);
+	words_add(&command->argv, command->mount_point);
 	words_add_all(&command->argv, &visit->spec.target.devices);
 	command->timeout = time_limit(&visit->spec);
 	if (timeout > 0)

@@ -48,7 +48,7 @@ static struct guest_command command_for(char **argv, struct fault *fault)
 	while (*++argv) {
 		words_add(&command.argv, *argv);
 		if (starts_with(*argv, "--tap=/"))
-			command.writable = path_folder(strchr(*argv, '/'));
+			command.mount_point = command.writable = path_folder(strchr(*argv, '/'));
 	}
 	for (int i = 0; i < VIRTIO_DISKS; i++)
 		words_add(&command.disks, new_disk(fault));

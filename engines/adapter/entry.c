@@ -25,3 +25,13 @@ void get_ioengine(struct ioengine_ops **ops)
 	engine_ops.name = ENGINE_NAMED(WORKLOAD);
 	*ops = &engine_ops;
 }
+
+#ifdef BUILT_INTO_FIO
+/* fio looks among its own engines first, so the library's name keeps job files as they are. */
+static void fio_init join_fio(void)
+{
+	declare_options();
+	engine_ops.name = "lib" ENGINE_NAMED(WORKLOAD) ".so";
+	register_ioengine(&engine_ops);
+}
+#endif

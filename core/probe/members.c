@@ -16,6 +16,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "core/keeper/link.h"
 #include "core/probe/sysfs.h"
 
 #define EXT_JOURNAL_DEV_OFFSET (1024 + 0xe4) /* s_journal_dev of the superblock */
@@ -141,8 +142,25 @@ static int add_ext_journal(struct members *members, struct fault *fault)
 	return 0;
 }
 
+/* The runner knows where the data of a stacked or a pooled filesystem ends up. */
+static int add_storage(struct members *members, char *paths, struct fault *fault)
+{
+	for (const char *path; (path = strsep(&paths, " "));) {
+		struct stat status;
+
+		if (stat(path, &status))
+			return fault_errno(fault, "cannot examine %s", path);
+		if (S_ISDIR(status.st_mode))
+			return members_find(path, members, fault);
+		if (add_device(members, status.st_rdev, fault))
+			return -1;
+	}
+	return 0;
+}
+
 int members_find_at(int folder, struct members *members, struct fault *fault)
 {
+	struct keeper_link keeper;
 	struct statfs filesystem;
 	struct stat status;
 
@@ -152,6 +170,8 @@ int members_find_at(int folder, struct members *members, struct fault *fault)
 		return fault_errno(fault, "cannot examine the filesystem");
 	if ((uint32_t)filesystem.f_type == BTRFS_SUPER_MAGIC)
 		return add_btrfs_devices(members, folder, fault);
+	if (!major(status.st_dev) && keeper_find(folder, &keeper) && *keeper.storage)
+		return add_storage(members, keeper.storage, fault);
 	if (!major(status.st_dev))
 		return fault_set(fault, ENOTBLK, "the filesystem has no block device of its own");
 	if (add_device(members, status.st_dev, fault))

@@ -5,27 +5,47 @@
 
 #include "core/os/os.h"
 
-int settle_sync(struct settling *settling, int directory)
+static const struct side_note notes[] = {
+	[DOUBT_DAEMON] = { "fuse_server",
+			   "the filesystem's daemon may still hold data, or have sent it elsewhere; "
+			   "a settle_command can wait for that" },
+	[DOUBT_OTHER_MOUNT] = { "other_mount",
+				"another mount keeps the filesystem up, so it was only synced: "
+				"its caches stay warm, and the work of an unmount was not timed" },
+};
+
+static int ask_keeper(struct settling *settling, enum keeper_request request, struct fault *fault)
 {
-	settling->note = os_sync_doubt(directory);
-	settling->syncs_all = settling->note.reason;
-	if (os_sync_filesystem(directory))
+	struct keeper_question question = { .request = request };
+
+	if (keeper_ask(&settling->keeper, &question, fault))
 		return -1;
-	if (!settling->syncs_all)
-		return 0;
-	/* A FUSE server hears of fsync but not of syncfs, and may write to any other filesystem. */
-	if (fsync(directory) && errno != EINVAL && errno != ENOTSUP)
-		return -1;
-	sync();
+	settling->note = notes[question.doubt];
 	return 0;
 }
 
-int settle_unmount(struct settling *settling, const char *path)
+int settle_sync(struct settling *settling, int directory, const char *path, struct fault *fault)
 {
+	settling->note = os_sync_doubt(directory);
+	settling->has_keeper = keeper_find(directory, &settling->keeper);
+	settling->syncs_all = settling->note.reason && !settling->has_keeper;
+	/* A FUSE server hears of fsync but not of syncfs, and may write to any other filesystem. */
+	if (os_sync_filesystem(directory) ||
+	    (settling->note.reason && fsync(directory) && errno != EINVAL && errno != ENOTSUP))
+		return fault_errno(fault, "cannot sync %s", path);
+	if (settling->syncs_all)
+		sync();
+	return settling->has_keeper ? ask_keeper(settling, KEEPER_SYNC, fault) : 0;
+}
+
+int settle_unmount(struct settling *settling, const char *path, struct fault *fault)
+{
+	if (settling->has_keeper)
+		return ask_keeper(settling, KEEPER_UNMOUNT, fault);
 	settling->watch = os_watch_filesystem(path);
 	settling->watches = settling->watch >= 0;
 	if (os_unmount(path))
-		return -1;
+		return fault_errno(fault, "cannot unmount %s", path);
 	if (settling->syncs_all)
 		sync();
 	if (os_unmount_is_final)
@@ -36,11 +56,7 @@ int settle_unmount(struct settling *settling, const char *path)
 			"cannot tell whether another mount keeps the filesystem up"
 		};
 	else if (!os_filesystem_is_gone(settling->watch))
-		settling->note = (struct side_note){
-			"other_mount",
-			"another mount keeps the filesystem up, so it was only synced: "
-			"its caches stay warm, and the work of an unmount was not timed"
-		};
+		settling->note = notes[DOUBT_OTHER_MOUNT];
 	return 0;
 }
 

@@ -2,21 +2,23 @@
 #ifndef CORE_SIDE_SETTLE_H
 #define CORE_SIDE_SETTLE_H
 
-#include <stdbool.h>
-
 #include "base/note.h"
+#include "core/keeper/link.h"
 
-/* Starts zeroed. Failures are -1 with errno set. */
+/* Starts zeroed. */
 struct settling {
 	struct side_note note; /* why work may be left undone */
+	struct keeper_link keeper;
+	bool has_keeper;
 	bool syncs_all;
 	bool watches;
 	int watch;
 };
 
-int settle_sync(struct settling *settling, int directory);
+/* `directory` is `path`, opened. */
+int settle_sync(struct settling *settling, int directory, const char *path, struct fault *fault);
 /* After settle_sync(), once the caller has closed all that it had open there. */
-int settle_unmount(struct settling *settling, const char *path);
+int settle_unmount(struct settling *settling, const char *path, struct fault *fault);
 /* Call it off the clock: it waits for the kernel. */
 void settle_end(struct settling *settling);
 

@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "core/os/os.h"
+#include "core/tree/token.h"
 
 /* An even second, since FAT keeps no others. */
 #define SOME_TIME 1600000000
@@ -91,8 +92,8 @@ int abilities_probe(const struct root *root, unsigned number, unsigned wanted, u
 	*lost = 0;
 	if (!wanted)
 		return 0;
-	snprintf(trial.name, sizeof(trial.name), ".fiotree-trial.%u", number);
-	snprintf(trial.other_name, sizeof(trial.other_name), ".fiotree-other.%u", number);
+	snprintf(trial.name, sizeof(trial.name), TRIAL_PREFIX "%u", number);
+	snprintf(trial.other_name, sizeof(trial.other_name), TRIAL_PREFIX "%u.2", number);
 	/* A job that was killed may have left it. */
 	if (!root->is_new)
 		unlinkat(root->fd, trial.name, 0);

@@ -21,6 +21,11 @@ bool is_token_name(const char *name)
 	       !name[length + TOKEN_DIGITS];
 }
 
+bool is_own_file_name(const char *name)
+{
+	return is_token_name(name) || !strncmp(name, TRIAL_PREFIX, strlen(TRIAL_PREFIX));
+}
+
 static const char *xattr_key(const struct token *token, char key[KEY_SIZE])
 {
 	snprintf(key, KEY_SIZE, XATTR_NAMESPACE "%s", token->name);
@@ -61,7 +66,7 @@ static int remove_if_token(void *context, const char *name, uint64_t inode, unsi
 {
 	(void)inode;
 	(void)type;
-	return is_token_name(name) && unlinkat(*(int *)context, name, 0) && errno != ENOENT;
+	return is_own_file_name(name) && unlinkat(*(int *)context, name, 0) && errno != ENOENT;
 }
 
 int token_remove_files(int folder)

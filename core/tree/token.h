@@ -16,7 +16,12 @@ struct token {
 	bool is_file;
 };
 
+/* Starts the names of the files that find out what a filesystem can keep. */
+#define TRIAL_PREFIX TOKEN_PREFIX "trial."
+
 bool is_token_name(const char *name);
+/* A token or a trial file, which some stores bring back after its removal. Neither is an entry. */
+bool is_own_file_name(const char *name);
 /* Whether the folder carries the token; sets `is_file`. */
 bool token_find(struct token *token, int folder);
 

@@ -73,8 +73,8 @@ static int add_item(void *context, const char *name, uint64_t inode, unsigned ch
 	struct listing *listing = context;
 	struct item item = { .inode = inode, .name = (uint32_t)listing->names.size, .type = type };
 
-	if (name[0] == '.' &&
-	    (!name[1] || (name[1] == '.' && !name[2]) || (listing->is_root && is_token_name(name))))
+	if (name[0] == '.' && (!name[1] || (name[1] == '.' && !name[2]) ||
+			       (listing->is_root && is_own_file_name(name))))
 		return 0;
 	return buffer_add(&listing->names, name, strlen(name) + 1) ||
 	       buffer_add(&listing->items, &item, sizeof(item));

@@ -1,5 +1,7 @@
 #include "core/workloads/changing.h"
 
+#include <errno.h>
+
 #include "base/random.h"
 
 int task_open_prepared(struct task *task, enum root_mode mode, enum reservation reservation)
@@ -9,6 +11,18 @@ int task_open_prepared(struct task *task, enum root_mode mode, enum reservation 
 	if (!task_leads_tree(task) || task->config->read_only)
 		return 0;
 	return reserved_claim(&task->root, reservation);
+}
+
+int task_require(struct task *task, unsigned keep)
+{
+	if (keep && task_probe_target(task, keep))
+		return -1;
+	if (!(task->target_lacks & keep))
+		return 0;
+	return fault_set(task->fault, ENOTSUP, "%s cannot keep a %s", task->root.label,
+			 keep == KEEP_HARDLINK ? "hard link"
+			 : keep == KEEP_MODE   ? "file's mode"
+					       : "file's times");
 }
 
 bool task_leads_tree(const struct task *task)

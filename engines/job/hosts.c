@@ -95,7 +95,8 @@ int hosts_agree_on_start(struct job *job, uint64_t *start_ns)
 	if (!takes_part(job))
 		return 0;
 	/* A long sync must not come after the agreement. */
-	if (settle_sync(&(struct settling){ 0 }, job->task.directory))
+	if (settle_sync(&(struct settling){ 0 }, job->task.directory, job->config.directory,
+			&job->fault))
 		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
 	if (write_state(job, clock_ns(CLOCK_REALTIME) + LEAD_NS))
 		return -1;

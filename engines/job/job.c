@@ -95,7 +95,8 @@ static int ramp(struct job *job)
 /* Earlier dirty data, ours or not, would otherwise be charged to this job's settle step. */
 static int sync_and_start_probe(struct job *job)
 {
-	if (settle_sync(&(struct settling){ 0 }, job->task.directory) ||
+	if (settle_sync(&(struct settling){ 0 }, job->task.directory, job->config.directory,
+			&job->fault) ||
 	    space_before(&job->space, job->task.directory))
 		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
 	if (!job->reports)
@@ -250,9 +251,7 @@ static int unmount(struct job *job)
 	if (os_flush_for_unmount(job->config.directory))
 		return fault_errno(&job->fault, "cannot flush %s", job->config.directory);
 	probe_before_unmount(job->probe);
-	if (settle_unmount(&job->settling, job->config.directory))
-		return fault_errno(&job->fault, "cannot unmount %s", job->config.directory);
-	return 0;
+	return settle_unmount(&job->settling, job->config.directory, &job->fault);
 }
 
 bool job_settle(struct job *job)
@@ -267,8 +266,8 @@ bool job_settle(struct job *job)
 			tree->reclaim_seconds, &job->task.interruption))
 		fault_errno(&job->fault, "cannot watch the free space of %s", path);
 	/* An unmount alone flushes nothing while another namespace holds the mount. */
-	else if (settle_sync(&job->settling, directory) || space_after(&job->space, directory) ||
-		 close_directory(job))
+	else if (settle_sync(&job->settling, directory, path, &job->fault) ||
+		 space_after(&job->space, directory) || close_directory(job))
 		fault_errno(&job->fault, "cannot sync %s", path);
 	else if (tree->settle == SETTLE_UMOUNT)
 		unmount(job);

@@ -217,6 +217,8 @@ static const char *error_reason(const struct job *job)
 {
 	if (!job->fault.code || job->task.failure_reason)
 		return job->task.failure_reason;
+	if (job->fault.code == ENOTSUP || job->fault.code == ENOSYS)
+		return "unsupported";
 	return job->fault.code == EINTR ? "interrupted" : "failed";
 }
 

@@ -18,7 +18,7 @@
 #include "plugins/matrix/target/namespace.h"
 #include "plugins/matrix/target/tunables.h"
 
-enum exit_status {
+enum run_status {
 	EXIT_FINE,
 	EXIT_CELL_FAILED,
 	EXIT_BAD_INPUT

@@ -93,6 +93,8 @@ static int set_up_meta(struct task *task)
 	const struct entry_filter choice = task_choice(task, choose);
 	struct names *names = &self->setup.names;
 
+	if (task_require(task, self->operation->needs))
+		return -1;
 	if (self->operation->prepare && task_leads_tree(task) &&
 	    self->operation->prepare(&task->root))
 		return -1;

@@ -38,6 +38,7 @@ enum meta_effect {
 struct meta_operation {
 	enum meta_effect effect;
 	enum reservation reserves;
+	unsigned needs; /* for task_require() */
 	bool changes_inodes;
 	bool needs_mark; /* every entry gets the mark of setxattr first, off the clock */
 	/* `status` is NULL unless `changes_inodes`. Optional: without it, every entry. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/sources/backend.h"
+#include "core/tree/attributes.h"
 #include "core/workloads/meta/operation.h"
 
 static int stat_entry(struct meta_step *step)
@@ -48,6 +49,7 @@ static int toggle_mode(struct meta_step *step)
 }
 
 const struct meta_operation meta_chmod = { .effect = META_TOGGLES,
+					   .needs = KEEP_MODE,
 					   .changes_inodes = true,
 					   .applies = has_mode,
 					   .has_mark = has_mode_mark,
@@ -64,9 +66,11 @@ static int set_times(struct meta_step *step)
 	return act_utime(&step->subject, MARK_TIME + step->is_odd_pass * MARK_TIME_STEP);
 }
 
-const struct meta_operation meta_utime = {
-	.effect = META_SETS, .changes_inodes = true, .has_mark = has_time_mark, .perform = set_times
-};
+const struct meta_operation meta_utime = { .effect = META_SETS,
+					   .needs = KEEP_TIMES,
+					   .changes_inodes = true,
+					   .has_mark = has_time_mark,
+					   .perform = set_times };
 
 /* Only files and folders take user attributes, and only from a user who may write them. */
 static bool takes_xattr(const char *name, enum entry_type type, const struct stat *status)
@@ -208,6 +212,7 @@ static int toggle_link(struct meta_step *step)
 }
 
 const struct meta_operation meta_link = { .effect = META_TOGGLES,
+					  .needs = KEEP_HARDLINK,
 					  .applies = can_link,
 					  .has_mark = is_link,
 					  .prepare = remove_links,

@@ -225,7 +225,8 @@ static int set_up_package(struct task *task)
 	struct mix *mix = task->state;
 	const struct names *names = &mix->setup.names;
 
-	if ((task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
+	if (task_require(task, KEEP_HARDLINK) ||
+	    (task_leads_tree(task) && remove_marked(&task->root, NAME_OF_PACKAGE | NAME_LINK)) ||
 	    names_find_to_change(&mix->setup.names, &task->root, &choice))
 		return -1;
 	if (!names->count)

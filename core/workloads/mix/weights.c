@@ -357,7 +357,8 @@ static int set_up_weights(struct task *task)
 {
 	struct deck deck;
 
-	if (parse_deck(task->config, &deck, task->fault) || files_clear(task) ||
+	if (parse_deck(task->config, &deck, task->fault) ||
+	    task_require(task, deck.cards[KIND_link] ? KEEP_HARDLINK : 0) || files_clear(task) ||
 	    make_folders(task, &deck))
 		return -1;
 	return files_fill(task, look_ahead(task->config, &deck).first_files, FIRST_FOLDER, false);

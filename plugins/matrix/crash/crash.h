@@ -15,12 +15,6 @@
 /* Beside 0 and -1: the filesystem is too damaged to mount or to count; `fault` says how. */
 #define UNUSABLE 1
 
-/* Exit statuses that a shell gives, beside a program's own. A signal's number is added to KILLED.
- */
-#define CANNOT_START 126
-#define NOT_INSTALLED 127
-#define KILLED 128
-
 struct volume;
 
 /* The filesystem that lies directly on a volume's devices. */

@@ -36,9 +36,7 @@ static void resolve_image(const struct plan *plan, struct planned_cell *cell)
 {
 	const struct setting *folder = settings_find(&cell->settings, "image_dir");
 	const char *temporary = getenv("TMPDIR");
-	uint64_t asked = 0,
-		 least = filesystem_find(cell->target.over ? cell->target.over : cell->target.type)
-				 ->least_bytes;
+	uint64_t asked = 0, least = filesystem_find(target_lowest_type(&cell->target))->least_bytes;
 
 	parse_size(settings_text(&cell->settings, "image", DEFAULT_IMAGE), &asked);
 	cell->target.image_bytes = (uint64_t)((double)asked * plan->scale) >> 20 << 20;

@@ -25,7 +25,8 @@ int room_check(struct need need, const struct target *target, const char *folder
 		return fault_set(fault, ENOSPC,
 				 "not enough space on %s: the trees need %s, and %s is free", name,
 				 format_size(need.bytes_in_4k_blocks), format_size(available));
-	if (space.f_files && need.inodes > space.f_favail)
+	/* Stores without inodes, such as rclone, report that none are free. */
+	if (space.f_favail && need.inodes > space.f_favail)
 		return fault_set(fault, ENOSPC,
 				 "not enough inodes on %s: the trees need %" PRIu64 ", and %" PRIu64
 				 " are free",

@@ -37,6 +37,11 @@ int catch_interrupts(struct fault *fault)
 	return 0;
 }
 
+int exit_status(int wait_status)
+{
+	return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : KILLED + WTERMSIG(wait_status);
+}
+
 /* The exit status, or -ETIMEDOUT, -EINTR or another negative errno. */
 static int wait_at_most(pid_t pid, double seconds, bool may_interrupt)
 {
@@ -53,7 +58,7 @@ static int wait_at_most(pid_t pid, double seconds, bool may_interrupt)
 		pid_t ended = waitpid(pid, &status, WNOHANG);
 
 		if (ended > 0)
-			result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+			result = exit_status(status);
 		else if (ended < 0)
 			result = -errno;
 		else if (interrupted && may_interrupt)
@@ -64,6 +69,12 @@ static int wait_at_most(pid_t pid, double seconds, bool may_interrupt)
 	}
 	sigprocmask(SIG_SETMASK, &old, NULL);
 	return result;
+}
+
+void warden_stop(pid_t warden, int lifeline)
+{
+	close(lifeline);
+	wait_at_most(warden, KILL_PATIENCE, false);
 }
 
 /* The exit status, or -1. */
@@ -79,35 +90,31 @@ static int supervise(const struct child_task *task, const char *label, double ti
 	if (warden < 0)
 		return fault_errno(fault, "cannot start %s", label);
 	status = wait_at_most(warden, timeout, !is_clean_up);
-	close(lifeline);
-	if (status >= 0)
+	if (status >= 0) {
+		close(lifeline);
 		return status;
-	wait_at_most(warden, KILL_PATIENCE, false);
+	}
+	warden_stop(warden, lifeline);
 	if (status == -ETIMEDOUT)
 		return fault_set(fault, ETIMEDOUT, "%s timed out after %g s", label, timeout);
 	return fault_set(fault, -status, "%s: %s", label, strerror(-status));
 }
 
-struct execution {
-	const struct command *command;
-	int out, err;
-};
-
 static int execute(void *context)
 {
-	const struct execution *execution = context;
+	const struct running_program *execution = context;
 	const struct command *command = execution->command;
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
 	if (nothing < 0 || dup2(nothing, 0) < 0 || dup2(execution->out, 1) < 0 ||
 	    dup2(execution->err, 2) < 0 || (command->folder && chdir(command->folder)))
-		return 126;
+		return CANNOT_START;
 	for (size_t i = 0; i < command->environment.count; i++)
 		if (putenv((char *)command->environment.item[i]))
-			return 126;
+			return CANNOT_START;
 	execvp(command->argv.item[0], (char *const *)command->argv.item);
 	dprintf(2, "cannot run %s: %s\n", command->argv.item[0], strerror(errno));
-	return 127;
+	return NOT_INSTALLED;
 }
 
 static char *take_output(int fd)
@@ -149,25 +156,68 @@ const char *command_complaint(const struct command *command)
 	return words_join(&last, "; ");
 }
 
+static const char *label_of(const struct command *command)
+{
+	return command->label ? command->label : command->argv.item[0];
+}
+
+static int open_outputs(const struct command *command, struct running_program *program,
+			struct fault *fault)
+{
+	*program = (struct running_program){ command, new_output(), new_output(), 0 };
+	if (program->out < 0 || program->err < 0)
+		return fault_errno(fault, "cannot start %s", label_of(command));
+	return 0;
+}
+
+int command_judge(struct command *command, const struct running_program *program,
+		  struct fault *fault)
+{
+	const char *complaint;
+
+	command->out = take_output(program->out);
+	command->err = take_output(program->err);
+	if (command->status <= 0)
+		return command->status;
+	complaint = command_complaint(command);
+	return fault_set(fault, EIO, "%s failed with status %d%s%s", label_of(command),
+			 command->status, *complaint ? ": " : "", complaint);
+}
+
 int command_run(struct command *command, struct fault *fault)
 {
-	struct execution execution = { command, new_output(), new_output() };
-	const struct child_task task = { execute, &execution, command->descendants };
-	const char *label = command->label ? command->label : command->argv.item[0], *complaint;
+	struct running_program program;
+	/* On SIGTERM, the command engine still saves what its command has printed. */
+	const struct child_task task = { execute, &program, command->descendants,
+					 command->descendants == DESCENDANTS_KILLED };
+
+	command->status = open_outputs(command, &program, fault)
+				  ? -1
+				  : supervise(&task, label_of(command), command->timeout,
+					      command->is_clean_up, fault);
+	return command_judge(command, &program, fault);
+}
+
+int command_start(const struct command *command, struct running_program *program,
+		  struct fault *fault)
+{
+	if (open_outputs(command, program, fault))
+		return -1;
+	program->pid = fork();
+	if (!program->pid)
+		_exit(signal(SIGPIPE, SIG_DFL) == SIG_ERR ? CANNOT_START : execute(program));
+	return program->pid < 0 ? fault_errno(fault, "cannot start %s", label_of(command)) : 0;
+}
+
+bool command_has_ended(struct command *command, struct running_program *program)
+{
 	int status;
 
-	if (execution.out < 0 || execution.err < 0)
-		status = fault_errno(fault, "cannot start %s", label);
-	else
-		status = supervise(&task, label, command->timeout, command->is_clean_up, fault);
-	command->status = status;
-	command->out = take_output(execution.out);
-	command->err = take_output(execution.err);
-	if (status <= 0)
-		return status;
-	complaint = command_complaint(command);
-	return fault_set(fault, EIO, "%s failed with status %d%s%s", label, status,
-			 *complaint ? ": " : "", complaint);
+	if (program->pid && waitpid(program->pid, &status, WNOHANG) > 0) {
+		command->status = exit_status(status);
+		program->pid = 0;
+	}
+	return !program->pid;
 }
 
 struct reply {
@@ -191,7 +241,7 @@ int call_in_child(const struct call *call, struct fault *fault)
 	const size_t size = sizeof(struct reply) + call->size;
 	struct reply *reply =
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	const struct child_task task = { call_and_reply, reply, DESCENDANTS_SPARED };
+	const struct child_task task = { call_and_reply, reply, DESCENDANTS_SPARED, 0 };
 	int result;
 
 	if (reply == MAP_FAILED)
@@ -220,8 +270,7 @@ static bool is_program(const char *path)
 const char *program_find(const char *name)
 {
 	const char *path = getenv("PATH");
-	struct words folders = words_split(
-		pool_printf("%s:/usr/local/sbin:/usr/sbin:/sbin", path ? path : ""), ":");
+	struct words folders = words_split(pool_printf("%s:" SYSTEM_PATH, path ? path : ""), ":");
 
 	if (strchr(name, '/'))
 		return is_program(name) ? name : NULL;

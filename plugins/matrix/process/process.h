@@ -14,6 +14,14 @@ extern volatile sig_atomic_t interrupted;
 /* From now on Ctrl-C and its like only set `interrupted`. */
 int catch_interrupts(struct fault *fault);
 
+/* Exit statuses as a shell gives them. KILLED is added to a signal's number. */
+enum {
+	CANNOT_START = 126,
+	NOT_INSTALLED = 127,
+	KILLED = 128
+};
+int exit_status(int wait_status);
+
 enum descendants {
 	DESCENDANTS_KILLED,   /* as soon as the command has ended */
 	DESCENDANTS_CONFINED, /* the same, and by the kernel where a PID namespace is allowed */
@@ -36,6 +44,19 @@ struct command {
 
 /* 0 when it exited with 0. Otherwise -1; the fault's code is ETIMEDOUT or EINTR when cut short. */
 int command_run(struct command *command, struct fault *fault);
+
+/* command_run() in parts, without a warden or a timeout: for a caller that is itself under one. */
+struct running_program {
+	const struct command *command;
+	int out, err;
+	pid_t pid; /* 0 once it has ended */
+};
+int command_start(const struct command *command, struct running_program *program,
+		  struct fault *fault);
+bool command_has_ended(struct command *command, struct running_program *program);
+int command_judge(struct command *command, const struct running_program *program,
+		  struct fault *fault);
+
 /* Its last few lines of complaint, on one line. */
 const char *command_complaint(const struct command *command);
 
@@ -53,6 +74,7 @@ struct call {
 };
 int call_in_child(const struct call *call, struct fault *fault);
 
+#define SYSTEM_PATH "/usr/local/sbin:/usr/sbin:/sbin"
 /* Where PATH, or else the sbin folders, have a program; NULL when they do not. */
 const char *program_find(const char *name);
 

@@ -11,8 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define CANNOT_START 126
-
 struct warden_task {
 	const struct child_task *task;
 	int lifeline[2];
@@ -43,8 +41,8 @@ static void kill_descendants(pid_t child)
 	} while (wait(NULL) > 0);
 }
 
-/* The child's exit status, or -1 when the lifeline was closed first. */
-static int wait_for_child(pid_t child, int lifeline, int signals)
+/* The child's exit status, or -1 when the lifeline was closed or the time was up first. */
+static int wait_for_child(pid_t child, int lifeline, int signals, int milliseconds)
 {
 	struct pollfd events[] = { { lifeline, POLLIN, 0 }, { signals, POLLIN, 0 } };
 	struct signalfd_siginfo signal;
@@ -54,9 +52,8 @@ static int wait_for_child(pid_t child, int lifeline, int signals)
 	for (;;) {
 		while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
 			if (ended == child)
-				return WIFEXITED(status) ? WEXITSTATUS(status)
-							 : 128 + WTERMSIG(status);
-		if (poll(events, 2, -1) < 0 || events[0].revents ||
+				return exit_status(status);
+		if (poll(events, 2, milliseconds) <= 0 || events[0].revents ||
 		    read(signals, &signal, sizeof(signal)) < 0)
 			return -1;
 	}
@@ -95,11 +92,13 @@ static _Noreturn void be_warden(const struct warden_task *watch)
 		_exit(CANNOT_START);
 	if (!child)
 		be_child(watch->task);
-	status = wait_for_child(child, watch->lifeline[0], signals);
+	status = wait_for_child(child, watch->lifeline[0], signals, -1);
+	if (status < 0 && watch->task->grace_seconds && !kill(child, SIGTERM))
+		wait_for_child(child, -1, signals, watch->task->grace_seconds * 1000);
 	/* When the first process of a PID namespace exits, the kernel ends the rest. */
 	if (getpid() != 1 && (status < 0 || watch->task->descendants != DESCENDANTS_SPARED))
 		kill_descendants(status < 0 ? child : 0);
-	_exit(status < 0 ? 128 + SIGKILL : status);
+	_exit(status < 0 ? KILLED + SIGKILL : status);
 }
 
 /* Forks the first process of a new PID namespace, or a plain child where that is not allowed. */

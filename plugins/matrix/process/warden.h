@@ -13,6 +13,7 @@ struct child_task {
 	int (*body)(void *context); /* runs in the warden's child, and gives its exit status */
 	void *context;
 	enum descendants descendants;
+	int grace_seconds; /* between SIGTERM and SIGKILL, when it is ended early */
 };
 
 /*
@@ -20,5 +21,7 @@ struct child_task {
  * signal N) once the descendants are gone. Closing `*lifeline`, as dying does, ends them early.
  */
 pid_t warden_start(const struct child_task *task, int *lifeline);
+/* Closes the lifeline, and waits a while for the warden. */
+void warden_stop(pid_t warden, int lifeline);
 
 #endif

@@ -9,7 +9,9 @@
 #include "plugins/matrix/run/forecast.h"
 #include "plugins/matrix/target/filesystems.h"
 
-#define SHOWN_AS_WRITTEN "kernel modules cpus memory cmdline accel setup teardown age crash trace"
+#define SHOWN_AS_WRITTEN                                                           \
+	"kernel modules cpus memory cmdline accel setup teardown age crash trace " \
+	"over mkfs_command mount_command unmount_command settle_command fsck_command"
 
 static void print_line(const char *label, const char *text)
 {
@@ -43,12 +45,12 @@ static void print_target(const struct planned_cell *cell)
 	words_add_all(&devices, &cell->target.devices);
 	for (size_t i = 0; i < cell->target.image_count; i++)
 		words_add(&devices, "IMAGE");
-	if (cell->target.kind->formats) {
-		command = mkfs_command(cell->target.type, &cell->target.mkfs, cell->target.discard,
-				       &devices);
+	if (target_runs_mkfs(&cell->target)) {
+		command = mkfs_command(target_lowest_type(&cell->target), &cell->target.mkfs,
+				       cell->target.discard, &devices);
 		print_words("mkfs", &command);
 	}
-	if (cell->target.kind->mounts)
+	if (cell->target.kind->mounts && !cell->target.commands.mount.command)
 		printf("    mount     -t %s -o %s\n", cell->target.type,
 		       secrets_hidden_in_options(cell->target.mount_options));
 }

@@ -13,6 +13,7 @@
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/run.h"
 #include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/hooks.h"
 #include "plugins/matrix/target/image.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/namespace.h"
@@ -61,11 +62,18 @@ static const char *missing_tunable(const struct planned_cell *cell)
 static const char *obstacle(const struct planned_cell *cell, const struct fault *isolation)
 {
 	const bool is_guest = cell->guest.settings.kernel;
+	const char *lowest = target_lowest_type(&cell->target);
+	struct fault version = { 0 };
 
 	if (!is_guest && cell->target.kind->mounts && isolation->code)
 		return isolation->text;
-	if (cell->target.kind->formats && !program_find(pool_printf("mkfs.%s", cell->target.type)))
-		return pool_printf("mkfs.%s is not installed", cell->target.type);
+	if (target_runs_mkfs(&cell->target) && !program_find(pool_printf("mkfs.%s", lowest)))
+		return pool_printf("mkfs.%s is not installed%s", lowest,
+				   cell->target.commands.mount.command && !cell->target.over
+					   ? "; a mount_command needs over, mkfs_command or export"
+					   : "");
+	if (!is_guest && !hook_version(&cell->target, &version) && version.code)
+		return pool_printf("%s is not installed: %s", cell->target.type, version.text);
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
 	if (cell->crash_step && crash_unsupported(cell->target.type))
@@ -133,14 +141,15 @@ static int check_directory(struct run *run, struct planned_cell *cell, struct fa
 
 static int check_volume(struct run *run, const struct planned_cell *cell, struct fault *fault)
 {
-	const struct filesystem *filesystem = filesystem_find(cell->target.type);
+	const struct filesystem *filesystem = filesystem_find(target_lowest_type(&cell->target));
 
 	if (cell->target.image_count + cell->target.devices.count > 1 &&
-	    !filesystem->spans_devices && !cell->target.setup.command)
+	    target_runs_mkfs(&cell->target) && !filesystem->spans_devices &&
+	    !cell->target.setup.command)
 		return fault_set(fault, EINVAL,
 				 "%s: %s takes one device; setup can make one out of several",
 				 cell->label, cell->target.type);
-	if (cell->target.kind->formats && !cell->target.discard && !filesystem->no_discard)
+	if (target_runs_mkfs(&cell->target) && !cell->target.discard && !filesystem->no_discard)
 		return fault_set(
 			fault, EINVAL,
 			"%s: for %s, put its own flag against discarding in mkfs, and set discard = yes",

@@ -167,7 +167,7 @@ static void compare_mkfs(struct versions entry, const struct planned_cell *cell)
 {
 	if (!member(entry.then, "mkfs_version"))
 		return;
-	json_put_text(entry.now, "mkfs_version", mkfs_version(cell->target.type));
+	json_put_text(entry.now, "mkfs_version", mkfs_version(target_lowest_type(&cell->target)));
 	compare(below(entry, "mkfs_version"), "mkfs");
 }
 

@@ -21,7 +21,7 @@ static int set_up_in_child(void *context, struct fault *fault)
 static int unmount_watched(struct volume *volume, bool *is_cold, struct fault *fault)
 {
 	/* The runner waits for a daemon's end, which proves more than a watch. */
-	const bool has_daemon = volume->has_daemon;
+	const bool has_daemon = volume_settles_by_keeper(volume);
 	const int watch = has_daemon ? -1 : os_watch_filesystem(volume->folder);
 	const int status = volume_unmount(volume, fault);
 

@@ -43,7 +43,8 @@ static int run_phases_before(struct sample *sample, const struct step *end, stru
 	for (const struct step *step = sample->spec->steps; !status && step < end; step++) {
 		struct attempt attempt = attempt_of(sample, step);
 
-		status = phase_run(sample, &attempt, fault);
+		if (!sample_skips(sample, step))
+			status = phase_run(sample, &attempt, fault);
 	}
 	return status;
 }
@@ -295,7 +296,7 @@ int crash_pass(struct sample *sample, struct fault *fault)
 		return 0;
 	sample->volume.logs_writes = true;
 	for (size_t i = 0; !status && i < spec->step_count; i++)
-		if (spec->steps[i].is_cut)
+		if (spec->steps[i].is_cut && !sample_skips(sample, &spec->steps[i]))
 			status = cut_step(sample, &spec->steps[i], &cause);
 	/* What this machine cannot do to the filesystem says nothing against the timed pass. */
 	if (status == CANNOT_MAKE) {

@@ -78,7 +78,8 @@ static int sync_in_child(void *context, struct fault *fault)
 	const uint64_t start = now_ns();
 	const int directory = open(timed->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (directory < 0 || settle_sync(&timed->settling, directory) || close(directory))
+	if (directory < 0 || settle_sync(&timed->settling, directory, timed->folder, fault) ||
+	    close(directory))
 		return fault_errno(fault, "cannot sync %s", timed->folder);
 	timed->ns = now_ns() - start;
 	return 0;
@@ -89,8 +90,8 @@ static int unmount_in_child(void *context, struct fault *fault)
 	struct timed_settling *timed = context;
 	const uint64_t start = now_ns();
 
-	if (settle_unmount(&timed->settling, timed->folder))
-		return fault_errno(fault, "cannot unmount %s", timed->folder);
+	if (settle_unmount(&timed->settling, timed->folder, fault))
+		return -1;
 	timed->ns += now_ns() - start;
 	settle_end(&timed->settling);
 	return 0;

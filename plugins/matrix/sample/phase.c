@@ -139,7 +139,7 @@ int phase_judge(struct sample *sample, struct attempt *attempt, const struct com
 	if (attempt->step->config.workload)
 		sides_collect(sample, attempt, output, &sides);
 	if (sides.code && (sides.code != ENOENT || !exit->code))
-		return fault_set(fault, EIO, "%s%s", sides.text,
+		return fault_set(fault, sides.code == ENOTSUP ? ENOTSUP : EIO, "%s%s", sides.text,
 				 sample_quote_output(sample, attempt));
 	/* Some errors stand only in fio's results. */
 	if (exit->code && !*command->out && !*command->err &&
@@ -244,10 +244,12 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 
 	if (volume_mount(volume, sample->spec->target.mount_options, fault))
 		return -1;
+	volume_watch_daemons(volume);
 	drives_before_job(sample, attempt);
 	if (!tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
 	drives_after_job(sample);
+	attempt->daemon_cpu_ns = volume_daemon_cpu_ns(volume);
 	tunables_restore(journal, fault);
 	files_put_away(sample, attempt, &earlier_files, fault);
 	for (size_t i = 0; i < altered.count; i++)

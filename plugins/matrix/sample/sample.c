@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/secrets.h"
@@ -12,6 +14,8 @@
 #include "plugins/matrix/target/facts.h"
 
 #define FULL_BELOW_BYTES (4 << 20)
+/* A phase that is skipped has left its tree half changed, so the pass runs again without it. */
+#define START_AGAIN (CANNOT_MAKE + 1)
 
 void sample_warn(struct sample *sample, const char *sentence)
 {
@@ -32,7 +36,8 @@ void sample_note_settling(struct sample *sample, const struct attempt *attempt, 
 		return;
 	sample_warn(sample, pool_printf("the settle step may have left work undone: %s", note));
 	/* The runner sees a daemon end, and then knows better. */
-	sample->may_stay_warm |= !strcmp(attempt->settle, "umount") && !sample->volume.has_daemon;
+	sample->may_stay_warm |=
+		!strcmp(attempt->settle, "umount") && !volume_settles_by_keeper(&sample->volume);
 }
 
 bool sample_keeps_mount(const struct sample *sample, const struct step *step)
@@ -95,6 +100,28 @@ static void put_status(struct json_object *record, const struct fault *fault)
 	json_put_text(record, "reason", fault->code ? fault->text : NULL);
 }
 
+const char *sample_skips(const struct sample *sample, const struct step *step)
+{
+	const char *reason = sample->skipped[step - sample->spec->steps];
+
+	if (reason || !step->origin || !sample_skips(sample, step->origin))
+		return reason;
+	return pool_printf("it needs the tree of %s, which was skipped", step->origin->phase->name);
+}
+
+static int skip_step(struct sample *sample, const struct step *step, struct fault *fault)
+{
+	if (step->phase->timed) {
+		struct json_object *record = json_new_object();
+
+		json_put_text(record, "name", step->phase->name);
+		json_put_text(record, "status", "skipped");
+		json_put_text(record, "reason", sample_skips(sample, step));
+		json_append(member(sample->record, "phases"), record);
+	}
+	return sample_keeps_mount(sample, step) ? 0 : volume_unmount(&sample->volume, fault);
+}
+
 static int run_step(struct sample *sample, const struct step *step, struct fault *fault)
 {
 	struct attempt attempt = { .step = step,
@@ -109,6 +136,13 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	if (!phase_cool(sample, &attempt, &is_cold, &cause) &&
 	    !phase_run(sample, &attempt, &cause) && step->verify)
 		verdict = phase_verify(sample, &attempt, &cause);
+	if (verdict == 1 && (cause.code == ENOTSUP || cause.code == ENOSYS) &&
+	    step->config.workload && !step->config.workload->opaque) {
+		sample->skipped[step - sample->spec->steps] =
+			pool_printf("the filesystem lacks an operation: %s", cause.text);
+		json_object_put(record);
+		return START_AGAIN;
+	}
 	json_put_text(record, "name", step->phase->name);
 	put_status(record, &cause);
 	json_put_text(record, "cache", is_cold ? "cold" : "warm");
@@ -119,6 +153,8 @@ static int run_step(struct sample *sample, const struct step *step, struct fault
 	json_put(record, "side_files", json_from_words(&attempt.side_files));
 	json_put(record, "other_files", json_from_words(&attempt.other_files));
 	json_put_measured(record, "wall_ns", attempt.wall_ns, attempt.wall_ns);
+	json_put(record, "daemon_cpu_ns",
+		 json_from_number(attempt.wall_ns ? attempt.daemon_cpu_ns : NAN));
 	json_put(record, "noise", attempt.wall_ns ? load_to_json(&attempt.load) : NULL);
 	if (cause.code)
 		json_put_text(sample->record, "failed_phase", step->phase->name);
@@ -136,9 +172,24 @@ static int timed_pass(struct sample *sample, struct fault *fault)
 
 	if (!status)
 		status = inspect(sample, fault);
-	for (size_t i = 0; i < sample->spec->step_count && !status; i++)
-		status = run_step(sample, &sample->spec->steps[i], fault);
+	for (size_t i = 0; i < sample->spec->step_count && !status; i++) {
+		const struct step *step = &sample->spec->steps[i];
+
+		status = (sample_skips(sample, step) ? skip_step : run_step)(sample, step, fault);
+	}
 	return status;
+}
+
+static int forget_pass(struct sample *sample, struct fault *fault)
+{
+	const struct words names = folder_list(sample->files, "*");
+
+	for (size_t i = 0; i < names.count; i++)
+		if (remove(path_from(sample->files, names.item[i])))
+			return fault_errno(fault, "cannot remove %s", names.item[i]);
+	json_put(sample->record, "phases", json_new_array());
+	sample->warnings = sample->minor_warnings = (struct words){ 0 };
+	return 0;
 }
 
 /* A full image_dir shows only while the images are still there. */
@@ -187,6 +238,9 @@ int sample_run(const struct sample_spec *spec, struct guard *guard, const char *
 	struct fault failure = { 0 };
 	int status = run_pass(&sample, timed_pass, &failure);
 
+	while (status == START_AGAIN)
+		status = forget_pass(&sample, &failure) ? -1
+							: run_pass(&sample, timed_pass, &failure);
 	sample.volume.needs_zeroed_images = true;
 	if (!status && spec->crash_step) {
 		/* The report keeps the finished phases of a failed sample that has this key. */

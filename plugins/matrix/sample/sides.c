@@ -90,7 +90,8 @@ static void read_side(struct sample *sample, struct attempt *attempt, const char
 	if (!strcmp(string_copy_at(side, "error_reason"), "command_failed"))
 		sample_blame_command(sample);
 	if (member_at(side, "error"))
-		fault_set(fault, EIO, "%s", string_copy_at(side, "error"));
+		fault_set(fault, text_is(side, "error_reason", "unsupported") ? ENOTSUP : EIO, "%s",
+			  string_copy_at(side, "error"));
 	else if (!member_at(side, "work_ns") || !*tree || strchr(tree, '/'))
 		fault_set(fault, EIO, "%s lacks its figures", name);
 	else

@@ -23,6 +23,8 @@ struct sample {
 	struct words minor_warnings; /* those of them that cannot change a decision */
 	bool may_stay_warm;	     /* the last unmount may have left the filesystem up */
 	bool has_filled_image_dir;
+	const char
+		*skipped[PLAN_MAX_PHASES * 2]; /* for each step, NULL or why it cannot run here */
 };
 
 /* One run of one phase's job. */
@@ -44,6 +46,7 @@ struct attempt {
 	struct tree_report *reports;  /* one for each of `trees` */
 	uint64_t wall_ns;	      /* of all of fio */
 	struct load load;
+	double daemon_cpu_ns; /* of the filesystem; or NAN */
 };
 
 void sample_warn(struct sample *sample, const char *sentence);
@@ -54,6 +57,7 @@ void sample_note_settling(struct sample *sample, const struct attempt *attempt, 
 int sample_prepare(struct sample *sample, struct fault *fault);
 /* The part of it for a cell with `age`. It leaves the volume unmounted. */
 int ageing_make_volume(struct sample *sample, struct fault *fault);
+const char *sample_skips(const struct sample *sample, const struct step *step);
 /* Whether the mount stays after this step. */
 bool sample_keeps_mount(const struct sample *sample, const struct step *step);
 

@@ -1,5 +1,6 @@
 /* The kinds of target that hold a user's files: the run keeps to a folder of its own in them. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,13 +38,14 @@ static int make_own_folder(struct volume *volume, const char *parent, struct fau
 	if (stat(parent, &status) || mkdir(path, 0755))
 		return fault_errno(fault, "cannot make a folder in %s", volume->target->place);
 	volume->has_own_folder = true;
-	/* Other hosts may come as other users. */
-	if (volume->target->is_open_to_hosts && chmod(path, status.st_mode & 07777))
+	/* Other hosts may come as other users. The parent's owner may have put a link here. */
+	if (volume->target->is_open_to_hosts &&
+	    fchmodat(AT_FDCWD, path, status.st_mode & 07777, AT_SYMLINK_NOFOLLOW))
 		return fault_errno(fault, "cannot open %s to other hosts", path);
 	return 0;
 }
 
-/* Only the run's own folder stays mounted, so a job's unmount is that of the whole export. */
+/* Without a keeper only the run's folder stays mounted, so a job unmounts the whole export. */
 static int mount_export(struct volume *volume, const char *options, struct fault *fault)
 {
 	int status = volume_mount_at(volume, EXPORT_POINT, options, false, fault);
@@ -55,7 +57,9 @@ static int mount_export(struct volume *volume, const char *options, struct fault
 	if (!status)
 		status = mount_bind(pool_printf("%s/%s", EXPORT_POINT, volume->target->own_name),
 				    TARGET_POINT, fault);
-	return volume_unmount_at(volume, EXPORT_POINT, fault) ? -1 : status;
+	if (!status && !volume_settles_by_keeper(volume))
+		status = unmount(EXPORT_POINT, fault);
+	return status;
 }
 
 static int clear_export(struct volume *volume, struct fault *fault)
@@ -87,6 +91,7 @@ static int clear_directory(struct volume *volume, struct fault *fault)
 const struct target_kind target_export = {
 	.name = "export",
 	.mounts = true,
+	.make = volume_run_mkfs_command,
 	.mount = mount_export,
 	.clear = clear_export,
 };

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "plugins/matrix/target/filesystems.h"
+#include "plugins/matrix/target/hooks.h"
 #include "plugins/matrix/target/mount_options.h"
 
 void volume_add_device(struct json_object *list, const char *name)
@@ -30,12 +31,17 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 
 	json_put_text(object, "type", type);
 	json_put(object, "mkfs", volume->mkfs.count ? json_from_words(&volume->mkfs) : NULL);
-	json_put_text(object, "mkfs_version", volume->mkfs.count ? mkfs_version(type) : NULL);
+	json_put_text(object, "mkfs_version",
+		      volume->mkfs.count ? mkfs_version(target_lowest_type(volume->target)) : NULL);
+	json_put_text(object, "version", hook_version(volume->target, &(struct fault){ 0 }));
 	json_put_text(object, "images",
 		      !volume->loop_count	? NULL
 		      : volume->has_kept_images ? "written"
 						: "sparse");
-	json_put(object, "geometry", filesystem_geometry(type, volume->folder, device));
+	json_put(object, "geometry",
+		 volume->target->over
+			 ? filesystem_geometry(volume->target->over, LOWER_POINT, device)
+			 : filesystem_geometry(type, volume->folder, device));
 	json_put_text(object, "mount_effective", facts->options);
 	for (size_t i = 0; i < volume->members.count; i++)
 		volume_add_device(devices, volume->members.item[i]);
@@ -46,9 +52,12 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 struct words volume_warnings(const struct volume *volume, const struct mount_facts *facts)
 {
 	const struct target *target = volume->target;
-	struct words warnings =
-		mount_option_warnings(facts->type, target->mount_options, facts->all_options);
+	struct words warnings = { 0 };
 
+	/* What a command does with the options need not show in the table of mounts. */
+	if (!target->commands.mount.command)
+		warnings = mount_option_warnings(facts->type, target->mount_options,
+						 facts->all_options);
 	if (volume->is_shared)
 		words_add(
 			&warnings,

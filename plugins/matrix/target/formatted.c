@@ -1,5 +1,7 @@
 /* The kinds of target that get a new filesystem for each sample: images and devices. */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "plugins/matrix/process/process.h"
@@ -7,6 +9,8 @@
 #include "plugins/matrix/target/image.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/volume.h"
+
+#define SECTORS_WRITTEN_FIELD 6 /* of a block device's stat file */
 
 static int attach_images(struct volume *volume, struct fault *fault)
 {
@@ -60,31 +64,76 @@ static int erase_partitions(const struct words *mkfs, struct fault *fault)
 	return count < 0 ? -1 : 0;
 }
 
-int volume_format(struct volume *volume, struct fault *fault)
+static int run_mkfs(struct volume *volume, struct fault *fault)
 {
 	const struct target *target = volume->target;
+	const char *type = target_lowest_type(target);
 	struct command command = { .timeout = target->timeout };
-	const struct words arguments = mkfs_seeded(target->type, &target->mkfs, volume->seed);
-	struct block_device device;
+	const struct words arguments = mkfs_seeded(type, &target->mkfs, volume->seed);
 
-	if (volume->devices.count > 1 && !filesystem_find(target->type)->spans_devices)
+	if (volume->devices.count > 1 && !filesystem_find(type)->spans_devices)
 		return fault_set(
 			fault, EINVAL,
 			"%s takes one device: setup must print the path of the volume that it made",
-			target->type);
-	for (size_t i = 0; i < volume->devices.count; i++)
-		if (device_resolve(volume->devices.item[i], &device, fault) ||
-		    guard_check_unused(volume->guard, &device, fault))
-			return -1;
-	volume->mkfs = mkfs_command(target->type, &target->mkfs, target->discard, &volume->devices);
+			type);
+	volume->mkfs = mkfs_command(type, &target->mkfs, target->discard, &volume->devices);
 	/* A discard would only punch holes into a kept image. */
-	command.argv = mkfs_command(target->type, &arguments,
-				    target->discard && !volume->has_kept_images, &volume->devices);
+	command.argv = mkfs_command(type, &arguments, target->discard && !volume->has_kept_images,
+				    &volume->devices);
 	command.label = volume->mkfs.item[0];
 	command.argv.item[0] = program_find(command.label);
 	if (!command.argv.item[0])
 		return fault_set(fault, ENOENT, "%s is not installed", command.label);
 	return erase_partitions(&volume->mkfs, fault) ? -1 : command_run(&command, fault);
+}
+
+static int count_writes(const struct volume *volume, uint64_t *sum, struct fault *fault)
+{
+	*sum = 0;
+	for (size_t i = 0; i < volume->devices.count; i++) {
+		const char *device = volume->devices.item[i];
+		struct words counters;
+
+		if (file_sync(device, fault))
+			return -1;
+		counters = words_split(
+			file_peek(pool_printf("/sys/class/block/%s/stat", basename(device))), " ");
+		if (counters.count <= SECTORS_WRITTEN_FIELD)
+			return fault_set(fault, ENOENT, "cannot read the counters of %s", device);
+		*sum += strtoull(counters.item[SECTORS_WRITTEN_FIELD], NULL, 10);
+	}
+	return 0;
+}
+
+/* A filesystem that lies elsewhere would be called cold, and be shown to write nothing. */
+static int run_own_mkfs(struct volume *volume, struct fault *fault)
+{
+	uint64_t before, after;
+	int status;
+
+	if (erase_partitions(&volume->devices, fault) || count_writes(volume, &before, fault))
+		return -1;
+	status = volume_run_mkfs_command(volume, fault);
+	if (status || count_writes(volume, &after, fault))
+		return status ? status : -1;
+	if (after == before)
+		return fault_set(
+			fault, EINVAL,
+			"mkfs_command wrote nothing to $FIOTREE_DEVICES; use over for a filesystem that lies on another, or export for one that lies elsewhere");
+	return 0;
+}
+
+int volume_format(struct volume *volume, struct fault *fault)
+{
+	struct block_device device;
+
+	for (size_t i = 0; i < volume->devices.count; i++)
+		if (device_resolve(volume->devices.item[i], &device, fault) ||
+		    guard_check_unused(volume->guard, &device, fault))
+			return -1;
+	if (!target_runs_mkfs(volume->target))
+		return run_own_mkfs(volume, fault);
+	return run_mkfs(volume, fault) ? -1 : volume_run_mkfs_command(volume, fault);
 }
 
 int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault)
@@ -98,8 +147,10 @@ int volume_mount_devices(struct volume *volume, const char *options, struct faul
 /* mkfs zeroes a journal by asking for a hole, so the images are filled after it. */
 static int format_images(struct volume *volume, struct fault *fault)
 {
-	if (volume_format(volume, fault))
-		return -1;
+	const int status = volume_format(volume, fault);
+
+	if (status)
+		return status;
 	for (size_t i = 0; i < volume->loop_count && volume->has_kept_images; i++)
 		if (file_sync(volume->loops[i].path, fault) ||
 		    image_fill_holes(volume->loops[i].image, fault))

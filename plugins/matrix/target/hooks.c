@@ -1,17 +1,65 @@
 #include "plugins/matrix/target/hooks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "plugins/matrix/process/process.h"
+#include "plugins/matrix/target/mounts.h"
 
-static struct words environment_of(const struct volume *volume)
+static struct command hook_for_target(const struct target *target, const struct hook *hook,
+				      const char *label)
 {
-	struct words variables = { 0 };
+	struct command command = { .argv = words_split("sh -c", " "),
+				   .folder = hook->folder,
+				   .label = label,
+				   .timeout = target->timeout,
+				   .descendants = DESCENDANTS_SPARED };
+	const char *path = getenv("PATH");
 
-	words_add_all(&variables, &volume->target->environment);
-	words_add(&variables, pool_printf("FIOTREE_DEVICES=%s", words_join(&volume->members, " ")));
-	words_add(&variables, pool_printf("FIOTREE_VOLUME=%s", words_join(&volume->devices, " ")));
-	return variables;
+	words_add(&command.argv, hook->command ? hook->command : "");
+	words_add(&command.environment,
+		  pool_printf("PATH=%s:" SYSTEM_PATH, path ? path : "/usr/bin:/bin"));
+	words_add_all(&command.environment, &target->environment);
+	words_add_all(&command.environment, &target->user_environment);
+	return command;
+}
+
+static void set_variable(struct command *command, const char *name, const char *value)
+{
+	words_add(&command->environment, pool_printf("FIOTREE_%s=%s", name, value));
+}
+
+struct command hook_command(const struct volume *volume, const struct hook *hook, const char *label,
+			    const char *point, const char *options)
+{
+	struct command command = hook_for_target(volume->target, hook, label);
+	const struct words asked = words_split(options, ",");
+	struct words given = { 0 };
+
+	/* Only mount(8) knows the word "defaults". */
+	for (size_t i = 0; i < asked.count; i++)
+		if (strcmp(asked.item[i], "defaults") != 0)
+			words_add(&given, asked.item[i]);
+	set_variable(&command, "DEVICES", words_join(&volume->devices, " "));
+	set_variable(&command, "MOUNT", point);
+	set_variable(&command, "OPTIONS", words_join(&given, ","));
+	if (volume->target->over)
+		set_variable(&command, "LOWER", LOWER_FOLDER);
+	else if (!volume->target->kind->formats)
+		set_variable(&command, "EXPORT", volume->target->place);
+	return command;
+}
+
+const char *hook_version(const struct target *target, struct fault *fault)
+{
+	struct command command =
+		hook_for_target(target, &target->commands.version, "version_command");
+	struct words lines;
+
+	command.descendants = DESCENDANTS_KILLED;
+	if (!target->commands.version.command || command_run(&command, fault))
+		return NULL;
+	lines = words_split(*command.out ? command.out : command.err, "\r\n");
+	return lines.count ? trim(pool_printf("%.200s", lines.item[0])) : NULL;
 }
 
 /* Returns what it printed, or NULL. */
@@ -19,17 +67,14 @@ static const char *run_hook(const struct volume *volume, const struct hook *hook
 			    struct fault *fault)
 {
 	const bool is_teardown = hook == &volume->target->teardown;
-	struct command command = { .argv = words_split("sh -c", " "),
-				   .environment = environment_of(volume),
-				   .folder = hook->folder,
-				   .label = is_teardown ? "teardown" : "setup",
-				   .timeout = volume->target->timeout,
-				   .descendants = DESCENDANTS_SPARED,
-				   .is_clean_up = is_teardown };
+	struct command command =
+		hook_for_target(volume->target, hook, is_teardown ? "teardown" : "setup");
 
 	if (!hook->command)
 		return "";
-	words_add(&command.argv, hook->command);
+	command.is_clean_up = is_teardown;
+	set_variable(&command, "DEVICES", words_join(&volume->members, " "));
+	set_variable(&command, "VOLUME", words_join(&volume->devices, " "));
 	return command_run(&command, fault) ? NULL : command.out;
 }
 

@@ -85,6 +85,15 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 	return entry ? 0 : fault_set(fault, ENOENT, "cannot find the mount that holds %s", folder);
 }
 
+bool mount_table_has(const char *point)
+{
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	const bool has_it = mnt_table_find_target(table, point, MNT_ITER_BACKWARD);
+
+	mnt_unref_table(table);
+	return has_it;
+}
+
 bool mount_is_shared(const char *point)
 {
 	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");

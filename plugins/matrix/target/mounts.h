@@ -6,9 +6,11 @@
 #include "base/words.h"
 
 #define STATE_FOLDER "/run/fiotree"
-/* Both lie on a read-only filesystem, so a job that finds its mount gone can write nothing. */
+/* These lie on a read-only filesystem, so a job that finds its mount gone can write nothing. */
 #define TARGET_POINT STATE_FOLDER "/mnt/target"
 #define EXPORT_POINT STATE_FOLDER "/mnt/export"
+#define LOWER_POINT STATE_FOLDER "/mnt/lower"
+#define LOWER_FOLDER LOWER_POINT "/data"
 
 /* 0; 1 when the kernel has no such filesystem; or -1. */
 int mount_filesystem(const char *source, const char *point, const char *type, const char *options,
@@ -28,6 +30,8 @@ struct mount_facts {
 
 /* Of the mount that holds `folder`. */
 int mount_describe(const char *folder, struct mount_facts *facts, struct fault *fault);
+/* Asks only the table, since a daemon that is starting may not answer yet. */
+bool mount_table_has(const char *point);
 /* Whether another mount keeps its filesystem, and so its cache, alive. */
 bool mount_is_shared(const char *point);
 

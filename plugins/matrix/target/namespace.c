@@ -112,7 +112,8 @@ static int make_points(struct fault *fault)
 	if ((mkdir(STATE_FOLDER, 0755) && errno != EEXIST) ||
 	    (mkdir(POINTS, 0755) && errno != EEXIST) ||
 	    mount("fiotree", POINTS, "tmpfs", 0, "mode=755") || mkdir(TARGET_POINT, 0755) ||
-	    mkdir(EXPORT_POINT, 0755) || mount(NULL, POINTS, NULL, MS_REMOUNT | MS_RDONLY, NULL))
+	    mkdir(EXPORT_POINT, 0755) || mkdir(LOWER_POINT, 0755) ||
+	    mount(NULL, POINTS, NULL, MS_REMOUNT | MS_RDONLY, NULL))
 		return fault_errno(fault, "cannot make mount points in %s", POINTS);
 	return 0;
 }

@@ -65,4 +65,22 @@ struct target {
 	double timeout;
 };
 
+/* The type of the filesystem that lies on the devices. */
+static inline const char *target_lowest_type(const struct target *target)
+{
+	return target->over ? target->over : target->type;
+}
+
+/* Whether mkfs.TYPE formats the devices. */
+static inline bool target_runs_mkfs(const struct target *target)
+{
+	return target->kind->formats && (target->over || !target->commands.mkfs.command);
+}
+
+static inline bool target_is_described(const struct target *target)
+{
+	return target->commands.mount.command || target->commands.unmount.command ||
+	       target->commands.settle.command;
+}
+
 #endif

@@ -1,13 +1,14 @@
 #include "plugins/matrix/target/volume.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <stdio.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/hooks.h"
+#include "plugins/matrix/target/layers.h"
 #include "plugins/matrix/target/mounts.h"
 
 #define CLEAN_UP_SECONDS 300
@@ -53,29 +54,24 @@ double volume_clean_up_timeout(const struct volume *volume)
 	return timeout > 0 && timeout < CLEAN_UP_SECONDS ? CLEAN_UP_SECONDS : timeout;
 }
 
-struct mounting {
-	const char *source, *point, *type, *options;
-};
-
-static int mount_in_child(void *context, struct fault *fault)
+static int start_keeper(struct volume *volume, struct keeper *keeper, keeper_handler *handler,
+			struct layers *layers, bool is_clean_up, struct fault *fault)
 {
-	const struct mounting *mounting = context;
+	struct keeper_question question = { .request = KEEPER_START,
+					    .timeout = volume->target->timeout,
+					    .interrupted = is_clean_up ? NULL : &interrupted };
+	const struct keeper other = volume->maker;
 
-	return mount_filesystem(mounting->source, mounting->point, mounting->type,
-				mounting->options, fault);
+	layers->volume = volume;
+	return keeper_start(keeper, handler, layers, &other, &question, fault);
 }
 
-int volume_mount_at(const struct volume *volume, const char *point, const char *options,
-		    bool is_clean_up, struct fault *fault)
+int volume_run_mkfs_command(struct volume *volume, struct fault *fault)
 {
-	const struct target *target = volume->target;
-	struct mounting mounting = { volume->devices.count ? volume->devices.item[0]
-							   : target->place,
-				     point, target->type, volume_options(volume, options) };
-	const struct call call = { mount_in_child, &mounting,	    0,
-				   "mount",	   target->timeout, is_clean_up };
-
-	return call_in_child(&call, fault);
+	if (!volume->target->commands.mkfs.command)
+		return 0;
+	return start_keeper(volume, &volume->maker, layers_make, &(struct layers){ 0 }, false,
+			    fault);
 }
 
 static int unmount_in_child(void *point, struct fault *fault)
@@ -83,96 +79,156 @@ static int unmount_in_child(void *point, struct fault *fault)
 	return unmount(point, fault);
 }
 
-int volume_unmount_at(const struct volume *volume, const char *point, struct fault *fault)
+static int unmount_apart(const struct volume *volume, const char *point, struct fault *fault)
 {
 	const struct call call = {
 		unmount_in_child, (void *)point, 0, "umount", volume_clean_up_timeout(volume), true
 	};
 
-	if (!call_in_child(&call, fault))
+	if (!mount_table_has(point) || !call_in_child(&call, fault))
 		return 0;
 	mount_detach(point);
 	return -1;
 }
 
-/*
- * A FUSE daemon would keep the run's mount namespace, and so its own mount, alive after a kill -9.
- * This shell waits for the end of its input, which is the end of the run.
- */
-static int unmount_at_end_of_run(struct fault *fault)
+/* A keeper that is still busy was left by a job that timed out, and would not answer. */
+static int end_keeper(struct volume *volume, struct fault *fault)
 {
-	static const char script[] =
-		"cd / && exec setsid sh -c 'read -r line; umount -l -c " TARGET_POINT
-		" " EXPORT_POINT "' >/dev/null 2>&1";
-	static FILE *lifeline;
+	struct keeper_question question = { .request = KEEPER_UNMOUNT,
+					    .timeout = volume_clean_up_timeout(volume),
+					    .interrupted = &interrupted };
+	struct keeper *keeper = &volume->keeper;
+	const int status = keeper->warden > 0 && !keeper->state->is_busy && !interrupted
+				   ? keeper_ask(&keeper->link, &question, fault)
+				   : 0;
 
-	if (!lifeline)
-		lifeline = popen(script, "we"); /* NOLINT(cert-env33-c): a constant. */
-	return lifeline ? 0 : fault_errno(fault, "cannot start a shell");
+	keeper_stop(keeper);
+	return unsetenv(KEEPER_VARIABLE) ? fault_errno(fault, "cannot unset a variable") : status;
 }
 
-static int note_type(struct volume *volume, struct fault *fault)
+int volume_unmount_at(struct volume *volume, const char *point, struct fault *fault)
+{
+	const char *const points[] = { point, EXPORT_POINT, LOWER_POINT };
+	int status = end_keeper(volume, fault);
+
+	for (size_t i = 0; i < COUNT_OF(points); i++)
+		status |= unmount_apart(volume, points[i], fault);
+	return status ? -1 : 0;
+}
+
+static int note_type(struct volume *volume, const char *folder, struct fault *fault)
 {
 	struct mount_facts facts;
 
-	if (mount_describe(volume->folder, &facts, fault))
+	if (mount_describe(folder, &facts, fault))
 		return -1;
 	volume->is_fuse = starts_with(facts.type, "fuse");
-	volume->has_daemon = volume->is_fuse && volume->target->kind->formats;
-	volume->is_stacked = (volume->is_fuse && !volume->has_daemon) ||
-			     is_one_of(facts.type, "overlay ecryptfs");
-	return volume->is_fuse && volume->target->kind->mounts ? unmount_at_end_of_run(fault) : 0;
+	volume->is_stacked = !volume->target->kind->formats &&
+			     (volume->is_fuse || is_one_of(facts.type, "overlay ecryptfs"));
+	return 0;
+}
+
+int volume_mount_at(struct volume *volume, const char *point, const char *options, bool is_clean_up,
+		    struct fault *fault)
+{
+	struct layers layers = { .point = point, .options = options };
+	int status =
+		start_keeper(volume, &volume->keeper, layers_serve, &layers, is_clean_up, fault);
+
+	if (!status)
+		status = note_type(volume, point ? point : volume->folder, fault);
+	if (status || !(volume->is_fuse || target_is_described(volume->target)))
+		keeper_stop(&volume->keeper);
+	/* A mount that was cut short may have happened. */
+	if (status && point) {
+		mount_detach(point);
+		mount_detach(LOWER_POINT);
+	}
+	return status;
+}
+
+/* Nothing is known of where a plain FUSE export keeps its data, so jobs sync everything. */
+bool volume_settles_by_keeper(const struct volume *volume)
+{
+	return volume->keeper.warden &&
+	       (volume->target->kind->formats || target_is_described(volume->target));
+}
+
+/* Jobs find the keeper in their environment, and so does the runner's own settle step. */
+static int announce_keeper(const struct volume *volume, struct fault *fault)
+{
+	const struct keeper_link *link = &volume->keeper.link;
+	struct stat status;
+
+	if (!volume_settles_by_keeper(volume))
+		return 0;
+	if (stat(volume->folder, &status) ||
+	    setenv(KEEPER_VARIABLE,
+		   pool_printf(
+			   "%ju %s %s %s", (uintmax_t)status.st_dev, link->requests, link->replies,
+			   volume->target->over ? LOWER_POINT : words_join(&volume->devices, " ")),
+		   1))
+		return fault_errno(fault, "the filesystem at %s does not answer", volume->folder);
+	return 0;
 }
 
 int volume_mount(struct volume *volume, const char *options, struct fault *fault)
 {
-	int ends[2], status;
+	int status;
 
 	if (volume->is_mounted)
 		return 0;
-	/* A daemon that the mount starts inherits the writing end. */
-	if (pipe(ends))
-		return fault_errno(fault, "cannot make a pipe");
 	status = volume->target->kind->mount(volume, options, fault);
-	close(ends[1]);
 	if (!status)
-		status = note_type(volume, fault);
-	if (volume->has_daemon)
-		volume->daemon_watch = ends[0];
-	else
-		close(ends[0]);
-	/* A mount that was cut short may have happened. */
+		status = announce_keeper(volume, fault);
 	if (status)
-		mount_detach(TARGET_POINT);
+		volume_unmount_at(volume, TARGET_POINT, fault);
 	volume->is_mounted = !status;
 	return status;
 }
 
-/* A FUSE daemon may write its last after the unmount has returned. */
-static int await_daemon(struct volume *volume, int seconds, struct fault *fault)
-{
-	struct pollfd watch = { .fd = volume->daemon_watch };
-	int ended;
-
-	if (!volume->has_daemon)
-		return 0;
-	volume->has_daemon = false;
-	do
-		ended = poll(&watch, 1, seconds * 1000);
-	while (ended < 0 && errno == EINTR);
-	close(watch.fd);
-	if (ended > 0)
-		return 0;
-	return fault_set(fault, ETIMEDOUT, "the FUSE daemon still runs %d s after the unmount",
-			 seconds);
-}
-
 static int unmount_target(struct volume *volume, struct fault *fault)
 {
-	const int status = volume_unmount_at(volume, TARGET_POINT, fault);
-
 	volume->is_mounted = false;
-	return await_daemon(volume, status ? 0 : CLEAN_UP_SECONDS, fault) ? -1 : status;
+	return volume_unmount_at(volume, TARGET_POINT, fault);
+}
+
+void volume_watch_daemons(struct volume *volume)
+{
+	if (volume->keeper.warden)
+		volume->keeper.state->requests = 0;
+}
+
+double volume_daemon_cpu_ns(const struct volume *volume)
+{
+	const struct keeper_state *state = volume->keeper.state;
+
+	if (!state || !state->has_daemons || state->requests < 2 ||
+	    state->last_cpu_ns < state->first_cpu_ns)
+		return NAN;
+	return (double)(state->last_cpu_ns - state->first_cpu_ns);
+}
+
+struct fsck_run {
+	struct command *command;
+	struct fault *cause;
+};
+
+static int run_fsck(void *context, __attribute__((unused)) struct fault *fault)
+{
+	const struct fsck_run *run = context;
+
+	command_run(run->command, run->cause);
+	return 0;
+}
+
+int volume_run_fsck(struct volume *volume, struct command *command, struct fault *cause,
+		    struct fault *fault)
+{
+	*command = hook_command(volume, &volume->target->commands.fsck, "fsck_command",
+				TARGET_POINT, volume->target->mount_options);
+	command->descendants = DESCENDANTS_KILLED;
+	return layers_below(volume, run_fsck, &(struct fsck_run){ command, cause }, fault) ? -1 : 0;
 }
 
 int volume_unmount(struct volume *volume, struct fault *fault)
@@ -201,7 +257,12 @@ static int make_once(struct volume *volume, struct fault *fault)
 	if (!setup_comes_first && hook_setup(volume, fault))
 		return -1;
 	status = kind->make ? kind->make(volume, fault) : 0;
-	return status || !volume->is_mounted ? status : note_type(volume, fault);
+	if (status || !volume->is_mounted)
+		return status;
+	if (!target_is_described(volume->target))
+		return note_type(volume, volume->folder, fault);
+	status = volume_mount_at(volume, NULL, volume->target->mount_options, false, fault);
+	return status ? status : announce_keeper(volume, fault);
 }
 
 int volume_make(struct volume *volume, struct fault *fault)
@@ -230,8 +291,10 @@ int volume_drop(struct volume *volume, struct fault *fault)
 
 	if (volume->is_mounted && kind->mounts)
 		unmount_target(volume, &cause);
+	end_keeper(volume, &cause);
 	if (kind->clear)
 		kind->clear(volume, &cause);
+	keeper_stop(&volume->maker);
 	hook_teardown(volume, &cause);
 	if (kind->detach)
 		kind->detach(volume, &cause);

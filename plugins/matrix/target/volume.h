@@ -3,6 +3,7 @@
 #define PLUGINS_MATRIX_TARGET_VOLUME_H
 
 #include "plugins/matrix/target/guard.h"
+#include "plugins/matrix/target/keeper.h"
 #include "plugins/matrix/target/loop.h"
 
 /* Beside 0 and -1: this machine cannot make the cell, for the reason in `fault`. */
@@ -30,10 +31,10 @@ struct volume {
 	bool has_own_folder;
 	bool is_mounted;
 	bool is_fuse;
-	bool is_stacked;  /* on other filesystems, whose caches its unmount does not drop */
-	int daemon_watch; /* with `has_daemon`: a pipe that ends when the daemon does */
-	bool has_daemon;  /* a program that serves the filesystem from the volume's devices */
-	bool is_shared;	  /* an export that the machine has mounted elsewhere too */
+	bool is_stacked;      /* on filesystems that are not the cell's, and so stay warm */
+	struct keeper keeper; /* runs while a FUSE or a described filesystem is mounted */
+	struct keeper maker;  /* holds the daemons of mkfs_command */
+	bool is_shared;	      /* an export that the machine has mounted elsewhere too */
 };
 
 /* Makes it new and empty. Call volume_drop() afterwards, whatever this returns. */
@@ -51,12 +52,27 @@ int volume_unmount(struct volume *volume, struct fault *fault);
 /* The options that the kernel needs to find all of its devices, after `options`. */
 const char *volume_options(const struct volume *volume, const char *options);
 
+/* The CPU time of the filesystem's daemons, from a job's first sync to its last. Or NAN. */
+void volume_watch_daemons(struct volume *volume);
+double volume_daemon_cpu_ns(const struct volume *volume);
+/*
+ * Runs fsck_command on the unmounted filesystem; one below it is mounted meanwhile. Returns 0 when
+ * the command has run, whatever its status; `cause` then says why that is not 0.
+ */
+struct command;
+int volume_run_fsck(struct volume *volume, struct command *command, struct fault *cause,
+		    struct fault *fault);
+
 /* For the kinds of target. The first two are `make` and `mount` of a kind that formats. */
 int volume_format(struct volume *volume, struct fault *fault);
 int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault);
-int volume_mount_at(const struct volume *volume, const char *point, const char *options,
-		    bool is_clean_up, struct fault *fault);
-int volume_unmount_at(const struct volume *volume, const char *point, struct fault *fault);
+int volume_mount_at(struct volume *volume, const char *point, const char *options, bool is_clean_up,
+		    struct fault *fault);
+/* Ends the keeper too, and unmounts what lies below. */
+int volume_unmount_at(struct volume *volume, const char *point, struct fault *fault);
+/* Whether jobs have the keeper settle the filesystem, which must then stay where it is. */
+bool volume_settles_by_keeper(const struct volume *volume);
+int volume_run_mkfs_command(struct volume *volume, struct fault *fault);
 bool volume_is_in_memory(const struct volume *volume);
 /* A short timeout for phases must not cut the clean-up short. */
 double volume_clean_up_timeout(const struct volume *volume);

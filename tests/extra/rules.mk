@@ -1,0 +1,20 @@
+# make test-extra: the tests that need conda-forge or a cross-compiler. These are the bundles, with
+# arm64 under a qemu that has openat2, as Debian 12's has not; and S3 and ZFS.
+
+$(BUILD)/tests/extra-e2e: $(call e2e,extra) $(call objects,tests/plugins/matrix/e2e/running.c)
+	$(call link,json-c criterion)
+$(BUILD)/conda:
+	@micromamba create -q -y -p $(abspath $@) --override-channels -c conda-forge \
+		qemu-execve-aarch64 rclone
+# Installed, it would start a service.
+$(BUILD)/zfs-fuse:
+	@mkdir -p $@.deb && cd $@.deb && apt-get -qq -o APT::Sandbox::User="$$(id -un)" download zfs-fuse libfuse2
+	@for package in $@.deb/*.deb; do dpkg-deb --extract $$package $@ || exit; done
+
+.PHONY: test-extra
+test-extra:
+	@packaging/setup test
+	@$(MAKE) bundle ARCH=x86_64
+	@$(MAKE) bundle ARCH=aarch64
+	@$(MAKE) $(PARALLEL) WERROR=-Werror all $(addprefix $(BUILD)/,conda zfs-fuse tests/extra-e2e)
+	@packaging/run-tests $(BUILD)/tests/extra-e2e

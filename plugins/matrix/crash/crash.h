@@ -15,6 +15,8 @@
 /* Beside 0 and -1: the filesystem is too damaged to mount or to count; `fault` says how. */
 #define UNUSABLE 1
 
+struct command;
+struct target;
 struct volume;
 
 /* The filesystem that lies directly on a volume's devices. */
@@ -22,8 +24,9 @@ struct crash_volume {
 	const char *type;	   /* ext2, ext3, ext4, xfs or btrfs */
 	const char *device;	   /* the block device; of several, any one */
 	const char *mount_options; /* with the other devices; may be NULL */
-	const char *image; /* a path to the file behind a loop device, such as /proc/self/fd/N */
-	double timeout;	   /* of each step of the recovery; 0 for none */
+	const char *image;  /* a path to the file behind a loop device, such as /proc/self/fd/N */
+	double timeout;	    /* of each step of the recovery; 0 for none */
+	bool skips_checker; /* fsck_command takes its place */
 };
 
 /* An entry that a job finished, or a line that a program appended to $FIOTREE_DONE. */
@@ -62,6 +65,7 @@ enum checker_verdict {
 	CHECKER_MISSING,
 	CHECKER_KILLED,
 	CHECKER_FAILED, /* it ran, but could not check */
+	CHECKER_NONE,	/* the filesystem's description has none, so only the others judge */
 	CHECKER_CONSISTENT,
 	CHECKER_INCONSISTENT
 };
@@ -101,6 +105,8 @@ struct crash_result {
 
 /* NULL when filesystems of this type can be cut off, or else why not. */
 const char *crash_unsupported(const char *type);
+/* The same for a target, whose filesystem may be stacked or described by commands. */
+const char *crash_obstacle(const struct target *target);
 /* Whether these mount options bring in a device, such as an external log. */
 bool crash_options_name_a_device(const char *mount_options);
 struct crash_volume crash_volume_of(const struct volume *volume);
@@ -111,6 +117,9 @@ struct crash_volume crash_volume_of(const struct volume *volume);
  */
 int crash_recover(const struct crash_volume *volume, struct crash_result *result,
 		  struct fault *fault);
+/* Sets the verdict by a checker that has ended. `damage` has the status bits that mean damage. */
+void crash_take_verdict(const struct command *checker, const struct fault *failure, int damage,
+			struct crash_result *result);
 /* Sorts the finished entries of a mounted tree by what is left of them. Returns 0 or -1. */
 int crash_count(const struct crash_claim *claim, struct crash_result *result, struct fault *fault);
 /* Runs the check in each tree, until it fails in one. Returns 0 whatever it finds, or -1. */
@@ -121,7 +130,7 @@ const char *crash_lines(const struct crash_claim *claim, size_t *size);
 
 static inline bool crash_has_verdict(const struct crash_result *result)
 {
-	return result->verdict >= CHECKER_CONSISTENT;
+	return result->verdict >= CHECKER_NONE;
 }
 
 enum crash_cause crash_cause(const struct crash_result *result);

@@ -15,9 +15,10 @@ static int restore_drives(const struct recording *recording, const struct record
 			  const struct volume *volume, struct crash_result *result,
 			  struct fault *fault)
 {
-	const struct crash_kind *kind = crash_kind(crash_volume_of(volume).type, fault);
+	const struct crash_kind *kind =
+		crash_kind(crash_volume_of(volume).type, &(struct fault){ 0 });
 
-	for (size_t i = 0; kind && i < recording->log_count; i++) {
+	for (size_t i = 0; i < recording->log_count; i++) {
 		const struct modelled_drive *one = &volume->drives->item[i];
 		const int image = one->image.image;
 
@@ -26,11 +27,37 @@ static int restore_drives(const struct recording *recording, const struct record
 		    block_device_forget(volume->members.item[i], fault))
 			return -1;
 		result->has_torn_superblock |=
-			recording->drive.sector < kind->superblock_size &&
+			kind && recording->drive.sector < kind->superblock_size &&
 			log_is_torn(&recording->logs[i], image, kind->superblock_offset,
 				    kind->superblock_size);
 	}
-	return kind ? 0 : -1;
+	return 0;
+}
+
+static int mount_after_cut(struct volume *volume, struct fault *fault)
+{
+	if (!volume_mount(volume, volume->target->mount_options, fault))
+		return 0;
+	return fault->code == EIO ? UNUSABLE : -1;
+}
+
+/* A described filesystem recovers as it is mounted. Damage below a stack stays the verdict. */
+static int run_fsck_command(struct volume *volume, struct crash_result *result, struct fault *fault)
+{
+	const int status = mount_after_cut(volume, fault);
+	struct fault failure = { 0 };
+	struct crash_result own = *result;
+	struct command checker;
+
+	if (status)
+		return status;
+	if (volume_unmount(volume, fault) || volume_run_fsck(volume, &checker, &failure, fault))
+		return -1;
+	crash_take_verdict(&checker, &failure, ~0, &own);
+	if (own.verdict == CHECKER_INCONSISTENT || result->verdict == CHECKER_NONE ||
+	    result->verdict == CHECKER_CONSISTENT)
+		*result = own;
+	return 0;
 }
 
 struct counted_trees {
@@ -60,12 +87,10 @@ static int mount_and_count(const struct recording *recording, const struct recor
 				    .size = sizeof(trees),
 				    .label = "counting the entries",
 				    .timeout = volume->target->timeout };
-	int status;
+	int status = mount_after_cut(volume, fault);
 
-	if (volume_mount(volume, volume->target->mount_options, fault))
-		return fault->code == EIO ? UNUSABLE : -1;
-	if (!cut->claims->is_counted)
-		return 0;
+	if (status || !cut->claims->is_counted)
+		return status;
 	status = call_in_child(&count, fault);
 	*result = trees.result;
 	return status;
@@ -76,12 +101,15 @@ int cut_recover(const struct recording *recording, const struct recorded_cut *cu
 {
 	const struct crash_volume lowest = crash_volume_of(volume);
 	struct fault cause = { 0 };
-	int status;
+	int status = 0;
 
-	*result = (struct crash_result){ 0 };
+	*result = (struct crash_result){ .verdict = CHECKER_NONE, .checker = "no fsck_command" };
 	if (restore_drives(recording, cut, volume, result, fault))
 		return -1;
-	status = crash_recover(&lowest, result, &cause);
+	if (!crash_unsupported(lowest.type))
+		status = crash_recover(&lowest, result, &cause);
+	if (!status && volume->target->commands.fsck.command)
+		status = run_fsck_command(volume, result, &cause);
 	if (!status)
 		status = mount_and_count(recording, cut, volume, result, &cause);
 	if (status < 0)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugins/matrix/crash/crash.h"
+#include "plugins/matrix/target/target.h"
 
 static const char unsupported[] = "the crash check needs ext2, ext3, ext4, xfs or btrfs";
 
@@ -30,4 +31,14 @@ const char *crash_unsupported(const char *type)
 	struct fault fault = { 0 };
 
 	return crash_kind(type, &fault) ? NULL : unsupported;
+}
+
+const char *crash_obstacle(const struct target *target)
+{
+	const struct filesystem_commands *commands = &target->commands;
+
+	if (commands->mount.command || commands->fsck.command)
+		return NULL;
+	return crash_unsupported(target->type) ? pool_printf("%s, or a fsck_command", unsupported)
+					       : NULL;
 }

@@ -77,6 +77,32 @@ static struct json_object *describe_claim(const struct crash_claim *claim, const
 	return out;
 }
 
+static struct json_object *describe_hook(const struct hook *hook)
+{
+	struct json_object *out = json_new_object();
+
+	json_put_text(out, "command", hook->command);
+	json_put_text(out, "folder", hook->folder);
+	return out;
+}
+
+/* What it takes to mount and check a filesystem that commands describe. */
+static struct json_object *describe_commands(const struct target *target)
+{
+	struct json_object *out = json_new_object();
+
+	json_put_text(out, "over", target->over);
+	json_put(out, "mkfs", describe_hook(&target->commands.mkfs));
+	json_put(out, "mount", describe_hook(&target->commands.mount));
+	json_put(out, "unmount", describe_hook(&target->commands.unmount));
+	json_put(out, "settle", describe_hook(&target->commands.settle));
+	json_put(out, "fsck", describe_hook(&target->commands.fsck));
+	json_put(out, "environment", json_from_words(&target->environment));
+	json_put(out, "user_environment", json_from_words(&target->user_environment));
+	secrets_hide_in_json(out);
+	return out;
+}
+
 static int save_description(const struct recording_folder *folder,
 			    const struct recording *recording, struct fault *fault)
 {
@@ -91,6 +117,7 @@ static int save_description(const struct recording_folder *folder,
 	json_put_number(root, "image_bytes", target->image_bytes);
 	json_put_text(root, "type", target->type);
 	json_put_text(root, "mount", target->mount_options);
+	json_put(root, "commands", describe_commands(target));
 	json_put_number(root, "work_end_ns", recording->work_end_ns);
 	for (size_t i = 0; i < recording->claim_count; i++)
 		json_append(trees, describe_claim(&recording->claims[i], recording->source_name));
@@ -261,9 +288,26 @@ static int verify_format_1(const struct recording *recording, const char *folder
 	return 0;
 }
 
+static struct words words_at(struct json_object *object, const char *path)
+{
+	struct json_object *list = member_at(object, path);
+	struct words words = { 0 };
+
+	for (size_t i = 0; as_string(item_at(list, i)); i++)
+		words_add(&words, pool_printf("%s", as_string(item_at(list, i))));
+	return words;
+}
+
+static struct hook hook_at(struct json_object *commands, const char *name)
+{
+	struct json_object *hook = member(commands, name);
+
+	return (struct hook){ text_or_null(hook, "command"), text_or_null(hook, "folder") };
+}
+
 static void take_description(struct recording *recording, struct json_object *root)
 {
-	struct json_object *environment = member_at(root, "check.environment");
+	struct json_object *commands = member(root, "commands");
 
 	recording->target = (struct target){
 		.kind = &target_modelled,
@@ -272,14 +316,20 @@ static void take_description(struct recording *recording, struct json_object *ro
 		.image_bytes = (uint64_t)integer_at(root, "image_bytes"),
 		.type = string_copy_at(root, "type"),
 		.mount_options = string_copy_at(root, "mount"),
+		.commands = { .mkfs = hook_at(commands, "mkfs"),
+			      .mount = hook_at(commands, "mount"),
+			      .unmount = hook_at(commands, "unmount"),
+			      .settle = hook_at(commands, "settle"),
+			      .fsck = hook_at(commands, "fsck") },
+		.over = text_or_null(commands, "over"),
+		.environment = words_at(commands, "environment"),
+		.user_environment = words_at(commands, "user_environment"),
 		.timeout = TIMEOUT_SECONDS,
 	};
 	recording->work_end_ns = (uint64_t)integer_at(root, "work_end_ns");
 	recording->check.command = text_or_null(root, "check.command");
 	recording->check.timeout = number_at(root, "check.timeout");
-	for (size_t i = 0; i < json_length(environment); i++)
-		words_add(&recording->check.environment,
-			  pool_printf("%s", json_object_get_string(item_at(environment, i))));
+	recording->check.environment = words_at(root, "check.environment");
 }
 
 static int load_described(struct recording *recording, const struct recording_folder *folder,
@@ -297,7 +347,7 @@ static int load_described(struct recording *recording, const struct recording_fo
 	recording->spreads_by_time = format == 1;
 	if ((format != 1 && format != FORMAT) || !json_length(member(root, "trees")) ||
 	    !target->image_count || target->image_count > VOLUME_MAX_IMAGES ||
-	    crash_unsupported(target->type) || crash_options_name_a_device(target->mount_options))
+	    crash_obstacle(target) || crash_options_name_a_device(target->mount_options))
 		return fault_set(fault, EINVAL, "%s is no recording that this release can replay",
 				 path);
 	while (recording->log_count < target->image_count)

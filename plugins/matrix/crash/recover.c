@@ -58,11 +58,12 @@ struct crash_volume crash_volume_of(const struct volume *volume)
 	const bool is_image = volume->loop_count && !strcmp(device, volume->loops->path);
 
 	return (struct crash_volume){
-		.type = volume->target->type,
+		.type = target_lowest_type(volume->target),
 		.device = device,
 		.mount_options = volume_options(volume, volume->target->mount_options),
 		.image = is_image ? path_of_descriptor(volume->loops->image) : NULL,
 		.timeout = volume->target->timeout,
+		.skips_checker = volume->target->commands.fsck.command && !volume->target->over,
 	};
 }
 
@@ -139,6 +140,26 @@ static int replay_log(void *context, struct fault *fault)
 										      : UNUSABLE;
 }
 
+void crash_take_verdict(const struct command *checker, const struct fault *failure, int damage,
+			struct crash_result *result)
+{
+	result->checker = pool_printf("%s", failure->text);
+	if (checker->status > KILLED) {
+		result->verdict = CHECKER_KILLED;
+		result->checker = pool_printf("%s was killed by signal %d", checker->label,
+					      checker->status - KILLED);
+	} else if (checker->status == NOT_INSTALLED) {
+		result->verdict = CHECKER_MISSING;
+	} else if (checker->status < 0 || checker->status == CANNOT_START ||
+		   (checker->status && !(checker->status & damage))) {
+		result->verdict = CHECKER_FAILED;
+	} else {
+		result->verdict = checker->status ? CHECKER_INCONSISTENT : CHECKER_CONSISTENT;
+		result->checker = checker->label;
+		result->checker_output = pool_printf("%s%s", checker->out, checker->err);
+	}
+}
+
 static int run_checker(const struct recovery *recovery, struct crash_result *result,
 		       struct fault *fault)
 {
@@ -148,21 +169,9 @@ static int run_checker(const struct recovery *recovery, struct crash_result *res
 
 	if (cause.code == EINTR)
 		return fault_set(fault, EINTR, "%s", cause.text);
-	result->checker = pool_printf("%s", cause.text);
-	if (checker.status > KILLED) {
-		result->verdict = CHECKER_KILLED;
-		result->checker = pool_printf("%s was killed by signal %d", checker.label,
-					      checker.status - KILLED);
-	} else if (checker.status == NOT_INSTALLED) {
-		result->verdict = CHECKER_MISSING;
-	} else if (checker.status < 0 || checker.status == CANNOT_START ||
-		   (checker.status && !(checker.status & recovery->kind->damage_status))) {
-		result->verdict = CHECKER_FAILED;
-	} else {
-		result->verdict = checker.status ? CHECKER_INCONSISTENT : CHECKER_CONSISTENT;
+	crash_take_verdict(&checker, &cause, recovery->kind->damage_status, result);
+	if (crash_has_verdict(result))
 		result->checker = recovery->kind->check;
-		result->checker_output = pool_printf("%s%s", checker.out, checker.err);
-	}
 	return 0;
 }
 
@@ -196,14 +205,15 @@ int crash_recover(const struct crash_volume *volume, struct crash_result *result
 	if (call_in_child(&replay, &refusal) < 0)
 		return fault_set(fault, refusal.code, "%s", refusal.text);
 	result->unordered = !recovery.has_journal;
-	if (run_checker(&recovery, result, fault))
+	if (!volume->skips_checker && run_checker(&recovery, result, fault))
 		return -1;
 	/* The kernel's refusal is damage, even where the checker sees none. */
 	if (refusal.code)
 		result->verdict = CHECKER_INCONSISTENT;
 	/* Without a journal, a filesystem that was not checked is not safe to mount. */
-	if (recovery.kind->repair && (result->verdict == CHECKER_INCONSISTENT ||
-				      (result->unordered && !crash_has_verdict(result))))
+	if (recovery.kind->repair && !volume->skips_checker &&
+	    (result->verdict == CHECKER_INCONSISTENT ||
+	     (result->unordered && !crash_has_verdict(result))))
 		return repair(&recovery, fault);
 	if (!refusal.code)
 		return 0;

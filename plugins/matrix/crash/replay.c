@@ -134,7 +134,7 @@ static void print_filesystem(const struct crash_result *result)
 	const char *verdict = result->verdict == CHECKER_CONSISTENT ? "consistent" : "inconsistent";
 
 	printf("checker:  %s: %s\n", result->checker,
-	       crash_has_verdict(result) ? verdict : "no verdict");
+	       result->verdict > CHECKER_NONE ? verdict : "no verdict");
 	if (crash_cause(result) == CAUSE_TORN_SUPERBLOCK)
 		printf("cause:    %s\n", crash_explain(result));
 	if (result->unusable.code)

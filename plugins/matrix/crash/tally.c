@@ -15,7 +15,7 @@ static const char *const cause_codes[CAUSE_NONE] = {
 	[CAUSE_NEEDS_REPAIR] = "needs_repair",
 };
 
-static const char *const unchecked_codes[CHECKER_CONSISTENT] = {
+static const char *const unchecked_codes[CHECKER_NONE] = {
 	[CHECKER_MISSING] = "checker_missing",
 	[CHECKER_KILLED] = "checker_killed",
 	[CHECKER_FAILED] = "checker_failed",

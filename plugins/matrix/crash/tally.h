@@ -20,7 +20,7 @@ struct cut_tally {
 	uint64_t fsynced, fsynced_lost, promises, promising;
 	uint64_t verdicts[CHECKER_INCONSISTENT + 1], causes[CAUSE_NONE], unusable;
 	uint64_t losing; /* cuts that lost fsynced entries, or the whole filesystem */
-	uint64_t unchecked[CHECKER_CONSISTENT];
+	uint64_t unchecked[CHECKER_NONE];
 	char checkers[CHECKER_INCONSISTENT + 1][256]; /* what the first of each verdict said */
 	uint64_t failed_seeds[MOST_SEEDS_LISTED];
 	size_t failed_count;

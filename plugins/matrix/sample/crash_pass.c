@@ -258,6 +258,11 @@ static int shut_down(struct sample *sample, const struct step *step, struct reco
 	double timeout = 0;
 	int status;
 
+	if (sample->spec->target.commands.mount.command) {
+		fault_set(fault, ENOTSUP,
+			  "a filesystem that commands mount needs a modelled drive for it");
+		return CANNOT_MAKE;
+	}
 	if (step->phase->check && try_check_before_shutdown(sample, step, &timeout, fault))
 		return -1;
 	attempt.settle = "none";

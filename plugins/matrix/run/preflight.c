@@ -76,8 +76,8 @@ static const char *obstacle(const struct planned_cell *cell, const struct fault 
 		return pool_printf("%s is not installed: %s", cell->target.type, version.text);
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
-	if (cell->crash_step && crash_unsupported(cell->target.type))
-		return crash_unsupported(cell->target.type);
+	if (cell->crash_step && crash_obstacle(&cell->target))
+		return crash_obstacle(&cell->target);
 	if (is_guest)
 		return guest_obstacle();
 	if (cell->target.drive && drive_obstacle())

@@ -177,3 +177,11 @@ Test(stored, plain_output_has_the_due_latency_of_its_side_file)
 	cr_expect_str_eq(query(0, "--metric due-max out.json", FIRST_FIGURE),
 			 sh_ok("jq .due_latency.max_ns side.json"));
 }
+
+Test(stored, a_change_of_the_filesystems_version_is_named)
+{
+	edit_json("r/manifest.json", ".cells[].version = \"2.33\"");
+	sh_ok("cp -r r new && sed -i 's/\"2.33\"/\"2.40\"/' new/manifest.json");
+	assert_contains(query(0, "r new", ".warnings[]"),
+			"r and new differ in filesystem version: 2.33 against 2.40.");
+}

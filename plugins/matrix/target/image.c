@@ -17,7 +17,7 @@
 
 #define KEPT_MAX_IMAGES 64
 #define KEPT_MAX_BYTES (32ULL << 30)
-#define FILL_BYTES (8 << 20)
+#define FILL_BYTES (64 << 20)
 /* mkfs looks for older filesystems this near to either end. */
 #define SIGNATURE_BYTES (1 << 20)
 
@@ -193,6 +193,8 @@ int image_fill_holes(int image, struct fault *fault)
 	int result;
 
 	must(zeros == MAP_FAILED ? NULL : zeros);
+	/* Huge pages make fewer and larger requests. A kernel that refuses this has none. */
+	madvise(zeros, FILL_BYTES, MADV_HUGEPAGE);
 	result = fstat(image, &status) ||
 				 write_holes(direct < 0 ? image : direct, status.st_size, zeros)
 			 ? fault_errno(fault, "cannot write an image in full")

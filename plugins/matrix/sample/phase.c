@@ -63,8 +63,7 @@ static int add_job_file(const struct sample *sample, struct attempt *attempt, co
 	return file_write(path_from(sample->files, name), text, fault);
 }
 
-/* The engines agree on their start through a file for each host, which any host's user may write.
- */
+/* The hosts agree on their start through a file each, which any host's user may write. */
 static int make_start_folder(const char *path, size_t hosts, struct fault *fault)
 {
 	const int folder = folder_make_private(AT_FDCWD, path);
@@ -132,6 +131,9 @@ int phase_judge(struct sample *sample, struct attempt *attempt, const struct com
 	    file_write(pool_printf("%s/%s.log", sample->files, attempt->stem),
 		       pool_printf("%s%s", command->out, command->err), fault))
 		return -1;
+	if (exit->code == ETIMEDOUT && attempt->step->phase->command)
+		return fault_set(fault, ETIMEDOUT, "the command timed out after %g s%s",
+				 command->timeout, sample_quote_output(sample, attempt));
 	if (exit->code == ETIMEDOUT || exit->code == EINTR)
 		return fault_set(fault, exit->code, "%s%s", exit->text,
 				 sample_quote_output(sample, attempt));

@@ -52,6 +52,14 @@ Test(own_program, a_failure_shows_its_last_lines_and_keeps_the_phase_before)
 	cr_assert_lt(sh_number("wc -c <" FIRST "2-bad.output"), 100000);
 }
 
+Test(own_program, a_hung_command_leaves_its_output)
+{
+	assert_contains(run_matrix("[matrix]\nrepeats = 1\ndirectory = .\ntimeout = 3\n",
+				   "--command 'echo waiting; sleep 600'", 1),
+			"the command timed out after 3 s: waiting");
+	assert_nothing_left();
+}
+
 Test(own_program, a_relative_path_gets_advice)
 {
 	write_file("mine.sh", "true");

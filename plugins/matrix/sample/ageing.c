@@ -77,7 +77,7 @@ static const char *recipe_of(const struct sample_spec *spec)
 {
 	const struct target *target = &spec->target;
 
-	if (spec->age_command || target->commands.mkfs.command || target->over)
+	if (spec->age_command)
 		return spec->cell;
 	return pool_printf("%u\n%s\n%s\n%s\n%" PRIu64 "\n%s\n%s\n%d", spec->age, target->type,
 			   words_join(&target->mkfs, "\n"), options_for_ageing(target),

@@ -12,6 +12,7 @@
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -19,9 +20,16 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* Older kernel headers lack these two. */
+/* Older kernel headers lack these. */
 #define FUSE_TYPE 0x65735546
 #define EXFAT_TYPE 0x2011bab0
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+#define HUGE_PAGE ((size_t)2 << 20)
 /* Set aside for local use, in the kernel's list of devices. */
 #define UNUSED_MAJOR 60
 
@@ -246,7 +254,38 @@ int os_nameless_file(const char *folder)
 	return open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0644);
 }
 
+/* A huge page maps in one step, but only at an address that is aligned as it is. */
+static char *map_aligned(int fd, off_t offset, size_t size, int flags)
+{
+	const size_t mapped = roundup(size, (size_t)sysconf(_SC_PAGESIZE));
+	char *room = mmap(NULL, mapped + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const size_t skipped = -(uintptr_t)room % HUGE_PAGE;
+	char *map;
+
+	if (room == MAP_FAILED)
+		return room;
+	map = mmap(room + skipped, size, PROT_READ, MAP_SHARED | MAP_FIXED | flags, fd, offset);
+	if (map == MAP_FAILED || (skipped && munmap(room, skipped)) ||
+	    munmap(map + mapped, HUGE_PAGE - skipped)) {
+		munmap(room, mapped + HUGE_PAGE);
+		return MAP_FAILED;
+	}
+	return map;
+}
+
 void *os_map_present(int fd, off_t offset, size_t size)
 {
-	return mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, offset);
+	return map_aligned(fd, offset, size, MAP_POPULATE);
+}
+
+/* The first advice reads evicted pages back as huge ones; the second joins those of tmpfs. */
+void os_prefer_huge_pages(int fd, off_t offset, size_t size)
+{
+	char *map = map_aligned(fd, offset, size, 0);
+
+	if (map == MAP_FAILED)
+		return;
+	if (!madvise(map, size, MADV_HUGEPAGE) && !madvise(map, size, MADV_POPULATE_READ))
+		madvise(map, size, MADV_COLLAPSE);
+	munmap(map, size);
 }

@@ -79,6 +79,8 @@ int os_write_all(int fd, const void *bytes, size_t size);
 int os_nameless_file(const char *folder);
 /* Maps part of a file for reading, with its pages present. MAP_FAILED on failure. */
 void *os_map_present(int fd, off_t offset, size_t size);
+/* Only a hint: caches that part in huge pages, which map many times faster. */
+void os_prefer_huge_pages(int fd, off_t offset, size_t size);
 
 int os_die_with_parent(void);
 /* Where this is true, the next call reaches no other thread of the process. */

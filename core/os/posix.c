@@ -239,3 +239,7 @@ void *os_map_present(int fd, off_t offset, size_t size)
 		(void)((const volatile char *)map)[at];
 	return map;
 }
+
+void os_prefer_huge_pages(UNUSED int fd, UNUSED off_t offset, UNUSED size_t size)
+{
+}

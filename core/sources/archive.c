@@ -65,13 +65,15 @@ static int stage(struct source *source)
 {
 	struct archive_source *self = (struct archive_source *)source;
 	const struct member *member = catalog_member(&self->catalog, self->index);
+	const uint64_t old_start = self->pack.window_start;
 	struct chunk chunk;
 
 	if (self->pack.fd < 0 || source->options.data != DATA_REAL || member->type != ENTRY_FILE ||
 	    member->extra || !member->size)
 		return 0;
-	return from_pack(self, member->content, MIN(member->size, source->options.block_size),
-			 &chunk);
+	if (from_pack(self, member->content, MIN(member->size, source->options.block_size), &chunk))
+		return -1;
+	return old_start != self->pack.window_start;
 }
 
 static int changed(struct archive_source *self)

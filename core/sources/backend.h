@@ -57,6 +57,7 @@ enum entry_type entry_type_of(mode_t mode);
 
 /* 1 if an entry follows, 0 at the end, -1 on failure. Ends the current entry. */
 int source_more(struct source *source);
+/* Returns 1 if that took time, or else 0, or -1. */
 int source_stage(struct source *source);
 void source_release(struct source *source);
 

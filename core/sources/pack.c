@@ -158,9 +158,11 @@ const char *pack_data(struct pack *pack, uint64_t offset, size_t size)
 
 int pack_warm(struct pack *pack)
 {
-	for (uint64_t at = 0; at < pack->data_size; at = pack->window_start + pack->window_size)
+	for (uint64_t at = 0; at < pack->data_size; at = pack->window_start + pack->window_size) {
+		os_prefer_huge_pages(pack->fd, (off_t)at, MIN(WINDOW_SIZE, pack->data_size - at));
 		if (!pack_data(pack, at, 1))
 			return -1;
+	}
 	return 0;
 }
 

@@ -4,6 +4,9 @@
 #include "engines/job/lines.h"
 
 #define LONGEST_BURST 256
+/* Short enough not to delay a signal or a status report; and not to blur a log of rates. */
+#define BURST_NS 2000000
+#define LOGGED_BURST_NS 200000
 
 bool burst_is_allowed(struct thread_data *td, enum fio_ddir direction, const struct job *job)
 {
@@ -96,9 +99,12 @@ static void book_latencies(struct thread_stat *ts, enum fio_ddir direction,
 void burst_run(struct thread_data *td, enum fio_ddir direction, struct job *job)
 {
 	uint64_t latencies[LONGEST_BURST], bytes = 0;
+	const uint64_t longest_ns =
+		td->bw_log || td->iops_log || td->ss.dur ? LOGGED_BURST_NS : BURST_NS;
 	const bool has_lines = job->workload->opaque;
-	const uint64_t count = has_lines ? lines_take(job, UINT_MAX, false)
-					 : entries_do_burst(job, latencies, LONGEST_BURST, &bytes);
+	const uint64_t count =
+		has_lines ? lines_take(job, UINT_MAX, false)
+			  : entries_do_burst(job, latencies, LONGEST_BURST, longest_ns, &bytes);
 
 	if (!count)
 		return;

@@ -5,9 +5,6 @@
 
 #include "engines/job/side_file.h"
 
-/* Short enough not to delay a signal or a status report, or to blur a log of rates. */
-#define BURST_NS 200000
-
 static bool is_time_based(const struct config *config)
 {
 	return config->time_based && config->runtime_ns;
@@ -147,22 +144,24 @@ bool entries_do_one(struct job *job, uint64_t *bytes)
 	return do_entry(job, &(uint64_t){ is_timed ? now_ns() : 0 }, bytes);
 }
 
-size_t entries_do_burst(struct job *job, uint64_t *latencies, size_t most, uint64_t *bytes)
+size_t entries_do_burst(struct job *job, uint64_t *latencies, size_t most, uint64_t longest_ns,
+			uint64_t *bytes)
 {
 	struct task *task = &job->task;
 	const bool stages = task->source && task->source->ops->stage;
-	uint64_t at_ns = now_ns(), until_ns = at_ns + BURST_NS;
+	uint64_t at_ns = now_ns(), until_ns = at_ns + longest_ns;
 	size_t count = 0;
 
 	if (task->deadline_ns && task->deadline_ns < until_ns)
 		until_ns = task->deadline_ns;
 	while (count < most && at_ns < until_ns && job->entries && !job->work_ns &&
 	       !job->fault.code) {
+		const int staged = stages ? source_stage(task->source) : 0;
 		uint64_t from_ns, moved;
 
-		if (stages && source_stage(task->source))
+		if (staged < 0)
 			break;
-		from_ns = at_ns = stages ? now_ns() : at_ns;
+		from_ns = at_ns = staged ? now_ns() : at_ns;
 		if (!do_entry(job, &at_ns, &moved))
 			break;
 		latencies[count++] = at_ns - from_ns;

@@ -6,6 +6,7 @@
 
 #include "base/job_groups.h"
 #include "base/secrets.h"
+#include "plugins/matrix/process/process.h"
 #include "plugins/matrix/run/content.h"
 #include "plugins/matrix/target/facts.h"
 #include "plugins/matrix/target/mounts.h"
@@ -54,6 +55,13 @@ static bool is_aged(const struct planned_cell *cell, const struct step *step)
 	return step && cell->age;
 }
 
+/* On a device, only a FUSE filesystem has a mount helper. */
+static bool has_daemon_on_device(const struct planned_cell *cell, const struct step *step)
+{
+	return step && cell->target.kind->formats && !target_is_described(&cell->target) &&
+	       program_find(pool_printf("mount.%s", cell->target.type));
+}
+
 static bool has_crash_check(const struct planned_cell *cell, const struct step *step)
 {
 	return !step && cell->crash_step;
@@ -77,6 +85,8 @@ static const struct {
 	{ "hosts-start-together", is_on_hosts, "hosts start together" },
 	{ "settle-at-once", is_paced, "a paced job does not pause before its settle step" },
 	{ "aged-once", is_aged, "all rounds share one aged filesystem" },
+	{ "daemon-on-the-clock", has_daemon_on_device,
+	  "settling FUSE waits for its daemon, and syncs no other filesystem" },
 	{ "cuts-by-progress", has_crash_check,
 	  "crashes fall at other moments, and tear writes at 4K" },
 };

@@ -129,6 +129,21 @@ Test(cuts, shares_are_taken_at_equal_progress)
 	sh_ok("jq -se 'map(.crash.equal_progress.finished) | .[0] > 0 and .[0] == .[1]' " ALL_SAMPLES);
 }
 
+Test(cuts, a_stack_is_cut_checked_and_replayed)
+{
+	run_matrix("[matrix]\nrepeats = 1\nseed = 1\ntype = overlay\nimage = 64M\ncuts = 2\n"
+		   "env = SYNC=sync\n[phase save]\n" SAVES(
+			   "3") "[fsck sound]\n"
+				"fsck_command = test -d $FIOTREE_LOWER/upper\n[fsck damaged]\n"
+				"fsck_command = echo broken; false\n",
+		   "", 0);
+	assert_jq(".crash | [.safety, .consistent_cuts, .first_failure.output]", ALL_SAMPLES,
+		  "[\"safe\",2,null] [\"unsafe\",0,\"broken\"]");
+	assert_contains(sh("fiotree-run --replay-cut out/samples/c002-r01 1").out,
+			"fsck_command: inconsistent");
+	assert_nothing_left();
+}
+
 Test(cuts, a_cut_whose_checker_died_is_not_checked)
 {
 	write_file("e2fsck", "#!/bin/sh\n[ -e $RUN_MARK/once ] && kill -9 $$\n: >$RUN_MARK/once\n");

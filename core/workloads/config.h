@@ -91,6 +91,9 @@ int config_refuse(struct fault *fault, const char *format, ...) FORMAT_AT(2);
 /* With this in fio's environment, the engines check their jobs' options and end fio with 0 or 1. */
 #define CHECK_ONLY_VARIABLE "FIOTREE_CHECK_ONLY"
 
+/* With this one, they shorten fio's start. Only for a local fio with no job of another engine. */
+#define QUICK_START_VARIABLE "FIOTREE_QUICK_START"
+
 #define OPTION_REFUSED "the option '%s' does not work with this engine: "
 #define ONE_PASS_ONLY "it makes one pass over a tree"
 

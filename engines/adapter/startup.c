@@ -1,6 +1,7 @@
 /*
  * Shortens fio's start, which takes longer than many jobs do. fio spends 130 ms on calibrating and
  * testing the CPU's clock, and sleeps for 100 ms between forking the jobs and letting them run.
+ * This reaches into fio and changes the clock of all its jobs, so only fiotree-run asks for it.
  */
 #include <setjmp.h>
 #include <signal.h>
@@ -13,6 +14,7 @@
 #define FIRST_PAUSE_US 200
 #define LONGEST_PAUSE_US 50000
 
+static bool is_quick_start;
 static sigjmp_buf after_calibration;
 static _Thread_local volatile sig_atomic_t is_calibrating;
 
@@ -35,7 +37,9 @@ void skip_cpu_clock(void)
 	struct sigaction before;
 	struct timespec unused;
 
-	if (fio_clock_source_set || fio_clock_source != CS_CGETTIME)
+	/* A fio that a command starts must not inherit the variable. */
+	is_quick_start |= getenv(QUICK_START_VARIABLE) && !unsetenv(QUICK_START_VARIABLE);
+	if (!is_quick_start || fio_clock_source_set || fio_clock_source != CS_CGETTIME)
 		return;
 	fio_clock_source_set = 1;
 	/* The first call may enter the dynamic linker, which a jump must not leave. */
@@ -59,8 +63,8 @@ static void interrupt_sleep(int number)
 /* Clones are made from the last index down. A job with another uid cannot signal fio. */
 static bool wakes_fio(const struct thread_data *td, unsigned jobs)
 {
-	return os_signals_threads && td->subjob_number == (jobs > 1) && !td->o.use_thread &&
-	       td->o.uid == -1U;
+	return is_quick_start && os_signals_threads && td->subjob_number == (jobs > 1) &&
+	       !td->o.use_thread && td->o.uid == -1U;
 }
 
 /* The job then runs on to init(), and waits there. */

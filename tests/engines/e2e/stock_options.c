@@ -9,6 +9,7 @@
 SCRATCH_SUITE(stock_options);
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
+#define QUICK_START "FIOTREE_QUICK_START"
 #define OPERATIONS 20 /* in one pass of each of `jobs` */
 
 static const char *const jobs[][2] = {
@@ -121,6 +122,7 @@ Test(stock_options, random_ones_give_true_figures_or_a_refusal)
 		char options[512];
 		int used = 0;
 
+		cr_assert(!(round % 3 ? setenv(QUICK_START, "1", 1) : unsetenv(QUICK_START)));
 		for (uint64_t left = 1 + random_below(&seed, 4); left; left--)
 			used += snprintf(options + used, sizeof(options) - (size_t)used, " --%s",
 					 random_below(&seed, 12)
@@ -163,4 +165,28 @@ LinuxTest(stock_options, stubs_that_fio_exports_are_not_called)
 	sh_ok("cc -shared -fPIC -w -o stubs.so stubs.c");
 	prefix_runs("LD_PRELOAD=./stubs.so");
 	cr_assert_eq(job_figure(run_engine("spool", "--tree_files=19"), "total_ios"), OPERATIONS);
+}
+
+/* The averaged log also shows that fio's helper thread is still alive. */
+Test(stock_options, every_clock_is_true_after_a_quick_start)
+{
+	static const char *const clocks[] = { "", "--clocksource=cpu",
+					      "--clocksource=gettimeofday" };
+
+	prefix_runs(QUICK_START "=1");
+	for (size_t i = 0; i < COUNT(clocks); i++) {
+		char options[256];
+		int64_t runtime_ms, total_ms;
+
+		snprintf(options, sizeof(options),
+			 "--tree_name=%zu --tree_files=29 --rate_iops=100 --tree_stats=side "
+			 "--write_iops_log=log --log_avg_msec=20 %s",
+			 i, clocks[i]);
+		runtime_ms = job_figure(run_engine("spool", options), "runtime");
+		total_ms = json_int(read_json("side"), "/total_ns") / 1000000;
+		cr_assert(total_ms >= 290 && runtime_ms >= total_ms * 99 / 100 &&
+				  runtime_ms < total_ms * 2,
+			  "%s: %ld ms for %ld", clocks[i], (long)runtime_ms, (long)total_ms);
+		cr_assert_geq(sh_number("wc -l <log_iops.1.log"), 2);
+	}
 }

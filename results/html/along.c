@@ -55,7 +55,7 @@ static struct chart_line *lines_of(struct page *page, const struct course *cours
 		while (stop < course->count &&
 		       course->stops[stop].value != unplaced.point.at[course->axis])
 			stop++;
-		if (stop == course->count || isnan(median_of(page, &unplaced, course->metric)))
+		if (stop == course->count || isnan(figure_of(page, &unplaced, course->metric)))
 			continue;
 		unplaced.point.at[course->axis] = 0;
 		place = index_add(page->arena, &index, &unplaced.point, sizeof(unplaced.point));
@@ -67,6 +67,12 @@ static struct chart_line *lines_of(struct page *page, const struct course *cours
 		lines[place].cells[stop] = workload->cells[i];
 	}
 	return lines;
+}
+
+static double figure_at(const struct page *page, const struct course *course,
+			const struct chart_line *line, size_t stop)
+{
+	return line->cells[stop] ? figure_of(page, line->cells[stop], course->metric) : NAN;
 }
 
 static struct summary summary_at(const struct page *page, const struct course *course,
@@ -82,8 +88,7 @@ static void put_line(struct page *page, const struct graph *graph, const struct 
 	struct position *places = arena_alloc(page->arena, course->count, sizeof(*places));
 
 	for (size_t i = 0; i < course->count; i++)
-		places[i] =
-			(struct position){ (double)i, summary_at(page, course, line, i).median };
+		places[i] = (struct position){ (double)i, figure_at(page, course, line, i) };
 	put_curve(page, graph, class, places, course->count);
 	for (size_t i = 0; i < course->count; i++) {
 		struct summary summary = summary_at(page, course, line, i);
@@ -92,7 +97,7 @@ static void put_line(struct page *page, const struct graph *graph, const struct 
 			put_point(page, graph, class, places[i], summary.low, summary.high,
 				  arena_printf(page->arena, "%s: %s",
 					       cell_name(page->table, line->cells[i]),
-					       format_value(summary.median, graph->y.unit).text));
+					       format_value(places[i].y, graph->y.unit).text));
 	}
 }
 
@@ -101,28 +106,30 @@ static void put_lines(struct page *page, const struct course *course, const char
 {
 	const char **names = arena_alloc(page->arena, course->count, sizeof(*names));
 	struct graph graph = { scale_of_names(course->count),
-			       scale_new(metrics[course->metric].unit, false), names,
-			       course->count };
+			       scale_new(metrics[course->metric].unit, false),
+			       names,
+			       course->count,
+			       page->table->data->axes[course->axis].name,
+			       metric_heading(page->arena, course->metric) };
 
 	for (size_t stop = 0; stop < course->count; stop++) {
 		names[stop] = course->stops[stop].name;
 		for (size_t i = 0; i < count; i++) {
 			struct summary summary = summary_at(page, course, &lines[i], stop);
 
-			scale_include(&graph.y, fmax(summary.median, summary.high));
-			scale_include(&graph.y, fmin(summary.median, summary.low));
+			scale_include(&graph.y, figure_at(page, course, &lines[i], stop));
+			scale_include(&graph.y, summary.low);
+			scale_include(&graph.y, summary.high);
 		}
 	}
-	put(page, "<div>");
 	open_graph(page, &graph, title, NULL);
 	for (size_t i = 0; i < count; i++)
 		put_line(page, &graph, course, &lines[i], arena_printf(page->arena, "line%zu", i));
-	close_graph(page);
-	put(page, "<p class='legend'>");
+	open_graph_legend(page);
 	for (size_t i = 0; i < count; i++)
 		if (*lines[i].name)
 			put_curve_key(page, arena_printf(page->arena, "line%zu", i), lines[i].name);
-	put(page, "</p></div>\n");
+	close_graph(page);
 }
 
 static void put_course(struct page *page, struct course *course)
@@ -172,7 +179,7 @@ void put_trend(struct page *page)
 		return;
 	course.subject = arena_printf(page->arena, "from %.10s to %.10s", format_date(first).text,
 				      format_date(last).text);
-	put(page, "<p class='lead'>The medians of each run, oldest first, with their 95%% "
+	put(page, "<p class='lead'>The figures of each run, oldest first, with their 95%% "
 		  "intervals. These do not include a drift of the machine between runs.</p>\n");
 	put_course(page, &course);
 }
@@ -211,7 +218,7 @@ void put_scaling(struct page *page)
 		if (!shows_axis(page->table, axis) || !find_numbers(page, &course))
 			continue;
 		if (!ftell(page->out))
-			put(page, "<p class='lead'>Medians, with their 95%% intervals where there "
+			put(page, "<p class='lead'>Each point has its 95%% interval where there "
 				  "are enough repeats.</p>\n");
 		put_course(page, &course);
 	}

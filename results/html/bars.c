@@ -5,25 +5,17 @@
 #include "results/html/chart.h"
 #include "results/html/sections.h"
 
-/* Medians do not add up, so the total sets the length and the parts only divide it. */
 static struct drawing draw_result(const struct page *page, const struct chart *chart,
 				  const struct cell *cell)
 {
-	const struct summary *all = &cell->summary;
 	struct drawing drawing = draw_bar(page, chart, cell);
-	double work = median_of(page, cell, METRIC_WORK);
-	double settle = median_of(page, cell, METRIC_SETTLE);
+	double work = figure_of(page, cell, METRIC_WORK);
 
-	if (shows_parts(page->table) && settle > 0 && work >= 0) {
-		drawing.spans[0].to = all->median * work / (work + settle);
-		drawing.spans[drawing.count++] =
-			(struct span){ MARK_SECOND, drawing.spans[0].to, all->median };
+	if (shows_parts(page->table) && figure_of(page, cell, METRIC_SETTLE) > 0 && work >= 0) {
+		drawing.spans[0].to = work;
+		drawing.spans[drawing.count++] = (struct span){ MARK_SECOND, work, cell->estimate };
 	}
-	if (!isnan(all->low))
-		drawing.spans[drawing.count++] =
-			(struct span){ MARK_INTERVAL, all->low, all->high };
-	else if (all->count > 1)
-		drawing.spans[drawing.count++] = (struct span){ MARK_RANGE, all->min, all->max };
+	drawing.spans[drawing.count++] = spread_span(cell);
 	return drawing;
 }
 
@@ -56,38 +48,15 @@ static double ratio_of(const struct page *page, const struct cell *cell)
 
 static double interval_width(const struct page *page, const struct cell *cell)
 {
-	return ratio_interval(page->arena, cell) ? cell->ratio_high - cell->ratio_low : NAN;
+	return interval_entry(page->table, cell) ? cell->ratio_high - cell->ratio_low : NAN;
 }
 
 static void show_ratio_interval(struct page *page, const struct cell *cell)
 {
-	const char *interval = ratio_interval(page->arena, cell);
+	const char *interval = interval_entry(page->table, cell);
 
 	if (interval)
 		put(page, "<span class='soft'>%s</span>", interval);
-}
-
-static void put_legend(struct page *page)
-{
-	const struct comparison *table = page->table;
-	bool intervals = false, ranges = false;
-
-	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
-	     cell++) {
-		intervals |= !isnan(cell->summary.low);
-		ranges |= isnan(cell->summary.low) && cell->summary.count > 1;
-	}
-	put(page, "<p class='legend'>");
-	if (shows_parts(table) && dataset_measures(table->data, METRIC_SETTLE)) {
-		put_key(page, MARK_FIRST, "work");
-		put_key(page, MARK_SECOND,
-			"settle: the unmount or sync that writes what was put off");
-	}
-	if (intervals)
-		put_key(page, MARK_INTERVAL, "95% interval of the median");
-	if (ranges)
-		put_key(page, MARK_RANGE, "range, where the repeats are too few for an interval");
-	put(page, "</p>\n");
 }
 
 /* NULL unless all that ran agree. */
@@ -110,7 +79,11 @@ static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 	enum metric_id metric = page->table->metric;
 	struct column columns[8];
 	struct chart chart = {
-		.columns = columns, .metric = metric, .shows_failures = true, .draw = draw_result
+		.columns = columns,
+		.metric = metric,
+		.shows_failures = true,
+		.draw = draw_result,
+		.keys = { [MARK_INTERVAL] = INTERVAL_KEY, [MARK_RANGE] = RANGE_KEY },
 	};
 	size_t count = 0;
 
@@ -119,19 +92,22 @@ static void put_panel(struct page *page, const struct panel *panel, bool hosts)
 	if (hosts && metric != METRIC_ENTRY_RATE)
 		columns[count++] = (struct column){ .title = "rate", .metric = METRIC_ENTRY_RATE };
 	if (shows_parts(page->table)) {
+		chart.keys[MARK_FIRST] = "work";
+		chart.keys[MARK_SECOND] =
+			"settle: the unmount or sync that writes what was put off";
 		columns[count++] = (struct column){ .title = "work", .metric = METRIC_WORK };
 		columns[count++] = (struct column){ .title = "settle", .metric = METRIC_SETTLE };
 	}
-	columns[count++] = (struct column){ .title = metric == METRIC_TOTAL ? "total" : "median",
-					    .metric = metric,
-					    .class = "main" };
 	columns[count++] =
-		(struct column){ .title = "interval", .value = spread_of, .show = show_spread };
+		(struct column){ .title = column_title(metric), .metric = metric, .class = "main" };
+	columns[count++] =
+		(struct column){ .title = "spread", .value = spread_of, .show = show_spread };
 	if (!hosts) {
 		columns[count++] = (struct column){
-			.title = "ratio", .class = "wide", .value = ratio_of, .show = put_verdict
+			.title = "change", .class = "wide", .value = ratio_of, .show = put_verdict
 		};
-		columns[count++] = (struct column){ .title = "ratio's interval",
+		columns[count++] = (struct column){ .title = "95% interval",
+						    .class = "detail wide",
 						    .value = interval_width,
 						    .show = show_ratio_interval };
 	}
@@ -146,12 +122,11 @@ void put_bars(struct page *page)
 	put(page, "<p class='lead'>%s is better.",
 	    metrics[table->metric].higher_is_better ? "Higher" : "Lower");
 	if (table->baseline)
-		put_text(page, " Ratios are to <b>", table->baseline, "</b>");
+		put_text(page, " Changes are against <b>", table->baseline, "</b>");
 	if (table->baseline)
 		put(page, "%s%s.", *verdict_legend(table) ? "; " : "", verdict_legend(table));
 	put(page, "%s</p>\n", page->panel_count > 1 ? " Each chart has its own scale." : "");
-	put_legend(page);
-	/* However long it is, the first chart is the report. */
+	/* The first chart is open, however long it is. */
 	if (page->panel_count && page->room < page->panels[0].count)
 		page->room = page->panels[0].count;
 	for (size_t i = 0; i < page->panel_count; i++)
@@ -200,7 +175,6 @@ void put_hosts(struct page *page)
 	put(page,
 	    "<p class='lead'>Each host below the total. The hosts run at once, so their entries "
 	    "add up, and a phase lasts as long as its slowest host.</p>\n");
-	put_legend(page);
 	for (size_t i = 0; i < page->panel_count; i++) {
 		struct panel hosts = hosts_of(page, &page->panels[i], &parts);
 

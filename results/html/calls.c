@@ -22,7 +22,7 @@ static void put_row(struct page *page, const struct panel *panel, const struct k
 	double sum = 0, most = 0;
 
 	for (size_t i = 0; i < kinds->count; i++) {
-		double time = fmax(median_of(page, cell, kinds->ids[i]), 0);
+		double time = fmax(figure_of(page, cell, kinds->ids[i]), 0);
 
 		sum += time;
 		most = fmax(most, time);
@@ -30,7 +30,7 @@ static void put_row(struct page *page, const struct panel *panel, const struct k
 	put_text(page, "<tr><th scope='row' class='name'>", marked_name(page, panel, cell),
 		 "</th>");
 	for (size_t i = 0; i < kinds->count; i++) {
-		double time = median_of(page, cell, kinds->ids[i]);
+		double time = figure_of(page, cell, kinds->ids[i]);
 
 		open_value(page, time == most ? "main" : NULL, metrics[kinds->ids[i]].title, time);
 		put_figure(page, time, UNIT_NS);
@@ -38,7 +38,7 @@ static void put_row(struct page *page, const struct panel *panel, const struct k
 		put(page, "</td>");
 	}
 	for (size_t i = 0; i < COUNT_OF(cpu_times); i++) {
-		double time = median_of(page, cell, cpu_times[i].id);
+		double time = figure_of(page, cell, cpu_times[i].id);
 
 		open_value(page, "soft", cpu_times[i].title, time);
 		put_figure(page, time, UNIT_NS);
@@ -52,7 +52,7 @@ static void put_panel(struct page *page, const struct panel *panel)
 	struct kinds kinds = { 0 };
 
 	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
-		if (metric_is_call(id) && largest_median(page, panel, id) > 0)
+		if (metric_is_call(id) && largest_figure(page, panel, id) > 0)
 			kinds.ids[kinds.count++] = id;
 	if (!kinds.count)
 		return;

@@ -10,17 +10,15 @@ struct chart_layout {
 	struct column *columns;
 	size_t column_count, row_count;
 	double name_width;
+	bool drawn[MARK_COUNT];
+	bool has_plot; /* some row has a mark */
 };
 
 struct drawing draw_bar(const struct page *page, const struct chart *chart, const struct cell *cell)
 {
-	return (struct drawing){ { { MARK_FIRST, 0, median_of(page, cell, chart->metric) } },
+	return (struct drawing){ { { MARK_FIRST, 0, figure_of(page, cell, chart->metric) } },
 				 .count = 1 };
 }
-
-enum {
-	METER_WIDTH = 10 /* rem, as page.css has it */
-};
 
 static bool has_row(const struct chart *chart, const struct cell *cell)
 {
@@ -30,7 +28,7 @@ static bool has_row(const struct chart *chart, const struct cell *cell)
 static double value_of(const struct page *page, const struct column *column,
 		       const struct cell *cell)
 {
-	return column->value ? column->value(page, cell) : median_of(page, cell, column->metric);
+	return column->value ? column->value(page, cell) : figure_of(page, cell, column->metric);
 }
 
 static bool has_values(const struct page *page, const struct panel *panel,
@@ -42,13 +40,23 @@ static bool has_values(const struct page *page, const struct panel *panel,
 	return false;
 }
 
-static struct drawing without_unknowns(struct drawing drawing)
+static bool is_visible(const struct span *span)
+{
+	return isfinite(span->from + span->to) &&
+	       (span->mark >= MARK_DOT || span->from != span->to);
+}
+
+/* A row whose bars are all 0 was measured, though it has nothing to draw. */
+static struct drawing only_visible(struct drawing drawing)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < drawing.count; i++)
-		if (isfinite(drawing.spans[i].from) && isfinite(drawing.spans[i].to))
+	for (size_t i = 0; i < drawing.count; i++) {
+		if (drawing.spans[i].from == drawing.spans[i].to)
+			drawing.instead = "";
+		if (is_visible(&drawing.spans[i]))
 			drawing.spans[count++] = drawing.spans[i];
+	}
 	drawing.count = count;
 	return drawing;
 }
@@ -60,14 +68,15 @@ static double name_width(const struct page *page, const struct panel *panel)
 	for (size_t i = 0; i < panel->count; i++) {
 		const struct cell *cell = panel->cells[i];
 		size_t width = text_width(marked_name(page, panel, cell));
+		struct sentences flaws = flaws_of(page, cell);
 
 		if (is_host_part(page->table, cell))
 			width += 2;
-		if (cell->series->failed && cell->series->count)
-			width += sizeof("10 failed");
+		for (size_t j = 0; !panel->of_cuts && j < flaws.count; j++)
+			width += text_width(flaws.items[j]) + 3;
 		longest = width > longest ? width : longest;
 	}
-	return column_width(longest, 6, 18);
+	return column_width(longest, 6, 22);
 }
 
 static struct chart_layout lay_out(struct page *page, const struct chart *chart,
@@ -88,8 +97,9 @@ static struct chart_layout lay_out(struct page *page, const struct chart *chart,
 		struct drawing *drawing = &layout.drawings[i];
 
 		layout.row_count += has_row(chart, panel->cells[i]);
-		*drawing = without_unknowns(chart->draw(page, chart, panel->cells[i]));
+		*drawing = only_visible(chart->draw(page, chart, panel->cells[i]));
 		for (size_t j = 0; j < drawing->count; j++) {
+			layout.drawn[drawing->spans[j].mark] = layout.has_plot = true;
 			scale_include(&layout.scale, drawing->spans[j].from);
 			scale_include(&layout.scale, drawing->spans[j].to);
 		}
@@ -98,7 +108,7 @@ static struct chart_layout lay_out(struct page *page, const struct chart *chart,
 		if (!has_values(page, panel, &chart->columns[i]))
 			continue;
 		layout.columns[layout.column_count++] = chart->columns[i];
-		width -= FIGURE_WIDTH + METER_WIDTH * chart->columns[i].meter;
+		width -= FIGURE_WIDTH;
 	}
 	scale_round(&layout.scale, width);
 	return layout;
@@ -111,10 +121,24 @@ static const char *class_of(const struct column *column)
 
 static void put_head(struct page *page, const struct chart_layout *layout)
 {
+	const struct chart *chart = layout->chart;
+
+	put(page, "<p class='legend'>");
+	for (enum mark mark = 0; mark < MARK_COUNT; mark++)
+		if (layout->drawn[mark] && chart->keys[mark])
+			put_key(page, mark, chart->keys[mark]);
+	put(page, "</p>");
 	put(page, "<table class='chart' style='--names:%.1frem'><thead><tr>", layout->name_width);
 	put_heading(page, "name", SORT_TEXT, names_heading(page, layout->panel));
-	put(page, "<th class='plot' aria-label='plot'>");
-	put_ticks(page, &layout->scale);
+	put(page, "<th class='plot'>");
+	if (layout->has_plot) {
+		put(page, "%s",
+		    axis_title(page,
+			       chart->axis ? chart->axis
+					   : metric_heading(page->arena, chart->metric),
+			       &layout->scale));
+		put_ticks(page, &layout->scale);
+	}
 	put(page, "</th>");
 	for (size_t i = 0; i < layout->column_count; i++)
 		put_heading(page, class_of(&layout->columns[i]), SORT_NUMBER,
@@ -129,14 +153,11 @@ static void put_values(struct page *page, const struct chart_layout *layout,
 		const struct column *column = &layout->columns[i];
 		double value = value_of(page, column, cell);
 
-		open_value(page, class_of(column), column->class ? NULL : column->title, value);
-		if (column->meter)
-			put_meter(page,
-				  value / largest_median(page, layout->panel, column->metric));
+		open_value(page, class_of(column), column->title, value);
 		if (column->show)
 			column->show(page, cell);
-		else if (column->value)
-			put_count(page, value);
+		else if (column->value && !isnan(value))
+			put(page, "%s", format_share(value).text);
 		else
 			put_figure(page, value, metrics[column->metric].unit);
 		put(page, "</td>");
@@ -150,16 +171,17 @@ static void put_row(struct page *page, const struct chart_layout *layout, size_t
 
 	put(page, "<tr%s>", is_host_part(page->table, cell) ? " class='part'" : "");
 	put_text(page, "<th scope='row' class='name'>", marked_name(page, layout->panel, cell), "");
-	put_failures(page, cell);
+	if (!layout->panel->of_cuts)
+		put_flaws(page, cell);
 	put(page, "</th>");
-	if (!cell->series->count && !drawing->count) {
+	if (!cell->series->count && !layout->panel->of_cuts) {
 		put(page, "<td class='text' colspan='%zu'>", layout->column_count + 1);
 		put_status(page, cell, true);
 		put(page, "</td></tr>\n");
 		return;
 	}
 	put(page, "<td class='plot'>");
-	open_plot(page, &layout->scale);
+	open_plot(page, layout->has_plot ? &layout->scale : NULL);
 	for (const struct span *span = drawing->spans; span < drawing->spans + drawing->count;
 	     span++)
 		put_mark(page, &layout->scale, span->mark, span->from, span->to);

@@ -6,20 +6,14 @@
 
 struct column {
 	const char *title;
-	/* Its medians fill the column, which is left out where the panel has none. */
+	/* Its figures fill the column, which is left out where the panel has none. */
 	enum metric_id metric;
-	bool meter; /* a bar beside each figure, as long as its share of the largest */
 	/* "main", "wide" and "kept" stay beside the name on a narrow screen; NULL goes below the
 	 * plot. */
 	const char *class;
-	/* For a column that is no metric: what it sorts by, and what it shows if not that count. */
-	double (*value)(const struct page *page, const struct cell *cell);
+	/* For a column that is no metric: what it sorts by, and what it shows if not that share. */
+	cell_value *value;
 	void (*show)(struct page *page, const struct cell *cell);
-};
-
-struct span {
-	enum mark mark;
-	double from, to;
 };
 
 /* What one row draws, first to last. */
@@ -37,7 +31,9 @@ struct chart {
 	bool shows_failures; /* keeps the rows that did not run */
 	struct drawing (*draw)(const struct page *page, const struct chart *chart,
 			       const struct cell *cell);
-	bool of_shares; /* the plot runs from 0 to 100%, whatever the metric */
+	bool of_shares;		      /* the plot runs from 0 to 100%, whatever the metric */
+	const char *axis;	      /* the title of the plot; NULL for that of the metric */
+	const char *keys[MARK_COUNT]; /* the legend has those of the marks that are drawn */
 };
 
 /* One plain bar of the chart's metric. */

@@ -16,13 +16,13 @@ struct slice {
 static void put_result(struct page *page, const struct cell *cell, const char *column)
 {
 	double spread = summary_spread(&cell->summary);
-	const char *interval = ratio_interval(page->arena, cell);
+	const char *interval = interval_entry(page->table, cell);
 
-	open_value(page, NULL, column, cell->summary.median);
+	open_value(page, NULL, column, cell->estimate);
 	if (cell->status != CELL_OK) {
 		put_status(page, cell, false);
 	} else {
-		put_figure(page, cell->summary.median, metrics[page->table->metric].unit);
+		put_figure(page, cell->estimate, metrics[page->table->metric].unit);
 		put(page, "%s", simulation_mark(page, cell));
 		if (!isnan(spread))
 			put(page, " <span class='soft'>±%.0f%%</span>", 100 * spread);
@@ -31,7 +31,7 @@ static void put_result(struct page *page, const struct cell *cell, const char *c
 	put_verdict(page, cell);
 	if (interval)
 		put(page, " <span class='soft'>(%s)</span>", interval);
-	put_failures(page, cell);
+	put_flaws(page, cell);
 	if (cell->gate == GATE_FAIL)
 		put(page, " <span class='tag worse'>fails the gate</span>");
 	put(page, "</small></td>");
@@ -43,7 +43,7 @@ static void put_mean(struct page *page, const struct heading *heading, const cha
 	put_figure(page, heading->geomean, metrics[page->table->metric].unit);
 	if (!isnan(heading->geomean_ratio))
 		put(page, "<small class='soft'>%s</small>",
-		    format_ratio(heading->geomean_ratio).text);
+		    change_in_words(page->table, heading->geomean_ratio));
 	put(page, "</td>");
 }
 
@@ -102,10 +102,10 @@ void put_comparison(struct page *page)
 	const struct comparison *table = page->table;
 
 	put(page,
-	    "<p class='lead'>Medians, with their 95%% intervals where there are enough repeats.");
+	    "<p class='lead'>± is the 95%% interval of the median, where there are enough repeats.");
 	if (table->baseline)
-		put_text(page, " Under each is its ratio to <b>", table->baseline,
-			 "</b>, with the ratio's own interval in brackets.");
+		put_text(page, " Under each figure is its change against <b>", table->baseline,
+			 "</b>, with its own interval in brackets.");
 	put(page,
 	    "<span class='hint'> A click on a heading sorts any table or chart.</span></p>\n");
 	open_panel(page, metric_heading(page->arena, table->metric),
@@ -120,10 +120,5 @@ void put_comparison(struct page *page)
 		}
 		put_slice(page, &slice);
 	}
-	close_panel(page);
-	if (!table->notes.count)
-		return;
-	put(page, "<details open class='short'><summary><h3>Notes</h3></summary>");
-	put_list(page, &table->notes, 0, table->notes.count);
 	close_panel(page);
 }

@@ -21,7 +21,10 @@ static bool has_histogram(const struct series *series)
 /* Both scales are logarithmic, so that a tail of a few slow I/Os shows. */
 static struct graph graph_of(const struct panel *panel)
 {
-	struct graph graph = { .x = scale_new(UNIT_NS, true), .y = scale_new(UNIT_SHARE, true) };
+	struct graph graph = { .x = scale_new(UNIT_NS, true),
+			       .y = scale_new(UNIT_SHARE, true),
+			       .x_title = "latency",
+			       .y_title = "share of the I/Os" };
 
 	for (size_t i = 0; i < panel->count; i++) {
 		const struct histogram *histogram = panel->cells[i]->series->histogram;
@@ -52,6 +55,7 @@ static void put_histogram(struct page *page, const struct panel *panel, const st
 		if (histogram->counts[i] > 0)
 			put_column(page, &graph, "first", histogram_edge_ns(i),
 				   histogram_edge_ns(i + 1), histogram->counts[i] / total);
+	open_graph_legend(page);
 	close_graph(page);
 }
 

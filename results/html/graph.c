@@ -60,6 +60,10 @@ void open_graph(struct page *page, struct graph *graph, const char *caption, con
 	put_text(page, "</figcaption><svg class='graph' role='img' aria-label=\"",
 		 join(page->arena, caption, " ", remark),
 		 "\"><rect class='frame' width='100%' height='100%'/>");
+	put_text(page, "<text class='title' x='-3.25em' y='-0.9em'>",
+		 axis_title(page, graph->y_title, &graph->y), "</text>");
+	put_text(page, "<text class='title' x='50%' y='100%' dy='2.8em' text-anchor='middle'>",
+		 axis_title(page, graph->x_title, &graph->x), "</text>");
 	for (int i = 0; !isnan(at = scale_tick(&graph->y, i)); i++)
 		put(page,
 		    "<line class='grid' x2='100%%' y1='%1$.2f%%' y2='%1$.2f%%'/>"
@@ -74,9 +78,14 @@ void open_graph(struct page *page, struct graph *graph, const char *caption, con
 		put_x_label(page, graph, at, tick_label(page, at, graph->x.unit));
 }
 
+void open_graph_legend(struct page *page)
+{
+	put(page, "</svg><p class='legend'>");
+}
+
 void close_graph(struct page *page)
 {
-	put(page, "</svg></figure>\n");
+	put(page, "</p></figure>\n");
 }
 
 void put_curve(struct page *page, const struct graph *graph, const char *class,

@@ -13,6 +13,7 @@ struct graph {
 	/* If set, x counts these names from 0, and is not rounded. */
 	const char *const *names;
 	size_t name_count;
+	const char *x_title, *y_title;
 };
 
 struct position {
@@ -23,6 +24,9 @@ struct position {
 struct scale scale_of_names(size_t count);
 /* Rounds the scales, and draws the caption, the grid and the labels. */
 void open_graph(struct page *page, struct graph *graph, const char *caption, const char *remark);
+/* Ends the drawing; keys may follow. */
+void open_graph_legend(struct page *page);
+/* Follows open_graph_legend(). */
 void close_graph(struct page *page);
 
 /* A place with a NAN, or one that a logarithmic scale cannot show, leaves a gap. */

@@ -12,7 +12,7 @@ static const double steps[] = { 1.1, 1.25, 1.5, 2, 4, 10 };
 
 struct tile {
 	const struct cell *cell;
-	double behind; /* as a factor; NAN without a value */
+	double behind; /* as a factor; NAN for a tile without a shade */
 };
 
 struct map {
@@ -81,37 +81,40 @@ static size_t place_on(struct page *page, struct index *index, struct sentences 
 	return place;
 }
 
-/* As in the findings, the repeats that happened to succeed do not make a cell the best. */
-static double best_of(const struct compared_work *workload, bool higher)
+/* A cell cannot be the best if it is less safe than the answer, or if some repeats failed. */
+static bool may_be_best(const struct comparison *table, const struct cell *cell)
 {
-	double best = NAN, best_of_all = NAN;
+	const struct standing *answer = table->standings.best;
 
-	for (size_t i = 0; i < workload->count; i++) {
-		const struct cell *cell = workload->cells[i];
-
-		best_of_all = (higher ? fmax : fmin)(best_of_all, cell->summary.median);
-		if (!cell->series->failed)
-			best = (higher ? fmax : fmin)(best, cell->summary.median);
-	}
-	return isnan(best) ? best_of_all : best;
+	return !cell->series->failed && cell_safety(cell) != SAFETY_UNSAFE &&
+	       (!answer || cell_safety(cell) == SAFETY_SAFE ||
+		cell_safety(cell) == cell_safety(&answer->overall));
 }
 
 static void add_tiles(struct page *page, struct map *map, struct index sides[2],
 		      const struct compared_work *workload)
 {
 	bool higher = metrics[page->table->metric].higher_is_better;
-	double best = best_of(workload, higher);
+	double best = NAN;
 
+	for (size_t i = 0; i < workload->count; i++)
+		if (may_be_best(page->table, workload->cells[i]))
+			best = (higher ? fmax : fmin)(best, workload->cells[i]->estimate);
 	for (size_t i = 0; i < workload->count; i++) {
 		const struct cell *cell = workload->cells[i];
 		size_t row = place_on(page, &sides[0], &map->rows, map->down, cell);
 		size_t column = place_on(page, &sides[1], &map->columns, map->across, cell);
-		double median = cell->summary.median;
-		double behind = fabs(higher != (best < 0) ? best / median : median / best);
+		double figure = cell->estimate;
+		double behind =
+			figure == best ? 1
+				       : fabs(higher != (best < 0) ? best / figure : figure / best);
 
+		if (cell_safety(cell) == SAFETY_UNSAFE ||
+		    (behind <= 1 && !may_be_best(page->table, cell)))
+			behind = NAN;
 		if (map->tiles)
 			map->tiles[row * map->columns.count + column] =
-				(struct tile){ cell, median == best ? 1 : behind };
+				(struct tile){ cell, behind };
 	}
 }
 
@@ -138,9 +141,10 @@ static bool fill_map(struct page *page, struct map *map, const struct compared_w
 
 static void put_tile(struct page *page, const struct tile *tile)
 {
+	struct sentences flaws;
 	size_t shade = 0;
 
-	if (!tile->cell || isnan(tile->behind)) {
+	if (!tile->cell || isnan(tile->cell->estimate)) {
 		put(page, "<td>");
 		if (tile->cell)
 			put_status(page, tile->cell, false);
@@ -150,12 +154,15 @@ static void put_tile(struct page *page, const struct tile *tile)
 	while (shade < COUNT_OF(steps) && tile->behind >= steps[shade])
 		shade++;
 	open_value(page,
-		   arena_printf(page->arena, "heat%zu%s", shade, tile->behind == 1 ? " best" : ""),
-		   NULL, tile->cell->summary.median);
-	put_figure(page, tile->cell->summary.median, metrics[page->table->metric].unit);
+		   isnan(tile->behind) ? NULL
+				       : arena_printf(page->arena, "heat%zu%s", shade,
+						      tile->behind == 1 ? " best" : ""),
+		   NULL, tile->cell->estimate);
+	put_figure(page, tile->cell->estimate, metrics[page->table->metric].unit);
 	put(page, "%s", simulation_mark(page, tile->cell));
-	if (tile->cell->series->failed)
-		put(page, "<small>%zu failed</small>", tile->cell->series->failed);
+	flaws = flaws_of(page, tile->cell);
+	for (size_t i = 0; i < flaws.count; i++)
+		put(page, "<small>%s</small>", flaws.items[i]);
 	put(page, "</td>");
 }
 
@@ -180,7 +187,8 @@ static void put_lead(struct page *page)
 	put(page,
 	    "<p class='lead'>%s, shaded by the factor between each cell and the best of its %s, "
 	    "which is outlined. "
-	    "A shade is no test: the ratios say which differences are real.</p>\n<p class='legend scale'>",
+	    "Cells that are unsafe, or ahead but ruled out, have no shade. "
+	    "A shade is no test: the changes say which differences are real.</p>\n<p class='legend scale'>Behind the best by&nbsp;",
 	    metric_heading(page->arena, page->table->metric),
 	    page->table->data->has_folders ? "phase" : "job");
 	put(page, "<span class='heat0'>under %gx</span>", steps[0]);
@@ -212,7 +220,8 @@ static void put_map(struct page *page, const struct map *map, const char *title)
 	put(page, "<div style='--names:%.1frem;--needs:%.1frem'>", names,
 	    names + tile * (double)each);
 	open_panel(page, title,
-		   arena_printf(page->arena, "%s across", spell(page, map->across, NULL)),
+		   arena_printf(page->arena, "%s; %s across", metrics[page->table->metric].title,
+				spell(page, map->across, NULL)),
 		   map->rows.count);
 	for (size_t first = 0; first < count; first += each)
 		put_columns(page, map, first, first + each < count ? first + each : count);

@@ -18,14 +18,15 @@ static const struct page_section {
 	size_t room; /* rows shown before the remaining panels start folded */
 	bool each_metric;
 } sections[] = {
-	{ "findings", "Findings", put_findings, 0, false },
+	{ "ranking", "Ranking", put_ranking, 0, true },
+	{ "crash", "After a crash", put_crashes, 250, false },
+	{ "findings", "Findings", put_findings, 0, true },
 	{ "trend", "Trend", put_trend, 24, true },
 	{ "scaling", "Scaling", put_scaling, 24, true },
 	{ "bars", NULL, put_bars, 250, true },
 	{ "heat", "Heat map", put_heat_maps, 100, true },
 	{ "comparison", "Comparison", put_comparison, 60, true },
 	{ "hosts", "Hosts", put_hosts, 60, true },
-	{ "crash", "After a crash", put_crashes, 250, false },
 	{ "over-time", "Over time", put_over_time, 8, false },
 	{ "latency", "Latency", put_latency, 60, false },
 	{ "histograms", "Latency histograms", put_histograms, 24, false },
@@ -115,7 +116,7 @@ static void put_top(struct page *page)
 	put_text(page, "<title>", title, " · fiotree report</title>\n");
 	put(page, "<style>\n%s</style>\n</head>\n<body>\n", page_css);
 	put_patterns(page);
-	put_text(page, "<header><p class='kicker'>fiotree report</p><h1>", title, "</h1>");
+	put_text(page, "<header><h1>", title, "</h1>");
 	put_text(page, "<p>", subtitle_of(page), "</p></header>\n");
 }
 
@@ -132,8 +133,8 @@ static char *render_section(struct page page, const struct page_section *section
 }
 
 /* Returns the count of parts that it has added. */
-static size_t add_parts(struct part *parts, const struct page_section *section,
-			const struct page *pages, size_t page_count)
+static size_t add_sections(struct part *parts, const struct page_section *section,
+			   const struct page *pages, size_t page_count)
 {
 	size_t count = 0;
 
@@ -165,12 +166,14 @@ void render_html(FILE *out, const struct comparison *table)
 		ARENA_PUSH(table->arena, pages, page_count, page_of(out, other));
 	parts = arena_alloc(table->arena, page_count * COUNT_OF(sections), sizeof(*parts));
 	for (size_t i = 0; i < COUNT_OF(sections); i++)
-		count += add_parts(parts + count, &sections[i], pages, page_count);
+		count += add_sections(parts + count, &sections[i], pages, page_count);
 	put_top(&page);
-	put(&page, "<nav>");
+	put(&page, "<main>\n<section id='answer'>");
+	put_answer(&page);
+	put(&page, "</section>\n<nav>");
 	for (size_t i = 0; i < count; i++)
 		put(&page, "<a href='#%s'>%s</a>", parts[i].id, parts[i].title);
-	put(&page, "</nav>\n<main>\n");
+	put(&page, "</nav>\n");
 	for (size_t i = 0; i < count; i++) {
 		put(&page, "<section id='%s'><h2>%s</h2>\n%s</section>\n", parts[i].id,
 		    parts[i].title, parts[i].body);
@@ -178,5 +181,5 @@ void render_html(FILE *out, const struct comparison *table)
 	}
 	put(&page, "</main>\n<footer>Made by fiotree-report " FIOTREE_VERSION
 		   ". A dash stands for what was not measured.</footer>\n");
-	put(&page, "<script>\n%s</script>\n</body>\n</html>\n", page_js);
+	put(&page, "<script>\n%s%s</script>\n</body>\n</html>\n", page_js, save_js);
 }

@@ -12,15 +12,15 @@ static bool any_above_zero(const struct page *page, enum metric_id metric)
 static void put_charts(struct page *page, const struct chart *chart)
 {
 	for (size_t i = 0; i < page->panel_count; i++)
-		if (largest_median(page, &page->panels[i], chart->metric) > 0)
+		if (largest_figure(page, &page->panels[i], chart->metric) > 0)
 			put_chart(page, chart, &page->panels[i], NULL);
 }
 
 static struct drawing draw_latency(const struct page *page, const struct chart *chart,
 				   const struct cell *cell)
 {
-	double p50 = median_of(page, cell, METRIC_P50), p99 = median_of(page, cell, METRIC_P99);
-	double p999 = median_of(page, cell, METRIC_P999);
+	double p50 = figure_of(page, cell, METRIC_P50), p99 = figure_of(page, cell, METRIC_P99);
+	double p999 = figure_of(page, cell, METRIC_P999);
 
 	(void)chart;
 	return (struct drawing){ { { MARK_RANGE, fmin(p50, p99), fmax(p99, p999) },
@@ -38,8 +38,15 @@ void put_latency(struct page *page)
 		{ .title = "p99", .metric = METRIC_P99, .class = "main" },
 		{ .title = "p99.9", .metric = METRIC_P999 },
 	};
-	struct chart chart = { columns, COUNT_OF(columns), METRIC_P50, .logarithmic = true,
-			       .draw = draw_latency };
+	struct chart chart = {
+		columns,
+		COUNT_OF(columns),
+		METRIC_P50,
+		.logarithmic = true,
+		.draw = draw_latency,
+		.axis = "Latency",
+		.keys = { [MARK_DOT] = "p50", [MARK_DIAMOND] = "p99", [MARK_RING] = "p99.9" }
+	};
 	bool worst = false;
 
 	/* A job's own percentile_list may have any one of the three. */
@@ -51,21 +58,17 @@ void put_latency(struct page *page)
 		worst |= page->table->cells[i].series->worst_percentiles;
 	put(page,
 	    "<p class='lead'>The time of one %s, on a logarithmic scale. Each figure is the median "
-	    "of the repeats.%s</p>\n<p class='legend'>",
+	    "of the repeats.%s</p>\n",
 	    page->table->data->has_other_jobs ? "I/O" : "entry (a file, folder or link)",
 	    worst ? " Where jobs ran together, a percentile is an upper bound." : "");
-	put_key(page, MARK_DOT, "p50");
-	put_key(page, MARK_DIAMOND, "p99");
-	put_key(page, MARK_RING, "p99.9");
-	put(page, "</p>\n");
 	put_charts(page, &chart);
 }
 
 static struct drawing draw_writes(const struct page *page, const struct chart *chart,
 				  const struct cell *cell)
 {
-	double sync = median_of(page, cell, METRIC_SYNC_WRITES);
-	double async = median_of(page, cell, METRIC_ASYNC_WRITES);
+	double sync = figure_of(page, cell, METRIC_SYNC_WRITES);
+	double async = figure_of(page, cell, METRIC_ASYNC_WRITES);
 	struct drawing drawing = draw_bar(page, chart, cell);
 
 	drawing.spans[0].mark = MARK_WHOLE;
@@ -74,7 +77,7 @@ static struct drawing draw_writes(const struct page *page, const struct chart *c
 	return (struct drawing){ { { MARK_FIRST, 0, sync },
 				   { MARK_SECOND, sync, sync + async },
 				   { MARK_THIN, 0,
-				     median_of(page, cell, METRIC_METADATA_WRITES) } },
+				     figure_of(page, cell, METRIC_METADATA_WRITES) } },
 				 .count = 3 };
 }
 
@@ -90,7 +93,10 @@ void put_writes(struct page *page)
 		{ .title = "bytes per payload", .metric = METRIC_AMPLIFICATION },
 	};
 	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_WRITES,
-					    .draw = draw_writes };
+					    .draw = draw_writes,
+					    .keys = { [MARK_FIRST] = "sync: something waits for it",
+						      [MARK_SECOND] = "async",
+						      [MARK_THIN] = "metadata, of either kind" } };
 	const struct dataset *data = page->table->data;
 
 	if (!any_above_zero(page, METRIC_WRITES))
@@ -99,10 +105,7 @@ void put_writes(struct page *page)
 	    "<p class='lead'>Write requests that reached the device, during work and settle.");
 	if (!isnan(largest_on_page(page, METRIC_SYNC_WRITES))) {
 		put(page, " The kernel also counts a bare flush as a write, so sync and async "
-			  "can add up to less.</p>\n<p class='legend'>");
-		put_key(page, MARK_FIRST, "sync: something waits for it");
-		put_key(page, MARK_SECOND, "async");
-		put_key(page, MARK_THIN, "metadata, of either kind");
+			  "can add up to less.");
 	} else if (data->unmeasured[METRIC_SYNC_WRITES]) {
 		put_text(page, " They were not split into sync and async: ",
 			 data->unmeasured[METRIC_SYNC_WRITES], ".");
@@ -119,7 +122,7 @@ static bool came_back_late(const struct series *series)
 /* What came back only at the unmount sorts last. */
 static double reclaim_of(const struct page *page, const struct cell *cell)
 {
-	return came_back_late(cell->series) ? INFINITY : median_of(page, cell, METRIC_RECLAIM);
+	return came_back_late(cell->series) ? INFINITY : figure_of(page, cell, METRIC_RECLAIM);
 }
 
 static void show_reclaim(struct page *page, const struct cell *cell)
@@ -175,7 +178,7 @@ void put_space(struct page *page)
 	    "that space is free again.</p>\n");
 	for (const struct panel *panel = page->panels; panel < page->panels + page->panel_count;
 	     panel++) {
-		if (largest_median(page, panel, used.metric) > 0)
+		if (largest_figure(page, panel, used.metric) > 0)
 			put_chart(page, &used, panel, metrics[used.metric].title);
 		if (has_reclaim(page, panel))
 			put_chart(page, &back, panel, metrics[back.metric].title);

@@ -52,6 +52,9 @@ static void put_facts(struct page *page, const struct input *input)
 			put_fact(page, &row,
 				 topic_in_words(page, &input->configurations[j].facts, row.term));
 	}
+	for (size_t i = 0; i < input->overrides.count; i++)
+		put_text(page, i ? "<dd><code>--set " : "<dt>Overrides</dt><dd><code>--set ",
+			 input->overrides.items[i], "</code></dd>\n");
 	put(page, "</dl>\n");
 }
 
@@ -96,11 +99,12 @@ static void put_setups(struct page *page, const struct input *input)
 }
 
 /* put_xml() would spell line ends and tabs out. */
-static void put_verbatim(struct page *page, const char *title, const char *text)
+static void put_verbatim(struct page *page, const char *title, const char *text, bool open)
 {
 	if (!text)
 		return;
-	put(page, "<details class='short'><summary><h3>%s</h3></summary><pre>", title);
+	put(page, "<details class='short'%s><summary><h3>%s</h3></summary><pre>",
+	    open ? " open" : "", title);
 	while (*text) {
 		size_t length = strcspn(text, "\r\n\t"), blanks = strspn(text + length, "\r\n\t");
 
@@ -117,8 +121,8 @@ static void put_folder(struct page *page, const struct input *input)
 		put_text(page, "<h3 class='input'>", input->label, "</h3>");
 	put_facts(page, input);
 	put_setups(page, input);
-	put_verbatim(page, "Matrix file", input->matrix_text);
-	put_verbatim(page, "Command that repeats the run", input->command);
+	put_verbatim(page, "Matrix file", input->matrix_text, false);
+	put_verbatim(page, "Command that repeats the run", input->command, true);
 }
 
 static void put_plain_inputs(struct page *page)
@@ -155,25 +159,25 @@ static void put_procedure(struct page *page)
 	put(page, "<details open class='short'><summary><h3>Method</h3></summary><dl>\n");
 	if (table->data->has_folders)
 		put(page,
-		    "<dt>Order</dt><dd>Each round measures every configuration once, in a new random "
-		    "order, so that drift favours none. An image or device gets a fresh filesystem "
-		    "for each repeat.</dd>\n");
+		    "<dt>Order</dt><dd>Each round measures every configuration once, in an order that changes, so that "
+		    "drift favours none. An image or device gets a fresh filesystem for each repeat.</dd>\n");
 	if (dataset_measures(table->data, METRIC_SETTLE))
 		put(page,
 		    "<dt>Time</dt><dd>Work ends with the last entry. Settle is the unmount or syncfs "
-		    "that then writes what the filesystem had put off. A bar's length is the median "
-		    "of their sum, divided in the ratio of their own medians, which need not add up "
-		    "to it.</dd>\n");
+		    "that then writes what the filesystem had put off. The medians of the two are scaled to "
+		    "add up to the total.</dd>\n");
 	put(page,
-	    "<dt>Figures</dt><dd>Medians of the repeats that succeeded. The 95%% interval of a "
+	    "<dt>Figures</dt><dd>Estimates from the repeats that succeeded: the median, or for times and "
+	    "rates of %d rounds or more, the typical value once the speed of each round is taken out. "
+	    "The 95%% interval of a "
 	    "median assumes nothing about the shape of the noise, and needs %d repeats; ± is its "
 	    "farther end.</dd>\n",
-	    REPEATS_FOR_INTERVAL);
+	    ROUNDS_FOR_PAIRING, REPEATS_FOR_INTERVAL);
 	if (table->test_count)
 		put(page,
 		    "<dt>Tests</dt><dd>Cells of one run are compared round by round, which cancels "
 		    "the noise that a round shares. Others are compared as two groups of repeats. "
-		    "Better and worse stand only where the chance of any false difference among the "
+		    "A change has no ~ or ? only where the chance of any false difference among the "
 		    "table's %zu comparison%s is at most %g%%. statistics.md in the manual has the "
 		    "method.</dd>\n",
 		    table->test_count, plural(table->test_count), 100 * ALPHA);

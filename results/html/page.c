@@ -22,12 +22,12 @@ void put_text(struct page *page, const char *before, const char *text, const cha
 	fputs(after, page->out);
 }
 
-void put_list(struct page *page, const struct sentences *list, size_t first, size_t end)
+void put_list(struct page *page, const struct sentences *list)
 {
-	if (first >= end)
+	if (!list->count)
 		return;
 	put(page, "<ul class='small'>\n");
-	for (size_t i = first; i < end; i++)
+	for (size_t i = 0; i < list->count; i++)
 		put_text(page, "<li>", list->items[i], "</li>\n");
 	put(page, "</ul>\n");
 }
@@ -84,12 +84,9 @@ void put_figure(struct page *page, double value, enum unit unit)
 			    : "<span class='soft' title='not measured'>–</span>");
 }
 
-void put_count(struct page *page, double count)
+const char *status_in_words(const struct cell *cell)
 {
-	if (isfinite(count))
-		put(page, "%.0f", count);
-	else
-		put_figure(page, count, UNIT_COUNT);
+	return cell->status > CELL_UNMEASURED ? status_name(cell->status) : "not measured";
 }
 
 void put_status(struct page *page, const struct cell *cell, bool with_reason)
@@ -97,43 +94,50 @@ void put_status(struct page *page, const struct cell *cell, bool with_reason)
 	if (cell->status == CELL_ABSENT)
 		return;
 	put(page, "<span class='%s'>%s</span>", cell->status == CELL_FAILED ? "worse" : "soft",
-	    cell->status > CELL_UNMEASURED ? status_name(cell->status) : "not measured");
+	    status_in_words(cell));
 	if (with_reason && cell->reason)
 		put_text(page, "<span class='soft'>: ", cell->reason, "</span>");
 }
 
-void put_failures(struct page *page, const struct cell *cell)
+struct sentences flaws_of(const struct page *page, const struct cell *cell)
 {
-	if (cell->series->failed && cell->series->count)
-		put(page, " <span class='tag worse'>%zu failed</span>", cell->series->failed);
+	const struct series *series = cell->series;
+	struct sentences flaws = { 0 };
+
+	if (cell_safety(cell) >= SAFETY_NO_PROMISE)
+		say(page->arena, &flaws, "%s", safety_name(cell_safety(cell)));
+	if (series->failed && series->count)
+		say(page->arena, &flaws, "%zu failed", series->failed);
+	if (series->dropped)
+		say(page->arena, &flaws, "dropped after round %u", series->dropped_round);
+	return flaws;
+}
+
+void put_flaws(struct page *page, const struct cell *cell)
+{
+	struct sentences flaws = flaws_of(page, cell);
+	bool is_grave = cell_safety(cell) == SAFETY_UNSAFE || cell->series->failed;
+
+	for (size_t i = 0; i < flaws.count; i++)
+		put(page, " <span class='tag%s'>%s</span>", is_grave ? " worse" : "",
+		    flaws.items[i]);
 }
 
 void put_verdict(struct page *page, const struct cell *cell)
 {
-	const char *ratio = isnan(cell->ratio) ? ""
-					       : arena_printf(page->arena, "%s",
-							      format_ratio(cell->ratio).text);
-	const char *verdict = verdict_name(cell->verdict);
+	static const char *const classes[TONE_LEAD + 1] = { [TONE_PLAIN] = "",
+							    [TONE_QUIET] = "soft",
+							    [TONE_GOOD] = "better",
+							    [TONE_BAD] = "worse" };
+	struct sheet_entry change = change_entry(page->table, cell, "baseline");
+	const char *reason = cell->doubt;
 
-	switch (cell->verdict) {
-	case VERDICT_NONE:
-		break;
-	case VERDICT_BASELINE:
-		put(page, "<span class='soft'>%s</span>", verdict);
-		break;
-	case VERDICT_TOO_FEW:
-	case VERDICT_UNSURE:
-		put_text(page, "<span title=\"", join(page->arena, verdict, ": ", cell->doubt),
-			 "\">");
-		put(page, "? %s</span>", ratio);
-		break;
-	case VERDICT_SAME:
-		put(page, "<span class='soft' title='adjusted p = %.2g'>~ %s</span>",
-		    cell->adjusted_p, ratio);
-		break;
-	default:
-		/* The comma keeps "0.25x, better" from reading as "better by a quarter". */
-		put(page, "<span class='%s' title='adjusted p = %.2g'>%s</span>", verdict,
-		    cell->adjusted_p, join(page->arena, ratio, ", ", verdict));
-	}
+	if (!change.text)
+		return;
+	if (cell->verdict >= VERDICT_SAME && !isnan(cell->adjusted_p))
+		reason = arena_printf(page->arena, "adjusted p = %.2g", cell->adjusted_p);
+	put(page, "<span class='%s'", classes[change.tone]);
+	put_text(page, " title=\"", join(page->arena, cell_verdict_name(cell), ": ", reason),
+		 "\">");
+	put(page, "%s</span>", change.text);
 }

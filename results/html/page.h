@@ -4,6 +4,7 @@
 
 #include "results/render/captions.h"
 #include "results/render/render.h"
+#include "results/render/sheet.h"
 #include "results/render/survival.h"
 
 /* In rem, as page.css has them: the page, on screen and on paper, and a column of figures. */
@@ -15,7 +16,8 @@ struct panel {
 	const char *title;
 	const struct cell **cells;
 	size_t count;
-	bool mixed; /* of several workloads, which the rows then name */
+	bool mixed;   /* of several workloads, which the rows then name */
+	bool of_cuts; /* its rows show what the cuts did, whatever became of the timed work */
 };
 
 struct page {
@@ -27,7 +29,8 @@ struct page {
 	struct crash_terms crashes;
 	const char *simulation; /* table_simulation() */
 	bool marks_simulated;
-	size_t room; /* rows that the section may still show unfolded */
+	const char *cut_phase; /* the phase whose crashes are being written */
+	size_t room;	       /* rows that the section may still show unfolded */
 };
 
 /* With its panels made. */
@@ -37,9 +40,14 @@ const char *names_heading(const struct page *page, const struct panel *panel);
 /* The name of its row, with a * if its figures are simulated and others are not. */
 const char *marked_name(const struct page *page, const struct panel *panel,
 			const struct cell *cell);
-double median_of(const struct page *page, const struct cell *cell, enum metric_id metric);
+typedef double cell_value(const struct page *page, const struct cell *cell);
+/* Cells without a value go last. */
+void sort_panel(struct page *page, struct panel *panel, cell_value *value, bool highest_first);
+/* The share of the checked cuts that did not fail. */
+double passed_share(const struct page *page, const struct crash *crash);
+double figure_of(const struct page *page, const struct cell *cell, enum metric_id metric);
 /* NAN if no cell of the panel measured it. */
-double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric);
+double largest_figure(const struct page *page, const struct panel *panel, enum metric_id metric);
 /* The same over all panels, which leave out the hosts' parts. */
 double largest_on_page(const struct page *page, enum metric_id metric);
 bool is_host_part(const struct comparison *table, const struct cell *cell);
@@ -50,7 +58,7 @@ const char *simulation_mark(const struct page *page, const struct cell *cell);
 /* Writes markup. Text that is not the program's own goes through put_text() or put_xml(). */
 void put(struct page *page, const char *format, ...) FORMAT_AT(2);
 void put_text(struct page *page, const char *before, const char *text, const char *after);
-void put_list(struct page *page, const struct sentences *list, size_t first, size_t end);
+void put_list(struct page *page, const struct sentences *list);
 /* In rem: about what a column needs for texts of so many characters. Longer ones wrap. */
 double column_width(size_t characters, double least, double most);
 
@@ -68,13 +76,13 @@ void put_heading(struct page *page, const char *class, enum sort sort, const cha
 void open_value(struct page *page, const char *class, const char *label, double value);
 /* A figure, or a dash for what was not measured. */
 void put_figure(struct page *page, double value, enum unit unit);
-/* In full, where rounding could hide one lost file. */
-void put_count(struct page *page, double count);
-/* "failed", "skipped" or "not measured", with the reason if asked. */
+/* "failed", "skipped" or "not measured" */
+const char *status_in_words(const struct cell *cell);
 void put_status(struct page *page, const struct cell *cell, bool with_reason);
-/* Marks a cell whose figures stand on fewer repeats than were run. */
-void put_failures(struct page *page, const struct cell *cell);
-/* The ratio to the baseline, and what the test made of it. */
+/* "unsafe", "2 failed", "dropped after round 2": what a reader of the cell's figures must know. */
+struct sentences flaws_of(const struct page *page, const struct cell *cell);
+void put_flaws(struct page *page, const struct cell *cell);
+/* The change against the baseline, and what the test made of it. */
 void put_verdict(struct page *page, const struct cell *cell);
 
 #endif

@@ -1,5 +1,5 @@
 // @ts-check
-// Sorts tables by a click on a heading. The page is whole without it.
+// Sorts tables by a click on a heading, and keeps what is copied legible. The page is whole without it.
 "use strict";
 
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -62,4 +62,12 @@ for (const table of document.querySelectorAll("table")) {
 		heading.append(button);
 		heading.addEventListener("click", () => sortBy(table, heading));
 	}
+}
+
+// The browser copies the colours of the moment, and other programs keep only some of the dark ones.
+for (const type of ["copy", "dragstart"]) {
+	document.addEventListener(type, () => {
+		document.documentElement.classList.add("light");
+		requestAnimationFrame(() => document.documentElement.classList.remove("light"));
+	});
 }

@@ -4,17 +4,24 @@
 
 #include "results/html/page.h"
 
-double median_of(const struct page *page, const struct cell *cell, enum metric_id metric)
+double figure_of(const struct page *page, const struct cell *cell, enum metric_id metric)
 {
-	return cell_summary(page->table, cell, metric).median;
+	return cell_figure(page->table, cell, metric);
 }
 
-double largest_median(const struct page *page, const struct panel *panel, enum metric_id metric)
+double passed_share(const struct page *page, const struct crash *crash)
+{
+	struct survival left = survival_of(crash, &page->crashes);
+
+	return left.consistent / left.checked;
+}
+
+double largest_figure(const struct page *page, const struct panel *panel, enum metric_id metric)
 {
 	double largest = NAN;
 
 	for (size_t i = 0; i < panel->count; i++)
-		largest = fmax(largest, median_of(page, panel->cells[i], metric));
+		largest = fmax(largest, figure_of(page, panel->cells[i], metric));
 	return largest;
 }
 
@@ -23,7 +30,7 @@ double largest_on_page(const struct page *page, enum metric_id metric)
 	double largest = NAN;
 
 	for (size_t i = 0; i < page->panel_count; i++)
-		largest = fmax(largest, largest_median(page, &page->panels[i], metric));
+		largest = fmax(largest, largest_figure(page, &page->panels[i], metric));
 	return largest;
 }
 
@@ -55,7 +62,7 @@ const char *marked_name(const struct page *page, const struct panel *panel, cons
 {
 	const char *name = panel->mixed ? "" : configuration_name(page->table, cell);
 
-	return join(page->arena, *name ? name : cell_name(page->table, cell), "",
+	return join(page->arena, *name || panel->of_cuts ? name : cell_name(page->table, cell), "",
 		    simulation_mark(page, cell));
 }
 
@@ -82,20 +89,26 @@ static int by_key(const void *left, const void *right)
 	return (a->cell > b->cell) - (a->cell < b->cell);
 }
 
-static void put_best_first(struct page *page, struct panel *panel)
+void sort_panel(struct page *page, struct panel *panel, cell_value *value, bool highest_first)
 {
 	struct ranked *ranked = arena_alloc(page->arena, panel->count, sizeof(*ranked));
-	double sign = metrics[page->table->metric].higher_is_better ? -1 : 1;
+	double sign = highest_first ? -1 : 1;
 
 	for (size_t i = 0; i < panel->count; i++) {
-		double median = panel->cells[i]->summary.median;
+		double figure = value(page, panel->cells[i]);
 
-		ranked[i].key = isnan(median) ? INFINITY : sign * median;
+		ranked[i].key = isnan(figure) ? INFINITY : sign * figure;
 		ranked[i].cell = panel->cells[i];
 	}
 	qsort(ranked, panel->count, sizeof(*ranked), by_key);
 	for (size_t i = 0; i < panel->count; i++)
 		panel->cells[i] = ranked[i].cell;
+}
+
+static double estimate_of(const struct page *page, const struct cell *cell)
+{
+	(void)page;
+	return cell->estimate;
 }
 
 /* Before and after are easiest to compare side by side, which ranking would undo. */
@@ -129,7 +142,8 @@ static void make_panels(struct page *page)
 		for (size_t j = 0; j < workload->count; j++)
 			ARENA_PUSH(page->arena, panel->cells, panel->count, workload->cells[j]);
 		if (!mixed && !compares_pairs(table, panel))
-			put_best_first(page, panel);
+			sort_panel(page, panel, estimate_of,
+				   metrics[table->metric].higher_is_better);
 	}
 }
 

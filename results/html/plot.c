@@ -29,6 +29,22 @@ void scale_include(struct scale *scale, double value)
 	scale->high = fmax(scale->high, value);
 }
 
+struct span spread_span(const struct cell *cell)
+{
+	const struct summary *all = &cell->summary;
+
+	if (isnan(all->low) && all->count > 1)
+		return (struct span){ MARK_RANGE, all->min, all->max };
+	return (struct span){ MARK_INTERVAL, all->low, all->high };
+}
+
+void scale_include_cell(struct scale *scale, const struct cell *cell)
+{
+	scale_include(scale, cell->estimate);
+	scale_include(scale, spread_span(cell).from);
+	scale_include(scale, spread_span(cell).to);
+}
+
 static double round_step(const struct scale *scale, double steps)
 {
 	double least = (scale->high - scale->low) / steps;
@@ -65,8 +81,8 @@ double scale_percent(const struct scale *scale, double value)
 
 double scale_tick(const struct scale *scale, int number)
 {
-	double first =
-		scale->logarithmic ? scale->low : scale->step * ceil(scale->low / scale->step);
+	double first = scale->logarithmic ? ceil(scale->low)
+					  : scale->step * ceil(scale->low / scale->step);
 	double at = first + number * scale->step;
 
 	if (number > MOST_STEPS || at > scale->high + scale->step / 1000)
@@ -81,6 +97,11 @@ const char *tick_label(struct page *page, double value, enum unit unit)
 	double number = strtod(figure.text, &suffix);
 
 	return arena_printf(page->arena, "%g%s", number, number == 0 ? "" : suffix);
+}
+
+const char *axis_title(struct page *page, const char *title, const struct scale *scale)
+{
+	return join(page->arena, title, " ", scale->logarithmic ? "(logarithmic)" : NULL);
 }
 
 void put_ticks(struct page *page, const struct scale *scale)
@@ -98,7 +119,7 @@ void put_ticks(struct page *page, const struct scale *scale)
 void open_plot(struct page *page, const struct scale *scale)
 {
 	put(page, "<svg aria-hidden='true'><g class='grid'>");
-	for (int i = 0; !isnan(scale_tick(scale, i)); i++) {
+	for (int i = 0; scale && !isnan(scale_tick(scale, i)); i++) {
 		double percent = scale_percent(scale, scale_tick(scale, i));
 
 		put(page, "<line x1='%.2f%%' x2='%.2f%%' y2='100%%'/>", percent, percent);

@@ -26,10 +26,24 @@ enum mark {
 	MARK_DOT,
 	MARK_DIAMOND,
 	MARK_RING,
+	MARK_COUNT
 };
+
+struct span {
+	enum mark mark;
+	double from, to;
+};
+
+#define INTERVAL_KEY "95% interval of the median"
+#define RANGE_KEY "range: too few repeats for an interval"
+
+/* The cell's interval, or else its range. Both ends are NAN for a single repeat. */
+struct span spread_span(const struct cell *cell);
 
 struct scale scale_new(enum unit unit, bool logarithmic);
 void scale_include(struct scale *scale, double value);
+/* Makes room for the estimate and its spread. */
+void scale_include_cell(struct scale *scale, const struct cell *cell);
 /* Chooses as many ticks as can be labelled in that width, in rem. */
 void scale_round(struct scale *scale, double width);
 
@@ -40,9 +54,13 @@ double scale_tick(const struct scale *scale, int number);
 /* "2 s" for "2.00 s" */
 const char *tick_label(struct page *page, double value, enum unit unit);
 
+/* The title, and "(logarithmic)" if the scale is. */
+const char *axis_title(struct page *page, const char *title, const struct scale *scale);
+
 /* Once in a page: what the marks refer to. */
 void put_patterns(struct page *page);
 void put_ticks(struct page *page, const struct scale *scale);
+/* Without a scale it has no grid. */
 void open_plot(struct page *page, const struct scale *scale);
 void close_plot(struct page *page);
 /* A bar or a line; the point marks stand at `from`. */

@@ -4,6 +4,9 @@
 
 #include "results/html/page.h"
 
+/* The first screen, which is never left out. */
+void put_answer(struct page *page);
+void put_ranking(struct page *page);
 void put_findings(struct page *page);
 void put_bars(struct page *page);
 void put_trend(struct page *page);

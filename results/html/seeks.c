@@ -28,10 +28,11 @@ static struct seek_limits extent_of(const struct series *series)
 	return extent;
 }
 
-static void put_points(struct page *page, const struct series *series, struct seek_limits extent,
+/* Returns whether there is any point of that kind. */
+static bool put_points(struct page *page, const struct series *series, struct seek_limits extent,
 		       bool writes)
 {
-	bool taken[PICTURE_WIDTH + 1][PICTURE_HEIGHT + 1] = { 0 };
+	bool taken[PICTURE_WIDTH + 1][PICTURE_HEIGHT + 1] = { 0 }, any = false;
 
 	put(page, "<path class='%s' d='", writes ? "writes" : "reads");
 	for (size_t i = 0; i < series->seek_point_count; i++) {
@@ -41,31 +42,42 @@ static void put_points(struct page *page, const struct series *series, struct se
 
 		if (point->write != writes || taken[x][y])
 			continue;
-		taken[x][y] = true;
+		any = taken[x][y] = true;
 		put(page, "M%ld %ldh0", x, y);
 	}
 	put(page, "'/>");
+	return any;
+}
+
+static void put_points_key(struct page *page, const char *class)
+{
+	put(page,
+	    "<span><svg aria-hidden='true'><path class='%1$s' d='M4 11h0M9 8h0M14 5h0'/></svg>%1$s</span>",
+	    class);
 }
 
 static void put_picture(struct page *page, const char *name, const struct series *series,
 			double last_sector)
 {
 	struct seek_limits extent = { extent_of(series).microseconds, last_sector };
+	struct graph graph = { scale_new(UNIT_NS, false), scale_new(UNIT_BYTES, false),
+			       .x_title = "time from the start", .y_title = "place on the device" };
+	bool has_writes, has_reads;
 
-	put_text(page, "<figure><figcaption>", name, "</figcaption>");
-	put(page,
-	    "<svg role='img' aria-label='sector against time'>"
-	    "<rect class='frame' width='100%%' height='100%%'/>"
-	    "<text x='-6' y='9' text-anchor='end'>%s</text>"
-	    "<text x='-6' y='100%%' text-anchor='end'>0</text>"
-	    "<text y='100%%' dy='1.3em'>0</text>"
-	    "<text x='100%%' y='100%%' dy='1.3em' text-anchor='end'>%s</text>"
-	    "<svg viewBox='0 0 %d %d' preserveAspectRatio='none'>",
-	    format_value(last_sector * SECTOR_BYTES, UNIT_BYTES).text,
-	    format_value(extent.microseconds * 1000, UNIT_NS).text, PICTURE_WIDTH, PICTURE_HEIGHT);
-	put_points(page, series, extent, true);
-	put_points(page, series, extent, false);
-	put(page, "</svg></svg></figure>\n");
+	scale_include(&graph.x, extent.microseconds * 1000);
+	scale_include(&graph.y, extent.sector * SECTOR_BYTES);
+	open_graph(page, &graph, name, NULL);
+	put(page, "<svg viewBox='0 0 %d %d' preserveAspectRatio='none'>", PICTURE_WIDTH,
+	    PICTURE_HEIGHT);
+	has_writes = put_points(page, series, extent, true);
+	has_reads = put_points(page, series, extent, false);
+	put(page, "</svg>");
+	open_graph_legend(page);
+	if (has_writes)
+		put_points_key(page, "writes");
+	if (has_reads)
+		put_points_key(page, "reads");
+	close_graph(page);
 }
 
 static bool has_seek_points(const struct series *series)
@@ -89,11 +101,11 @@ static void put_pictures(struct page *page, const struct panel *panel)
 static struct drawing draw_shares(const struct page *page, const struct chart *chart,
 				  const struct cell *cell)
 {
-	double share = median_of(page, cell, chart->metric);
+	double share = figure_of(page, cell, chart->metric);
 
 	return (struct drawing){ { { MARK_FIRST, 0, share },
 				   { MARK_TRACK, share, 1 },
-				   { MARK_THIN, 0, median_of(page, cell, METRIC_BACKWARD_SEEKS) } },
+				   { MARK_THIN, 0, figure_of(page, cell, METRIC_BACKWARD_SEEKS) } },
 				 .count = 3 };
 }
 
@@ -105,23 +117,24 @@ void put_seeks(struct page *page)
 		{ .title = "median distance", .metric = METRIC_SEEK_DISTANCE },
 		{ .title = "mean distance", .metric = METRIC_MEAN_SEEK_DISTANCE },
 	};
-	static const struct chart chart = { columns, COUNT_OF(columns), METRIC_SEEKS,
-					    .draw = draw_shares };
+	static const struct chart chart = {
+		columns,
+		COUNT_OF(columns),
+		METRIC_SEEKS,
+		.draw = draw_shares,
+		.axis = "Share of the requests",
+		.keys = { [MARK_FIRST] = "not sequential", [MARK_THIN] = "backward" }
+	};
 
 	if (isnan(largest_on_page(page, METRIC_SEEKS)))
 		return;
 	put(page,
 	    "<p class='lead'>Requests that did not start where the one before had ended. They show "
 	    "how the filesystem lays a tree out, even on flash. Each picture samples the requests of "
-	    "one repeat: time across, place on the device upward.</p>\n<p class='legend'>");
-	put_key(page, MARK_FIRST, "not sequential");
-	put_key(page, MARK_THIN, "backward");
-	put(page,
-	    "<span><svg aria-hidden='true'><path class='writes' d='M4 11h0M9 8h0M14 5h0'/></svg>writes</span>"
-	    "<span><svg aria-hidden='true'><path class='reads' d='M4 11h0M9 8h0M14 5h0'/></svg>reads</span></p>\n");
+	    "one repeat.</p>\n");
 	for (const struct panel *panel = page->panels; panel < page->panels + page->panel_count;
 	     panel++) {
-		if (!isnan(largest_median(page, panel, METRIC_SEEKS)))
+		if (!isnan(largest_figure(page, panel, METRIC_SEEKS)))
 			put_chart(page, &chart, panel, NULL);
 		put_pictures(page, panel);
 	}

@@ -23,6 +23,8 @@ void html_make_folder(const struct html_folder *folder);
 void html_render(int status, const char *arguments);
 /* The value of a JavaScript object or array in report.html, with html_probe.js loaded. */
 struct json_object *html_ask(const char *browser_flags, const char *expression);
+/* Runs a script that copies, pastes, and returns the value of the script's afterPaste(). */
+struct json_object *html_paste(const char *browser_flags, const char *script);
 /* Prints report.html to report.pdf. */
 void html_print(void);
 

@@ -84,7 +84,7 @@ Test(html_charts, figures_are_right_and_null_is_not_zero)
 		"",
 		"{"
 		"bars: texts('#bars tbody tr:nth-child(2) > :not(.plot)'),"
-		"heat: all('#heat td').map(td => `${td.className} ${td.textContent}`).join('|'),"
+		"heat: all('#heat td').map(td => `${td.className} ${td.firstChild.data}`).join('|'),"
 		"traced: texts('#writes tbody tr:nth-child(1) td'),"
 		"untraced: texts('#writes tbody tr:nth-child(2) td'),"
 		"marks: all('#writes tbody tr:nth-child(2) rect').length,"
@@ -96,18 +96,19 @@ Test(html_charts, figures_are_right_and_null_is_not_zero)
 		"writes: drawsAt('#seeks figure:first-child .writes', [[0, 0], [0.5, 1], [1, 0.25]]),"
 		"reads: drawsAt('#seeks figure:first-child .reads', [[0, 0], [0.5, 1], [1, 0.25]]) }");
 	cr_assert_str_eq(html_text(page, "/bars"),
-			 "fsA m2|830 ms|100 ms|930 ms|±3%|1.76x, worse|1.71-1.80");
+			 "fsA m2 unsafe|830 ms|100 ms|930 ms|±3%|1.75x slower|1.71x-1.80x");
 	cr_assert_str_eq(html_text(page, "/heat"),
-			 "heat0 best 530 ms|heat3 930 ms|heat4 1.33 s|heat4 1.73 s");
+			 "heat0 best 530 ms| 930 ms|heat4 1.33 s|heat4 1.73 s");
 	cr_assert_str_eq(html_text(page, "/traced"), "|900|600|300|150|0");
 	cr_assert_str_eq(html_text(page, "/untraced"), "not measured|–|–|–|–|–");
 	cr_assert_eq(json_int(page, "/marks"), 0);
-	cr_assert_str_eq(html_text(page, "/crash"), "930 ms|✗ 0 of 7|700|280|70|350|0");
+	cr_assert_str_eq(html_text(page, "/crash"), "unsafe (needs fsck)|7 of 7|50%|20%|5%|25%|0");
 	cr_assert_str_eq(html_text(page, "/calls"), "25.0 ms|75.0 ms|–|–|–");
 	cr_assert_str_eq(html_text(page, "/meter"), "25.00%");
 	cr_assert_str_eq(html_text(page, "/reclaim"), "30.0 ms");
 	cr_assert_str_eq(html_text(page, "/pictures"), "fsA m1|fsB m1|fsB m2");
-	cr_assert_str_eq(html_text(page, "/axes"), "1.02 MB|0|0|1.00 ms");
+	cr_assert_str_eq(html_text(page, "/axes"),
+			 "place on the device|time from the start|0|500 kB|1 MB|0|500 µs|1 ms");
 	cr_assert_str_eq(html_text(page, "/writes"), "yes yes no");
 	cr_assert_str_eq(html_text(page, "/reads"), "no no yes");
 }

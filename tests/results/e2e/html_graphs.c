@@ -83,6 +83,33 @@ Test(html_graphs, a_stall_and_the_settle_step_stand_where_they_happened)
 	cr_assert_str_eq(html_text(page, "/operation"), "flag|4|2.00 µs|1.00 µs|5.00 µs|5.00 µs");
 }
 
+/* The second of three repeats falls from 6,000 to 200 operations a second. No bytes are moved. */
+Test(html_graphs, a_stall_in_a_later_repeat_is_drawn_in_front_and_named)
+{
+	struct json_object *page;
+
+	html_make_folder(&(struct html_folder){ "run", 1, 1, 3, .work_ms = 390 });
+	edit_json(
+		"run/samples/*/alpha",
+		".work_ns = 4e8 | .settle_ns = 0 | .series = {interval_ns: 100000000, count: [600, 600, 600, 600],"
+		"bytes: [0, 0, 0, 0], total_ns: [1e8, 1e8, 1e8, 1e8], max_ns: [1e6, 1e6, 1e6, 1e6]}");
+	edit_json("run/samples/*r02/alpha", ".series.count[2] = 20");
+	html_render(0, "run");
+	page = html_ask(
+		"",
+		"{ worst: drawsAt('#over-time .graph .mean', [[0.625, 200 / 6000], [0.625, 1]]),"
+		"others: all('.graph .other', all('#over-time figure')[0]).length,"
+		"keys: all('#over-time .legend')[0].innerText.replaceAll('\\n', '|'),"
+		"titles: texts('#over-time .title'), idle: idleKeys().length }");
+	cr_assert_str_eq(html_text(page, "/worst"), "yes no");
+	cr_assert_eq(json_int(page, "/others"), 2);
+	cr_assert_str_eq(html_text(page, "/keys"), "repeat 2, the worst of 3|2 others");
+	cr_assert_str_eq(
+		html_text(page, "/titles"),
+		"operations per second|time from the start|latency (logarithmic)|time from the start");
+	cr_assert_eq(json_int(page, "/idle"), 0);
+}
+
 Test(html_graphs, a_histogram_has_a_column_for_each_group_of_latencies)
 {
 	struct json_object *page;

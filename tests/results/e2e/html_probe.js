@@ -32,6 +32,29 @@ function click(table, title) {
 }
 
 /**
+ * @param {string} label of a tick
+ * @returns {number} its value; times are in milliseconds
+ */
+function valueOf(label) {
+	/** @type {Record<string, number>} */
+	const units = { ns: 1e-6, "µs": 1e-3, s: 1e3, k: 1e3 };
+
+	return parseFloat(label) * (units[label.replace(/[\d. ]/g, "")] ?? 1);
+}
+
+/**
+ * @param {number} at a place in the window
+ * @param {number[]} lines the places of the grid's lines
+ * @param {number[]} values of those lines; a scale that does not start at 0 is logarithmic
+ * @returns {number}
+ */
+function valueAt(at, lines, values) {
+	const share = (at - lines[0]) / (lines[lines.length - 1] - lines[0]), last = values[values.length - 1];
+
+	return values[0] > 0 ? values[0] * (last / values[0]) ** share : last * share;
+}
+
+/**
  * Reads a mark off its chart as a person would: against the labels of the axis.
  * @param {string} section its id; the first chart is read
  * @param {string} name of the row
@@ -39,24 +62,16 @@ function click(table, title) {
  * @returns {number[] | null} its left and right ends; times are in milliseconds
  */
 function readOff(section, name, mark) {
-	/** @type {Record<string, number>} */
-	const units = { ns: 1e-6, "µs": 1e-3, s: 1e3, k: 1e3 };
 	const chart = all(`#${section} .chart`)[0];
-	const row = all("tbody tr", chart).find((line) => line.firstChild?.textContent === name);
+	const row = all("tbody tr", chart).find((line) => line.firstChild?.firstChild?.textContent?.trim() === name);
 	const box = row?.querySelector(`.plot .${mark}`)?.getBoundingClientRect();
 
 	if (!row || !box)
 		return null;
 	const lines = all(".grid line", row).map((line) => line.getBoundingClientRect().x);
-	const labels = all("thead text", chart).map((label) => label.textContent ?? "");
-	const values = labels.map((text) => parseFloat(text) * (units[text.replace(/[\d. ]/g, "")] ?? 1));
-	const last = lines.length - 1;
+	const values = all("thead text", chart).map((label) => valueOf(label.textContent ?? ""));
 
-	return [box.left, box.right].map((x) => {
-		const share = (x - lines[0]) / (lines[last] - lines[0]);
-
-		return values[0] > 0 ? values[0] * (values[last] / values[0]) ** share : values[last] * share;
-	});
+	return [box.left, box.right].map((x) => valueAt(x, lines, values));
 }
 
 /**
@@ -91,20 +106,121 @@ function heights(figure, marks) {
 }
 
 /**
- * Chromium's window cannot be as narrow as a phone, so the page is narrowed instead.
+ * Reads the main chart's marks off the labels of its axes.
+ * @param {string} marks a selector
+ * @returns {{ left: number, right: number, x: number, y: number }[]} times in milliseconds, shares in percent
+ */
+function placesOf(marks) {
+	const chart = all(marks)[0].closest("svg") ?? document;
+	const lines = all(".across line", chart).map((line) => line.getBoundingClientRect().x);
+	const values = all(".across text", chart).map((label) => valueOf(label.textContent ?? ""));
+	const levels = all(".upward line", chart).map((line) => line.getBoundingClientRect().y);
+
+	return all(marks).map((mark) => {
+		const { left, right, y, height } = mark.getBoundingClientRect();
+
+		return { left: valueAt(left, lines, values), right: valueAt(right, lines, values),
+			x: valueAt((left + right) / 2, lines, values), y: valueAt(y + height / 2, levels, [0, 100]) };
+	});
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isShown(element) {
+	return element.getClientRects().length > 0 && !element.closest("details:not([open])");
+}
+
+/** @returns {string[]} the texts of the main charts that touch another, or leave their chart */
+function collisions() {
+	return all(".main-chart > svg").filter(isShown).flatMap((chart) => {
+		const frame = chart.getBoundingClientRect(), labels = all("text", chart);
+		const boxes = labels.map((label) => label.getBoundingClientRect());
+
+		return labels.filter((_, i) => boxes[i].left < frame.left - 2 || boxes[i].right > frame.right + 2 ||
+			boxes.some((other, j) => i !== j && other.left < boxes[i].right && boxes[i].left < other.right &&
+				other.top + 3 < boxes[i].bottom && boxes[i].top + 3 < other.bottom));
+	}).map((label) => label.textContent ?? "");
+}
+
+/**
+ * @param {Element} cell
+ * @returns {boolean} whether a word of it is broken over lines, or lies outside the page
+ */
+function isBroken(cell) {
+	const range = document.createRange(), edge = document.body.getBoundingClientRect().right;
+
+	return [cell, ...cell.children].flatMap((element) => [...element.childNodes]).some((node) =>
+		node instanceof Text && [...node.data.matchAll(/\w+/g)].some(({ 0: word, index }) => {
+			range.setStart(node, index);
+			range.setEnd(node, index + word.length);
+			return range.getClientRects().length > 1 || range.getBoundingClientRect().right > edge;
+		}));
+}
+
+/**
+ * @param {HTMLTableCellElement} cell
+ * @returns {boolean} whether its heading stands above it or in it
+ */
+function hasHeading(cell) {
+	const heading = cell.closest("table")?.rows[0].cells[cell.cellIndex];
+	const own = cell.getBoundingClientRect(), above = heading?.getBoundingClientRect();
+
+	return getComputedStyle(cell, "::before").content !== "none" || cell.colSpan > 1 ||
+		Boolean(above?.width && (cell.tagName === "TH" || Math.abs(own.right - above.right) < 2));
+}
+
+/**
+ * The page follows the width of its body, so one window serves for all widths.
  * @param {number} width in pixels
- * @returns {string} the texts of the table cells that are cut off or broken at that width
+ * @returns {string[]} what is broken, has no heading or collides at that width
  */
 function spoiltAt(width) {
-	document.body.style.cssText = `width: ${width}px; margin: 0`;
-	return all("details[open] table:not(.heat) tbody :is(th, td):not(.plot)").filter((cell) => {
-		const range = document.createRange();
-		const figure = Array.from(cell.childNodes).find((node) => node.nodeType === Node.TEXT_NODE);
+	document.body.style.cssText = `width: ${width}px; margin: 0; padding: 1rem`;
+	const cells = /** @type {HTMLTableCellElement[]} */ (all("table:not(.heat) tbody :is(th, td):not(.plot)"));
 
-		range.selectNodeContents(figure ?? cell);
-		return range.getBoundingClientRect().right > width ||
-			(figure && cell.dataset.value && range.getClientRects().length > 1);
-	}).map((cell) => cell.textContent).join("|");
+	return cells.filter((cell) => isShown(cell) && (isBroken(cell) || !hasHeading(cell)))
+		.map((cell) => `${cell.closest("section")?.id} ${cell.textContent}`).concat(collisions())
+		.map((text) => `${width}: ${text}`);
+}
+
+/**
+ * Copies a part of the page, and gets an empty document without styles ready for the paste.
+ * @param {string} selector
+ * @returns {HTMLElement} the body of that document
+ */
+function copyForPaste(selector) {
+	const frame = document.body.appendChild(document.createElement("iframe"));
+	const target = /** @type {Document} */ (frame.contentDocument);
+
+	getSelection()?.selectAllChildren(all(selector)[0]);
+	document.execCommand("copy");
+	target.body.contentEditable = "true";
+	target.body.focus();
+	return target.body;
+}
+
+/** @returns {string[]} the files that a click on each button for saving gives */
+function savedFiles() {
+	/** @type {string[]} */
+	const files = [];
+
+	HTMLAnchorElement.prototype.click = function () {
+		files.push(decodeURIComponent(this.href.replace("data:image/svg+xml,", "")));
+	};
+	all(".save").forEach((button) => button.click());
+	return files;
+}
+
+/** @returns {string[]} the keys of legends whose mark is not in their chart */
+function idleKeys() {
+	return all(".legend:not(.scale) > span").filter((key) => {
+		const mark = key.querySelector("[class]:not(svg)")?.classList;
+		const chart = key.closest("figure, details") ?? document;
+
+		return !all(`:is(.plot, .graph) .${[...mark ?? []].join(".")}:not([d=""])`, chart).length;
+	}).map((key) => key.textContent ?? "");
 }
 
 /**

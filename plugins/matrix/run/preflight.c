@@ -73,7 +73,7 @@ static const char *obstacle(const struct planned_cell *cell, const struct fault 
 					   ? "; a mount_command needs over, mkfs_command or export"
 					   : "");
 	if (!is_guest && !hook_version(&cell->target, &version) && version.code)
-		return pool_printf("%s is not installed: %s", cell->target.type, version.text);
+		return pool_printf("%s", version.text);
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
 	if (cell->crash_step && crash_obstacle(&cell->target))

@@ -109,7 +109,9 @@ int phase_verify(struct sample *sample, const struct attempt *attempt, struct fa
 		return call_in_child(&call, fault);
 	/* Read-only and unmounted again: the next phase starts cold, and finds no atime changed. */
 	if (volume_mount(volume, pool_printf("%s,ro", sample->spec->target.mount_options), fault) ||
-	    call_in_child(&call, fault))
+	    call_in_child(&call, fault) ||
+	    (step->effects.fate == TREE_WRITTEN && attempt->reports->entries &&
+	     volume_check_lower_is_used(volume, fault)))
 		return -1;
 	return volume_unmount(volume, fault);
 }

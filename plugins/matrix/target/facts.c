@@ -55,7 +55,8 @@ struct words volume_warnings(const struct volume *volume, const struct mount_fac
 	struct words warnings = { 0 };
 
 	/* What a command does with the options need not show in the table of mounts. */
-	if (!target->commands.mount.command)
+	if (!target->commands.mount.command ||
+	    !strstr(target->commands.mount.command, "FIOTREE_OPTIONS"))
 		warnings = mount_option_warnings(facts->type, target->mount_options,
 						 facts->all_options);
 	if (volume->is_shared)

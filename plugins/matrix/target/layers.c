@@ -13,6 +13,7 @@
 #include "plugins/matrix/target/mounts.h"
 
 #define DAEMON_SECONDS 300.0
+#define BACKGROUND_SECONDS 60.0
 /* A command that still runs this long after its mount has appeared is the daemon itself. */
 #define FOREGROUND_NS 2000000000
 
@@ -55,6 +56,11 @@ static int sync_storage(const struct layers *layers, struct fault *fault)
 	return 0;
 }
 
+static double at_most(double seconds, double timeout)
+{
+	return timeout > 0 ? MIN(timeout, seconds) : seconds;
+}
+
 /* Daemons are started in three ways: they detach, they are put in the background, or neither. */
 static int mount_by_command(const struct layers *layers, const char *options, struct fault *fault)
 {
@@ -62,6 +68,9 @@ static int mount_by_command(const struct layers *layers, const char *options, st
 	struct command command = hook_command(volume, &volume->target->commands.mount,
 					      "mount_command", layers->point, options);
 	struct running_program program;
+	/* Less than the timeout, so that this message comes before the runner's. */
+	const double patience = at_most(BACKGROUND_SECONDS, 0.9 * volume->target->timeout);
+	const uint64_t start_ns = now_ns();
 	uint64_t mounted_ns = 0;
 	int status = command_start(&command, &program, fault);
 
@@ -77,7 +86,9 @@ static int mount_by_command(const struct layers *layers, const char *options, st
 				       : -1;
 		if (mounted_ns && (has_ended || now_ns() - mounted_ns > FOREGROUND_NS))
 			return 0;
-		if (has_ended && !keeper_has_daemons() && !mount_table_has(layers->point)) {
+		if (has_ended &&
+		    (!keeper_has_daemons() || (double)(now_ns() - start_ns) / 1e9 > patience) &&
+		    !mount_table_has(layers->point)) {
 			command_judge(&command, &program, fault);
 			return fault_set(fault, EIO,
 					 "mount_command mounted nothing at $FIOTREE_MOUNT%s%s",
@@ -154,8 +165,7 @@ static int unmount_top(const struct layers *layers, struct fault *fault)
 static int unmount_layers(struct layers *layers, struct keeper_message *message)
 {
 	const struct target *target = layers->volume->target;
-	const double patience =
-		target->timeout > 0 ? MIN(target->timeout, DAEMON_SECONDS) : DAEMON_SECONDS;
+	const double patience = at_most(DAEMON_SECONDS, target->timeout);
 	struct settling lower = { 0 };
 
 	if (!layers->is_mounted)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "plugins/matrix/target/hooks.h"
@@ -172,6 +173,22 @@ static int announce_keeper(const struct volume *volume, struct fault *fault)
 	return 0;
 }
 
+static uint64_t lower_usage(void)
+{
+	struct statvfs space;
+
+	return statvfs(LOWER_POINT, &space) ? 0 : (uint64_t)space.f_bfree + space.f_ffree;
+}
+
+int volume_check_lower_is_used(const struct volume *volume, struct fault *fault)
+{
+	if (!volume->target->over || lower_usage() != volume->first_lower_usage)
+		return 0;
+	return fault_set(
+		fault, EINVAL,
+		"the tree took no space in $FIOTREE_LOWER; for a filesystem that keeps its data elsewhere, use export instead of over");
+}
+
 int volume_mount(struct volume *volume, const char *options, struct fault *fault)
 {
 	int status;
@@ -183,6 +200,8 @@ int volume_mount(struct volume *volume, const char *options, struct fault *fault
 		status = announce_keeper(volume, fault);
 	if (status)
 		volume_unmount_at(volume, TARGET_POINT, fault);
+	else if (volume->target->over && !volume->first_lower_usage)
+		volume->first_lower_usage = lower_usage();
 	volume->is_mounted = !status;
 	return status;
 }
@@ -299,6 +318,7 @@ int volume_drop(struct volume *volume, struct fault *fault)
 	if (kind->detach)
 		kind->detach(volume, &cause);
 	volume->is_mounted = volume->has_own_folder = false;
+	volume->first_lower_usage = 0;
 	volume->members = volume->devices = (struct words){ 0 };
 	return cause.code ? fault_set(fault, cause.code, "%s", cause.text) : 0;
 }

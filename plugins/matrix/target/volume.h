@@ -31,10 +31,11 @@ struct volume {
 	bool has_own_folder;
 	bool is_mounted;
 	bool is_fuse;
-	bool is_stacked;      /* on filesystems that are not the cell's, and so stay warm */
-	struct keeper keeper; /* runs while a FUSE or a described filesystem is mounted */
-	struct keeper maker;  /* holds the daemons of mkfs_command */
-	bool is_shared;	      /* an export that the machine has mounted elsewhere too */
+	bool is_stacked;	    /* on filesystems that are not the cell's, and so stay warm */
+	uint64_t first_lower_usage; /* with `over`: free blocks and inodes at the first mount */
+	struct keeper keeper;	    /* runs while a FUSE or a described filesystem is mounted */
+	struct keeper maker;	    /* holds the daemons of mkfs_command */
+	bool is_shared;		    /* an export that the machine has mounted elsewhere too */
 };
 
 /* Makes it new and empty. Call volume_drop() afterwards, whatever this returns. */
@@ -52,6 +53,8 @@ int volume_unmount(struct volume *volume, struct fault *fault);
 /* The options that the kernel needs to find all of its devices, after `options`. */
 const char *volume_options(const struct volume *volume, const char *options);
 
+/* Once a tree is written, and while mounted. The cell's device would else show false figures. */
+int volume_check_lower_is_used(const struct volume *volume, struct fault *fault);
 /* The CPU time of the filesystem's daemons, from a job's first sync to its last. Or NAN. */
 void volume_watch_daemons(struct volume *volume);
 double volume_daemon_cpu_ns(const struct volume *volume);

@@ -79,18 +79,21 @@ Test(stacks, a_command_that_does_not_do_its_part_is_named)
 	const char *said;
 
 	need_root();
-	said = run_matrix(STACK
-			  "phases = extract\n"
-			  "[fault idle]\nover = ext4\nmount_command = true\n"
-			  "[fault refusing]\nover = ext4\nmount_command = echo no key >&2; exit 3\n"
-			  "[fault absent]\nover = ext4\nmount_command = no-such-program\n"
-			  "[fault elsewhere]\nmkfs_command = true\nmount_command = true\n"
-			  "[fault unsettled]\ntype = overlay\nsettle_command = exit 4\n",
-			  "", 1);
+	said = run_matrix(
+		STACK
+		"phases = extract\n"
+		"[fault idle]\nover = ext4\nmount_command = true\n"
+		"[fault refusing]\nover = ext4\nmount_command = echo no key >&2; exit 3\n"
+		"[fault absent]\nover = ext4\nmount_command = no-such-program\n"
+		"[fault elsewhere]\nmkfs_command = true\nmount_command = true\n"
+		"[fault beside]\nover = ext4\nmount_command = mkdir -p d; bindfs d $FIOTREE_MOUNT\n"
+		"[fault unsettled]\ntype = overlay\nsettle_command = exit 4\n",
+		"", 1);
 	assert_contains(said, "mount_command mounted nothing");
 	assert_contains(said, "mount_command failed with status 3: no key");
 	assert_contains(said, "skipped fault=absent");
 	assert_contains(said, "mkfs_command wrote nothing to $FIOTREE_DEVICES");
+	assert_contains(said, "took no space in $FIOTREE_LOWER");
 	assert_contains(said, "settle_command failed with status 4");
 	assert_nothing_left();
 }

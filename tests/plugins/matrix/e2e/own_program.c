@@ -115,3 +115,11 @@ Test(own_program, a_job_file_is_stored_with_what_it_includes)
 	write_file("jobs/block.fio", "include sizes.fio");
 	assert_contains(sh(RUN " m.ini -n").err, "include itself");
 }
+
+Test(own_program, help_fits_the_screen_and_names_what_is_shipped)
+{
+	cr_assert_leq(sh_number("fiotree-run --help | wc -L"), 80);
+	cr_assert_str_empty(
+		sh_ok("for file in \"$TOP\"/jobs/*/*.ini; do name=$(basename \"$file\" .ini);"
+		      " fiotree-run --help | grep -qw \"$name\" || echo \"$name\"; done"));
+}

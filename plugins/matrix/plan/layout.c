@@ -77,3 +77,19 @@ int layout_resolve(struct plan *plan, struct fault *fault)
 		return -1;
 	return baseline ? choose_baseline(matrix, baseline, &plan->layout.baseline, fault) : 0;
 }
+
+int layout_check_metric(const struct plan *plan, struct fault *fault)
+{
+	const struct words metrics =
+		words_split(plan->layout.metric ? plan->layout.metric : "", ",");
+
+	if (!words_have(&metrics, "drive-time"))
+		return 0;
+	for (size_t i = 0; i < plan->cell_count; i++)
+		if (plan->cells[i].target.drive)
+			return 0;
+	return fault_set(
+		fault, EINVAL,
+		"%s: drive-time needs a modelled drive; add drive = ssd, or choose metric = total",
+		settings_find(&plan->matrix->settings, "metric")->where);
+}

@@ -26,7 +26,7 @@ int plan_make(struct plan *plan, struct fault *fault)
 	for (size_t i = 0; i < plan->cell_count; i++)
 		if (steps_resolve(plan, &plan->cells[i], fault))
 			return -1;
-	return 0;
+	return layout_check_metric(plan, fault);
 }
 
 size_t plan_timed_phases(const struct plan *plan)

@@ -139,6 +139,7 @@ int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct faul
 int description_resolve(struct planned_cell *cell, struct fault *fault);
 int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault);
+int layout_check_metric(const struct plan *plan, struct fault *fault);
 int crash_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
 struct hook hook_of(const struct planned_cell *cell, const char *key);
 /* Whether a phase's `check` switches the cell's power cuts on. */

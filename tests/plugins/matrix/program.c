@@ -97,6 +97,7 @@ Test(program, mistakes_name_their_line)
 		{ WORK "env = FIOTREE_DONE=x\n", "m.ini:6: fiotree-run sets FIOTREE_DONE" },
 		{ WORK "job = extract\n", "m.ini:6: phase work has a command" },
 		{ EXT4 "command = true\n", "m.ini:4: command belongs in a [phase NAME]" },
+		{ EXT4 "metric = drive-time\n", "m.ini:4: drive-time needs a modelled drive" },
 		{ EXT4 "age = 99%\n", "m.ini:4: age takes" },
 		{ EXT4 "age = 0.85\n", "m.ini:4: age takes" },
 	};

@@ -49,10 +49,10 @@ Test(planned, the_manifest_says_what_each_cell_measured)
 
 Test(planned, a_run_without_a_table_does_not_exit_with_0)
 {
-	const char *no_drive = THIRTY "phases = extract\nmetric = drive-time\n";
+	const char *no_trace = THIRTY "phases = extract\nmetric = seek-distance\n";
 
 	assert_contains(run_matrix(THIRTY "metric = colour\n", "--dry-run", 2), "m.ini:5: ");
-	assert_contains(run_matrix(no_drive, "", 2), "made no table; the samples are in out");
+	assert_contains(run_matrix(no_trace, "", 2), "made no table; the samples are in out");
 	assert_contains(sh_ok(RUN " m.ini -o out --resume --set metric=entries/s"), "Entry rate");
 }
 

@@ -127,6 +127,19 @@ static const char *failures_in_words(const struct comparison *first)
 	return text;
 }
 
+/* A rate that is 30% lower is 1.43x slower, which is how the table spells it. */
+static const char *limit_as_ratio(const struct comparison *first)
+{
+	double kept = 1 - first->request.fail_slower / 100;
+
+	for (const struct comparison *table = first; table && kept > 0 && kept < 1;
+	     table = table->next)
+		if (metrics[table->metric].higher_is_better)
+			return arena_printf(first->arena, " For a rate, that limit is %s.",
+					    change_in_words(table, kept));
+	return "";
+}
+
 static const char *slowdowns_in_words(const struct comparison *first,
 				      const struct gate_counts *tally)
 {
@@ -137,14 +150,14 @@ static const char *slowdowns_in_words(const struct comparison *first,
 		return arena_printf(
 			first->arena,
 			"of %zu cell%s, none is significantly more than %g%% worse in %s "
-			"than %s.%s",
+			"than %s.%s%s",
 			cells, plural(cells), limit, gated_metrics(first), first->baseline,
-			room_left(first));
-	return arena_printf(first->arena, "on %s (%s, at most %g%% worse than %s).",
+			limit_as_ratio(first), room_left(first));
+	return arena_printf(first->arena, "on %s (%s, at most %g%% worse than %s).%s",
 			    tally->worst == GATE_FAIL ? failures_in_words(first)
 						      : arena_printf(first->arena, "%zu cell%s",
 								     cells, plural(cells)),
-			    gated_metrics(first), limit, first->baseline);
+			    gated_metrics(first), limit, first->baseline, limit_as_ratio(first));
 }
 
 /* "3 met, 1 broken" */
@@ -160,6 +173,14 @@ static const char *limits_in_words(struct arena *arena, const struct gate_counts
 	return text;
 }
 
+static bool checks_only_safety(const struct comparison *first)
+{
+	for (size_t i = 0; i < first->check_count; i++)
+		if (first->checks[i].metric != METRIC_COUNT)
+			return false;
+	return true;
+}
+
 static void state_outcome(struct comparison *first, const struct gate_counts *slowdowns,
 			  const struct gate_counts *limits)
 {
@@ -168,7 +189,14 @@ static void state_outcome(struct comparison *first, const struct gate_counts *sl
 	};
 	const char *text = limits_in_words(first->arena, limits);
 
-	if (slowdowns->worst < first->gate)
+	if (slowdowns->worst < first->gate && checks_only_safety(first))
+		say(first->arena, &first->gate_reasons,
+		    "Gate %s: %zu of %zu configurations %s safe.", verbs[first->gate],
+		    limits->counts[first->gate], first->check_count,
+		    first->gate == GATE_PASS   ? "proved"
+		    : first->gate == GATE_FAIL ? "did not prove"
+					       : "cannot be called");
+	else if (slowdowns->worst < first->gate)
 		say(first->arena, &first->gate_reasons, "Gate %s on its limits: %s.",
 		    verbs[first->gate], text);
 	if (slowdowns->worst)
@@ -179,6 +207,14 @@ static void state_outcome(struct comparison *first, const struct gate_counts *sl
 		    *text && slowdowns->worst == first->gate
 			    ? arena_printf(first->arena, " Limits: %s.", text)
 			    : "");
+}
+
+static const char *check_in_words(struct arena *arena, const struct limit_check *check)
+{
+	if (check->metric == METRIC_COUNT)
+		return check->reason;
+	return arena_printf(arena, "%s: %s: %s", check->requirement, outcome_name(check->outcome),
+			    check->reason);
 }
 
 /* Each reason once, with the cells that it holds for. */
@@ -226,8 +262,7 @@ static void list_reasons(struct comparison *first, enum gate gate)
 		    (gate > GATE_PASS || (first->check_count <= MET_LIMITS_LISTED &&
 					  (first->request.full || first->gate == GATE_PASS))))
 			add_reason(first, &reasons, check->cell_name,
-				   arena_printf(first->arena, "%s: %s: %s", check->requirement,
-						outcome_name(gate), check->reason));
+				   check_in_words(first->arena, check));
 	}
 	for (size_t i = 0; i < reasons.count; i++)
 		say(first->arena, &first->gate_reasons, "%s",

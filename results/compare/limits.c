@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "results/compare/steps.h"
+#include "results/compare/answer_parts.h"
 
 static bool is_about(const struct comparison *table, const struct requirement *requirement,
 		     const struct compared_work *workload)
@@ -111,6 +111,7 @@ static bool lacks_metric(const struct comparison *table, const struct compared_w
 static const char *check_requirement(struct comparison *table,
 				     const struct requirement *requirement)
 {
+	const struct axis *directions = &table->data->axes[AXIS_DIRECTION];
 	struct name_list left_out = { 0 };
 	const char *phases = "";
 	size_t before = table->check_count;
@@ -129,6 +130,8 @@ static const char *check_requirement(struct comparison *table,
 		for (size_t j = 0; j < workload->count; j++)
 			check_cell(table, requirement, workload->cells[j]);
 	}
+	for (size_t i = 1; i < directions->value_count && !shows_axis(table, AXIS_DIRECTION); i++)
+		phases = join(table->arena, phases, ", ", directions->values[i]);
 	if (table->check_count == before)
 		return left_out.count
 			       ? arena_printf(table->arena, "%s was not measured in %s",
@@ -150,11 +153,12 @@ static void check_safety(struct comparison *table, const char *text, const struc
 		enum gate outcome;
 		const char *reason;
 	} outcomes[] = {
-		[SAFETY_UNKNOWN] = { GATE_UNDECIDED, "no power cut was checked" },
-		[SAFETY_SAFE] = { GATE_PASS, "every checked cut kept its promises" },
+		[SAFETY_UNKNOWN] = { GATE_UNDECIDED,
+				     "not known to be safe: no power cut was checked" },
+		[SAFETY_SAFE] = { GATE_PASS, "safe" },
 		[SAFETY_NO_PROMISE] = { GATE_UNDECIDED,
-					"it promised nothing that a cut could test" },
-		[SAFETY_UNSAFE] = { GATE_FAIL, "it is unsafe" },
+					"not known to be safe: it promises nothing" },
+		[SAFETY_UNSAFE] = { GATE_FAIL, "unsafe" },
 	};
 	enum safety safety = overall_safety(&cell->series->crash);
 	const char *fault = safety == SAFETY_UNSAFE ? NULL : fault_of(table, cell);
@@ -169,6 +173,8 @@ static void check_safety(struct comparison *table, const char *text, const struc
 				     fault ? GATE_FAIL : outcomes[safety].outcome,
 				     fault ? fault : outcomes[safety].reason };
 
+	if (!fault && safety != SAFETY_UNKNOWN && safety != SAFETY_NO_PROMISE)
+		check.reason = join(table->arena, check.reason, ": ", cuts_record(table, cell));
 	if (check.outcome == GATE_PASS && is_unfinished(cell)) {
 		check.outcome = GATE_UNDECIDED;
 		check.reason = UNFINISHED;

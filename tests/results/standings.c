@@ -32,7 +32,8 @@ static void cut(struct series *series, double promising, double unsafe)
 					.phase = "x",
 					.checked_cuts = 10,
 					.promising_cuts = promising,
-					.unsafe_cuts = unsafe };
+					.unsafe_cuts = unsafe,
+					.damages[DAMAGE_CHECK_FAILED] = unsafe };
 }
 
 Test(standings, every_ratio_is_a_quotient_of_estimates_and_lies_in_its_interval)
@@ -167,6 +168,9 @@ Test(standings, the_best_is_the_fastest_of_the_safest_and_only_cuts_pass_the_gat
 	cut(add_steady("run silent on x", 2), 0, 0);
 	cut(add_steady("run unsafe on x", 1), 10, 1);
 	cr_expect_eq(require_safe(), GATE_FAIL);
+	assert_contains(
+		text_of(&table->gate_reasons),
+		"Gate failed: 1 of 4 configurations did not prove safe.\nunsafe mode=on: unsafe: 1 of 10");
 	cr_expect_str_eq(table->standings.items[0].title, "unsafe on");
 	cr_expect_str_eq(table->standings.best->title, "safe on");
 	cut(series_named("run safe on x"), 10, 1);

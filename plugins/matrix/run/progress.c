@@ -44,12 +44,17 @@ void tell(const char *format, ...)
 	arena_free(&scratch);
 }
 
+static bool is_unsafe(struct json_object *record)
+{
+	return !strcmp(string_copy_at(record, "safety"), "unsafe");
+}
+
 static void count(struct cell_progress *tally, unsigned int round, struct json_object *record)
 {
 	tally->done++;
 	tally->failed += strcmp(string_copy_at(record, "status"), "ok") != 0;
 	tally->cut += member(record, "crash") != NULL;
-	tally->unsafe += !strcmp(string_copy_at(record, "safety"), "unsafe");
+	tally->unsafe += is_unsafe(record);
 	tally->failed_commands += member(record, "command_failed") != NULL;
 	tally->last_round = round > tally->last_round ? round : tally->last_round;
 }
@@ -103,6 +108,8 @@ static const char *time_left(const struct progress *progress)
 		seconds_until(progress, is_open_ended ? (double)run->repeats_needed : 0, true);
 	const double seconds = fmin(needed, budget);
 
+	if (seconds < 1)
+		return "";
 	/* Past the rounds that are certain, only a look at the results can tell. */
 	if (is_open_ended && progress->all.last_round >= run->repeats_needed &&
 	    progress->all.last_round >= run->rounds)
@@ -158,6 +165,13 @@ static void show_troubles(struct progress *progress, size_t cell, struct json_ob
 		warn_once(progress, as_string(item_at(warnings, i)));
 }
 
+static const char *outcome_of(struct json_object *record)
+{
+	if (member(record, "reason"))
+		return "FAILED after";
+	return is_unsafe(record) ? "UNSAFE after" : "ok in";
+}
+
 void progress_show(struct progress *progress, size_t cell, struct json_object *record,
 		   double seconds)
 {
@@ -174,8 +188,7 @@ void progress_show(struct progress *progress, size_t cell, struct json_object *r
 		total += *run->plan.cells[i].skipped ? 0 : progress->cells[i].due;
 	start = pool_printf("[%u/%u] ", progress->all.done, total);
 	end = pool_printf(", repeat %" PRId64 ": %s %.1f s%s", integer_at(record, "repeat"),
-			  member(record, "reason") ? "FAILED after" : "ok in", seconds,
-			  time_left(progress));
+			  outcome_of(record), seconds, time_left(progress));
 	fprintf(stderr, "%s%s%s\n", start,
 		fitting_name(&run->plan.cells[cell],
 			     (size_t)fmax(8, COLUMNS - (double)(strlen(start) + strlen(end)))),

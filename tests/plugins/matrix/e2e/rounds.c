@@ -86,9 +86,12 @@ Test(rounds, a_race_cuts_only_its_leaders_and_an_unsafe_one_is_out)
 		"check = for i in $(cat $FIOTREE_DONE); do test -s $i || exit; done\n"
 		"[n lies]\nenv = N=4 SYNC=true\n[n few]\nenv = N=4 SYNC=sync\n"
 		"[n more]\nenv = N=4 SYNC=sync\nmount = sync\n";
+	const char *said;
 
 	need_root();
-	assert_contains(run_matrix(text, "--best 5%", 0), "n=few is within 5%");
+	said = run_matrix(text, "--best 5%", 0);
+	assert_contains(said, ": UNSAFE after");
+	assert_contains(said, "n=few is within 5%");
 	assert_jq(".cells[].dropped.reason", "out/manifest.json", "unsafe null slower");
 	assert_jq(".safety", "out/samples/*-r01/sample.json", "null null null");
 	sh_ok("fiotree-report --format json out | jq -e '.answer.best == \"few\"'");

@@ -152,7 +152,9 @@ int recording_index(struct recording *recording, struct fault *fault)
 		     (record = log_next(&recording->logs[i], record));) {
 			const bool is_flush = record->kind == RECORD_FLUSH;
 
-			if (record->arrived_ns <= recording->start_ns)
+			if (record->arrived_ns <= recording->start_ns ||
+			    (recording->has_neighbour &&
+			     record->arrived_ns > recording->work_end_ns))
 				continue;
 			moments_add(&recording->requests,
 				    is_flush ? record->done_ns : record->arrived_ns);

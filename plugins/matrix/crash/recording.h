@@ -24,6 +24,7 @@ struct recording {
 	const char *source_name; /* a name for the claims' source that outlasts the run */
 	/* The claims are on entries from before the phase, so they promise nothing of its work. */
 	bool tests_only_old_entries;
+	bool has_neighbour; /* see neighbour.h; the cuts then end with the work */
 	uint64_t start_ns, work_end_ns;
 	/* A shutdown has no logs: it leaves the one crash that can be judged on the devices. */
 	struct drive_log logs[VOLUME_MAX_IMAGES];

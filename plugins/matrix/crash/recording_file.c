@@ -118,6 +118,7 @@ static int save_description(const struct recording_folder *folder,
 	json_put_text(root, "type", target->type);
 	json_put_text(root, "mount", target->mount_options);
 	json_put(root, "commands", describe_commands(target));
+	json_put_number(root, "neighbour", recording->has_neighbour);
 	json_put_number(root, "work_end_ns", recording->work_end_ns);
 	for (size_t i = 0; i < recording->claim_count; i++)
 		json_append(trees, describe_claim(&recording->claims[i], recording->source_name));
@@ -326,6 +327,7 @@ static void take_description(struct recording *recording, struct json_object *ro
 		.user_environment = words_at(commands, "user_environment"),
 		.timeout = TIMEOUT_SECONDS,
 	};
+	recording->has_neighbour = integer_at(root, "neighbour");
 	recording->work_end_ns = (uint64_t)integer_at(root, "work_end_ns");
 	recording->check.command = text_or_null(root, "check.command");
 	recording->check.timeout = number_at(root, "check.timeout");

@@ -161,8 +161,8 @@ static int print_check(const struct recording *recording, const struct recorded_
 	if (cut_find_lost(recording, cut, result, volume, &lost, fault))
 		return -1;
 	if (lost.number)
-		printf("lost:     operation %zu of %zu: %s\n", lost.number, claim->finished,
-		       claim_line(claim, lost.number));
+		printf("lost:     operation %zu of the %zu that were finished: %s\n", lost.number,
+		       claim->finished, claim_line(claim, lost.number));
 	if (lost.fails_before_work)
 		printf("note:     the check also fails on the tree from before the work\n");
 	return 0;
@@ -200,9 +200,10 @@ static int replay(struct recording *recording, uint64_t seed, struct fault *faul
 	int status;
 
 	recording->target.place = ".";
-	printf("moment:   %.6f s into the job, of %.6f s with its unmount\n",
+	printf("moment:   %.6f s into the job, of %.6f s%s\n",
 	       (double)(cut.at_ns - recording->start_ns) / 1e9,
-	       (double)(end_ns - recording->start_ns) / 1e9);
+	       (double)(end_ns - recording->start_ns) / 1e9,
+	       recording->has_neighbour ? " beside a neighbour's fsyncs" : " with its unmount");
 	for (size_t i = 0; i < recording->log_count; i++)
 		if (keep_image(recording, &cut, i, fault))
 			return -1;

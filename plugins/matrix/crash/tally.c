@@ -245,6 +245,7 @@ static void put_power_cuts(struct json_object *out, const struct cut_tally *tall
 	json_put_number(out, "flush_gaps", gaps);
 	json_put_number(out, "gaps_cut", gaps_cut);
 	json_put(out, "exhaustive", must(json_object_new_boolean(tried_all)));
+	json_put(out, "neighbour", must(json_object_new_boolean(tally->recording->has_neighbour)));
 	json_put(out, "by_progress", tenths);
 }
 

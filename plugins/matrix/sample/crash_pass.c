@@ -9,6 +9,7 @@
 
 #include "base/random.h"
 #include "base/secrets.h"
+#include "plugins/matrix/crash/neighbour.h"
 #include "plugins/matrix/crash/shutdown.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/drive_time.h"
@@ -185,6 +186,34 @@ static int try_check_without_cut(struct sample *sample, struct recording *record
 	return blame_check(sample, &result, fault);
 }
 
+/* A window of microseconds needs a commit after every call, which only a short run can afford. */
+static const char *options_beside_neighbour(const struct sample_spec *spec)
+{
+	const struct target *target = &spec->target;
+
+	if (spec->cuts != CUTS_ALL || target->commands.mount.command)
+		return target->mount_options;
+	return pool_printf("%s,sync%s", target->mount_options,
+			   strcmp(target->type, "xfs") ? "" : ",wsync");
+}
+
+/* The neighbour would keep the job from unmounting, so that is done here. */
+static int run_beside_neighbour(struct sample *sample, struct attempt *attempt,
+				struct recording *recording, struct fault *fault)
+{
+	const struct sample_spec *spec = sample->spec;
+	struct neighbour neighbour;
+
+	attempt->settle = "syncfs";
+	if (volume_unmount(&sample->volume, fault) ||
+	    volume_mount(&sample->volume, options_beside_neighbour(spec), fault) ||
+	    neighbour_start(&neighbour, sample->volume.folder, spec->seed + spec->round, fault))
+		return -1;
+	run_recorded(sample, attempt, recording, fault);
+	neighbour_stop(&neighbour, fault);
+	return fault->code ? -1 : volume_unmount(&sample->volume, fault);
+}
+
 static int cut_power(struct sample *sample, const struct step *step, struct recording *recording,
 		     struct fault *fault)
 {
@@ -196,7 +225,8 @@ static int cut_power(struct sample *sample, const struct step *step, struct reco
 		return CANNOT_MAKE;
 	}
 	attempt.settle = "umount";
-	if (run_recorded(sample, &attempt, recording, fault))
+	if ((recording->has_neighbour ? run_beside_neighbour : run_recorded)(sample, &attempt,
+									     recording, fault))
 		return -1;
 	while (recording->log_count < sample->volume.loop_count) {
 		struct modelled_drive *one = &sample->volume.drives->item[recording->log_count];
@@ -279,9 +309,10 @@ static int shut_down(struct sample *sample, const struct step *step, struct reco
 	return power_cuts_try(sample, step, recording, fault);
 }
 
-static int cut_step(struct sample *sample, const struct step *step, struct fault *fault)
+static int cut_one_run(struct sample *sample, const struct step *step, bool has_neighbour,
+		       struct fault *fault)
 {
-	struct recording recording = { 0 };
+	struct recording recording = { .has_neighbour = has_neighbour };
 	int status = run_phases_before(sample, step, fault);
 
 	if (!status)
@@ -289,6 +320,21 @@ static int cut_step(struct sample *sample, const struct step *step, struct fault
 									 fault);
 	recording_close(&recording);
 	return status;
+}
+
+/* A neighbour's commits show some faults and hide others, so a check gets runs of both kinds. */
+static int cut_step(struct sample *sample, const struct step *step, struct fault *fault)
+{
+	const struct sample_spec *spec = sample->spec;
+	const bool needs_both = step->phase->check && spec->target.drive;
+	int status;
+
+	if (!needs_both || spec->cuts != CUTS_ALL)
+		return cut_one_run(sample, step, needs_both && !(spec->round % 2), fault);
+	status = cut_one_run(sample, step, false, fault);
+	if (status || !strcmp(string_copy_at(sample->record, "safety"), "unsafe"))
+		return status;
+	return cut_one_run(sample, step, true, fault);
 }
 
 int crash_pass(struct sample *sample, struct fault *fault)

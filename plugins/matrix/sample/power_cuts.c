@@ -140,6 +140,23 @@ static int fail_for_losses(const struct cutting *cutting, struct json_object *ex
 			 replay_suffix(cutting), integer_at(example, "seed"));
 }
 
+/* A promise cannot have been kept on a drive that got nothing before it was made. */
+static void warn_of_idle_check(const struct cutting *cutting, const struct step *step)
+{
+	const struct recording *recording = cutting->recording;
+	const struct moments *done = &recording->progress;
+
+	if (!recording->log_count || !recording->check.command || !cutting->tally.promising ||
+	    cutting->tally.all.unsafe || recording->claims->is_counted ||
+	    moments_until(&recording->requests, done->ns[done->count - 1]))
+		return;
+	sample_warn(
+		cutting->sample,
+		pool_printf(
+			"the check of %s passed although the work wrote nothing to the drive: it cannot fail, or the program keeps its data outside the tree",
+			step->phase->name));
+}
+
 int power_cuts_try(struct sample *sample, const struct step *step,
 		   const struct recording *recording, struct fault *fault)
 {
@@ -157,6 +174,7 @@ int power_cuts_try(struct sample *sample, const struct step *step,
 		return -1;
 	crash = tally_to_json(&cutting.tally, step->phase->name, tried_all);
 	record_crash(sample->record, crash);
+	warn_of_idle_check(&cutting, step);
 	if (fault->code ||
 	    (cutting.tally.failed_count && recording->log_count &&
 	     recording_save(recording, path_from(sample->files, cutting.folder), fault)))

@@ -103,6 +103,37 @@ Test(cuts, all_tries_every_gap_between_flushes)
 		  ALL_SAMPLES, "[true,true,true,true,true]");
 }
 
+/* Only a commit between the truncation and the write can leave the file empty. */
+Test(cuts, a_neighbour_s_commits_show_an_overwrite_in_place)
+{
+	run_matrix(EXT4 "cuts = 8\n[phase save]\nprepare = echo old >f\n"
+			"command = { sleep 0.5; echo new; } >f; sync f\ncheck = test -s f\n",
+		   "--repeats 2", 0);
+	assert_jq(".crash | [.neighbour, .first_failure.cause]", "out/samples/c001-r02/sample.json",
+		  "[true,\"check_failed\"]");
+	cr_assert_eq(sh("fiotree-run --replay-cut out/samples/c001-r02 "
+			"$(jq .crash.failed_cuts[0] out/samples/c001-r02/sample.json)")
+			     .status,
+		     1);
+	assert_nothing_left();
+}
+
+Test(cuts, all_finds_an_overwrite_in_place_however_quick)
+{
+	run_matrix(EXT4 "cuts = all\n[phase save]\nprepare = echo old >f\n"
+			"command = echo new >f; sync f\ncheck = test -s f\n",
+		   "", 0);
+	assert_jq(".safety", ALL_SAMPLES, "unsafe");
+}
+
+Test(cuts, a_check_that_passes_on_an_untouched_drive_is_warned_of)
+{
+	assert_contains(run_matrix(EXT4 "cuts = 2\n[phase save]\ncheck = true\n"
+					"command = seq 9 >>$FIOTREE_DONE\n",
+				   "", 0),
+			"passed although");
+}
+
 Test(cuts, mixes_single_operations_and_plain_jobs_can_be_cut)
 {
 	write_file("plain.fio", "[plain]\ndirectory=${FIOTREE_DIR}\nrw=write\nsize=64k\nfsync=2\n");

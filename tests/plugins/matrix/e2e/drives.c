@@ -127,7 +127,7 @@ Test(drives, an_upgraded_file_is_wholly_old_or_wholly_new)
 	run_matrix(SMALL "phases = extract package\ntype = ext4\nimage = 64M\ncrash = package\n"
 			 "seed = 1\n"
 			 "[by shutdown]\n[by cuts]\ndrive = ssd\ncuts = 12\n"
-			 "[by lying]\ndrive = ssd,ignore_flushes=on\ncuts = 90\n",
+			 "[by lying]\ndrive = ssd,ignore_flushes=on\ncuts = 200\n",
 		   "", 1);
 	assert_jq(".crash | [.fsynced / (.cuts // 1), .whole == .fsynced]",
 		  "out/samples/c00[12]*/sample.json", "[120,true] [120,true]");

@@ -48,6 +48,28 @@ struct hook hook_of(const struct planned_cell *cell, const char *key)
 	return setting ? (struct hook){ setting->value, setting->folder } : (struct hook){ 0 };
 }
 
+/* A whole description needs no `type`, and half of one is named as such. */
+static int name_type(struct planned_cell *cell, struct fault *fault)
+{
+	const struct setting *mount = settings_find(&cell->settings, "mount_command");
+	const struct setting *over = settings_find(&cell->settings, "over");
+	const struct setting *lower = over && !setting_is_off(over)
+					      ? over
+					      : settings_find(&cell->settings, "mkfs_command");
+
+	if (lower && !mount)
+		return fault_set(fault, EINVAL, "%s: %s needs a mount_command or a type",
+				 lower->where, lower->key->name);
+	if (mount && !lower && !settings_find(&cell->settings, "export") &&
+	    !settings_find(&cell->settings, "directory"))
+		return fault_set(
+			fault, EINVAL,
+			"%s: mount_command has nothing to mount; add over = ext4, a mkfs_command, a type or an export",
+			mount->where);
+	cell->target.type = mount ? "custom" : NULL;
+	return 0;
+}
+
 int description_resolve(struct planned_cell *cell, struct fault *fault)
 {
 	const struct setting *over = settings_find(&cell->settings, "over");
@@ -59,8 +81,8 @@ int description_resolve(struct planned_cell *cell, struct fault *fault)
 						  .settle = hook_of(cell, "settle_command"),
 						  .fsck = hook_of(cell, "fsck_command"),
 						  .version = hook_of(cell, "version_command") };
-	if (commands->mount.command && !cell->target.type)
-		cell->target.type = "described";
+	if (!cell->target.type && name_type(cell, fault))
+		return -1;
 	/* An `over` in [matrix] is for the stacked filesystems, beside which ext4 may stand. */
 	if (!over || setting_is_off(over) || !commands->mount.command)
 		return 0;

@@ -203,14 +203,36 @@ static const char *keys_of(enum key_flag section)
 	return words_join(&names, " ");
 }
 
+/* Whether the two are equal but for one letter that is added, dropped or replaced. */
+static bool is_one_slip_from(const char *typed, const char *name)
+{
+	while (*typed && *typed == *name) {
+		typed++;
+		name++;
+	}
+	return (*typed && !strcmp(typed + 1, name)) || (*name && !strcmp(typed, name + 1)) ||
+	       (*typed && *name && !strcmp(typed + 1, name + 1));
+}
+
+static const char *advice_on_key(const char *typed, enum key_flag section)
+{
+	struct words near = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (is_one_slip_from(lower_case(typed), keys[i].name))
+			words_add(&near, keys[i].name);
+	return near.count ? pool_printf("did you mean %s?", words_join(&near, " or "))
+			  : pool_printf("this section takes: %s", keys_of(section));
+}
+
 int setting_check(struct setting *setting, const char *name, enum key_flag section,
 		  struct fault *fault)
 {
 	const struct key *key = key_find(name);
 
 	if (!key)
-		return fault_set(fault, EINVAL, "%s: unknown key \"%s\"; this section takes: %s",
-				 setting->where, name, keys_of(section));
+		return fault_set(fault, EINVAL, "%s: unknown key \"%s\"; %s", setting->where, name,
+				 advice_on_key(name, section));
 	if (!(key->flags & section))
 		return fault_set(fault, EINVAL, "%s: %s belongs in %s", setting->where, key->name,
 				 key->flags & IN_MATRIX ? "[matrix]" : "a [phase NAME] section");

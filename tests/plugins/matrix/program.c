@@ -98,6 +98,9 @@ Test(program, mistakes_name_their_line)
 		{ WORK "job = extract\n", "m.ini:6: phase work has a command" },
 		{ EXT4 "command = true\n", "m.ini:4: command belongs in a [phase NAME]" },
 		{ EXT4 "metric = drive-time\n", "m.ini:4: drive-time needs a modelled drive" },
+		{ EXT4 "umount_command = a\n", "did you mean mount_command or unmount_command?" },
+		{ "[matrix]\nmount_command = a\n", "m.ini:2: mount_command has nothing to mount" },
+		{ "[matrix]\nover = ext4\n", "m.ini:2: over needs a mount_command" },
 		{ EXT4 "age = 99%\n", "m.ini:4: age takes" },
 		{ EXT4 "age = 0.85\n", "m.ini:4: age takes" },
 	};

@@ -60,23 +60,26 @@ static pid_t own_number_of(long number_in_proc)
 }
 
 /* waitpid() comes first: it proves that the number is a child's, in this PID namespace. */
-static bool end_child(pid_t child)
+static bool end_child(pid_t child, unsigned *killed)
 {
 	pid_t ended = child > 0 ? waitpid(child, NULL, WNOHANG) : -1;
 
+	*killed += !ended;
 	return ended > 0 || (!ended && !kill(child, SIGKILL) && waitpid(child, NULL, 0) > 0);
 }
 
-void os_end_children(void)
+unsigned os_end_children(void)
 {
 	char numbers[4096], *end;
+	unsigned killed = 0;
 	bool any = true;
 
 	while (any && read_small_file("/proc/thread-self/children", numbers, sizeof(numbers))) {
 		any = false;
 		for (char *at = numbers; *at; at = end + (*end != '\0'))
-			any |= end_child(own_number_of(strtol(at, &end, 10)));
+			any |= end_child(own_number_of(strtol(at, &end, 10)), &killed);
 	}
+	return killed;
 }
 
 const bool os_times_threads = true;

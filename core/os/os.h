@@ -95,8 +95,9 @@ int os_clear_watch(int watch);
 void os_prefer_thread(bool is_preferred);
 /* Descendants whose parent ends become children of this process. */
 int os_adopt_orphans(void);
-/* Kills and collects all children of this thread, and those that it adopts meanwhile. */
-void os_end_children(void);
+/* Kills and collects all children of this thread, and those that it adopts meanwhile. Returns how
+ * many were still running. */
+unsigned os_end_children(void);
 /* If this is false, os_thread_cpu() gives the whole process's time. */
 extern const bool os_times_threads;
 int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns);

@@ -55,8 +55,9 @@ int os_adopt_orphans(void)
 	return 0;
 }
 
-void os_end_children(void)
+unsigned os_end_children(void)
 {
+	return 0;
 }
 
 const bool os_times_threads = false;

@@ -9,6 +9,9 @@
 /* Under fio --server, the object reaches the client on a line that starts like this. */
 #define SIDE_TAG "fiotree-stats: "
 
+#define KILLED_PROCESSES_WARNING \
+	"the command left processes running; they were killed, so their work is not in its time"
+
 enum settle {
 	SETTLE_SYNCFS,
 	SETTLE_UMOUNT,

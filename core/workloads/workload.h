@@ -19,6 +19,7 @@ struct command_progress {
 	uint64_t lines;		    /* that $FIOTREE_DONE had when perform() returned */
 	bool sees_each_line;	    /* a new line wakes perform() at once */
 	bool is_cut_short;	    /* by `deadline_ns` */
+	unsigned killed;	    /* processes that it left running when it ended by itself */
 	char last_lines[400];	    /* that a failed command printed */
 };
 

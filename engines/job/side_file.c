@@ -202,6 +202,7 @@ static void fill_lines(struct json_object *lines, const struct job *job)
 
 static void add_command(struct json_object *side, const struct job *job)
 {
+	json_put_number(side, "killed_processes", job->task.command.killed);
 	note_put(side, "fsync", note_of_fault(&job->sync_calls_note));
 	if (!job->sync_calls_note.code) {
 		json_put(side, "fsync", latency_json(&job->fsyncs));

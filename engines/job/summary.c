@@ -63,6 +63,8 @@ int summary_of_warnings(const struct job *job, struct buffer *text)
 	if (add_line(job, job->settling.note.text, text) ||
 	    add_line(job, lines_doubt(job).text, text))
 		return -1;
+	if (job->task.command.killed)
+		return add_line(job, KILLED_PROCESSES_WARNING, text);
 	if (job->task.command.is_cut_short && !job->task.command.lines)
 		return add_line(job, "runtime ended the command before it was done", text);
 	return 0;

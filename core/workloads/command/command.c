@@ -288,6 +288,7 @@ static int await_lines(struct task *task)
 	if (!goes_on) {
 		os_prefer_thread(false);
 		stop_script(task, self);
+		task->command.killed = task->command.is_cut_short ? 0 : self->shell.killed;
 		task->child_user_ns = self->shell.user_ns;
 		task->child_system_ns = self->shell.system_ns;
 		if (check_status(task, self, "command", "command_failed") ||

@@ -135,6 +135,7 @@ static pid_t collect(struct shell *shell, pid_t which, int *status)
 int shell_stop(struct shell *shell, bool ends_strays)
 {
 	const pid_t keeper = shell->keeper, child = shell->child;
+	int status;
 
 	shell->keeper = shell->child = 0;
 	if (!keeper)
@@ -142,10 +143,11 @@ int shell_stop(struct shell *shell, bool ends_strays)
 	if (kill(-keeper, SIGKILL) ||
 	    (child && (kill(child, SIGKILL) || collect(shell, child, &shell->status) < 0)))
 		return -1;
-	while (collect(shell, -keeper, NULL) > 0)
-		continue;
+	for (pid_t member; (member = collect(shell, -keeper, &status)) > 0;)
+		shell->killed +=
+			member != keeper && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 	if (ends_strays)
-		os_end_children();
+		shell->killed += os_end_children();
 	return 0;
 }
 

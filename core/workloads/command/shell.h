@@ -13,6 +13,7 @@ struct shell {
 	int output, output_inlet; /* the pipe for stdout and stderr; reading does not block */
 	int watch;		  /* readable once the child has ended; or -1 */
 	int status;		  /* as from wait() */
+	unsigned killed;	  /* processes that were still running after the script */
 	uint64_t user_ns, system_ns;
 };
 

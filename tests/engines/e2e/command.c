@@ -157,3 +157,11 @@ Test(command, it_cannot_write_into_the_output_of_fio)
 {
 	sh_ok("mkdir t; " FIO_JOB " --output=out.json --tree_command='! echo no >&3'", "command");
 }
+
+LinuxTest(command, processes_that_it_leaves_running_are_counted)
+{
+	run_script("sleep 300 & setsid sleep 300 & true | true", "");
+	cr_assert_eq(json_int(read_json("side.json"), "/killed_processes"), 2);
+	run_script("true & wait", "");
+	cr_assert_eq(json_int(read_json("side.json"), "/killed_processes"), 0);
+}

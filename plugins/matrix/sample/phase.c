@@ -231,6 +231,8 @@ static int run_job(struct sample *sample, struct attempt *attempt, struct fault 
 		return -1;
 	if (!attempt->step->config.workload)
 		return foreign_run(sample, attempt, &command, fault);
+	if (!sample->spec->hosts.count && !step_option(attempt->step, "clocksource", NULL))
+		words_add(&command.environment, QUICK_START_VARIABLE "=1");
 	phase_begin(sample, attempt);
 	phase_run_fio(attempt, &command, &exit);
 	phase_end(sample, attempt);

@@ -73,6 +73,8 @@ static void take_side(struct sample *sample, struct attempt *attempt, struct jso
 	report->not_kept |= keep_parse_lost(member(side, "not_kept"));
 	if (report->not_kept)
 		warn_of_not_kept(sample, report->not_kept);
+	if (integer_at(side, "killed_processes"))
+		sample_warn(sample, KILLED_PROCESSES_WARNING);
 	sample_note_settling(sample, attempt, string_at(side, "settle_note"));
 }
 

@@ -10,6 +10,7 @@ const struct format formats[] = {
 	{ "pts", render_pts, .has_warnings = false },
 	{ "html", render_html, .has_warnings = true },
 	{ "email", render_email, .has_warnings = true },
+	{ "svg", render_svg, .has_warnings = false },
 	{ "bencher", render_bencher, .has_warnings = false },
 	{ "github-action", render_github_action, false, refuse_mixed_directions },
 	{ 0 },

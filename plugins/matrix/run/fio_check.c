@@ -43,10 +43,12 @@ static int check_only(const struct run *run, const struct candidate *jobs, size_
 	size_t opened = 0;
 
 	*command = fio_command(run->fio, run->plan.places->engines, NULL);
-	if (jobs->step->config.workload)
+	if (jobs->step->config.workload) {
 		words_add(&command->environment, CHECK_ONLY_VARIABLE "=1");
-	else
+		words_add(&command->environment, QUICK_START_VARIABLE "=1");
+	} else {
 		words_add(&command->argv, "--parse-only");
+	}
 	for (; opened < count && !status; opened++) {
 		files[opened] = memfd_create("job", MFD_CLOEXEC);
 		words_add(&command->argv, path_of_descriptor(files[opened]));

@@ -29,12 +29,14 @@ static void check_sections(const struct job_file *job, const struct job_file *st
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	void *mark = pool_mark();
+	static void *mark;
 	struct job_file job = { .path = TEST_TOP "/tests/plugins/matrix/fuzz/job/main.fio" };
 	struct job_file stored = job;
 	const struct words added = words_split("bs=4k tree_fsync=all", " ");
 	struct fault fault = { 0 };
 
+	/* A new mark for each input would stay behind, and look like a leak. */
+	mark = mark ? mark : pool_mark();
 	job.text = pool_printf("%.*s", (int)size, (const char *)data);
 	if (!job_parse(&job, &fault)) {
 		stored.text = job.text;

@@ -24,11 +24,13 @@ static int resolve(struct plan *plan, struct matrix *matrix, struct fault *fault
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct program_paths places = { .current = "/none", .jobs = TEST_TOP "/jobs" };
-	void *mark = pool_mark();
+	static void *mark;
 	struct matrix matrix = { .name = "m", .path = "m.ini", .folder = "/none" };
 	struct plan plan = { .matrix = &matrix, .places = &places, .scale = 1 };
 	struct fault fault = { 0 };
 
+	/* A new mark for each input would stay behind, and look like a leak. */
+	mark = mark ? mark : pool_mark();
 	matrix.text = pool_printf("%.*s", (int)size, (const char *)data);
 	if (resolve(&plan, &matrix, &fault) && !*fault.text)
 		abort();

@@ -95,6 +95,7 @@ struct series {
 	const char *drive;		 /* the modelled drive that it ran on, "hdd"; or NULL */
 	const char *guest_kernel;	 /* the release, if it ran in a guest; or NULL */
 	bool emulated;			 /* it ran in a guest without KVM */
+	bool has_check;			 /* its phase has a `check` of the user's */
 	bool is_to_be_cut; /* its cell has a crash check, whether or not one was made yet */
 	bool control;	   /* the matrix says that the change under test cannot affect it */
 	/* These two repeat what other series hold, so they belong in no geometric mean. */

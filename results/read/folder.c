@@ -136,6 +136,9 @@ static void plan_series(struct folder *folder, const struct point *point, struct
 		series->cell_id = text_at(arena, cell, "id", NULL);
 		series->planned += rounds;
 		series->is_to_be_cut = member_at(cell, "settings.crash");
+		series->has_check =
+			member(member(member(cell, "work"), as_string(item_at(folder->phases, i))),
+			       "check");
 		series->control = flag_at(cell, "control");
 		series->skipped = text_at(arena, cell, "skipped", series->skipped);
 		series->dropped = text_at(arena, cell, "dropped.reason", NULL);

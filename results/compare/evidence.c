@@ -12,6 +12,13 @@ bool is_evidence(const struct comparison *table, const struct cell *cell)
 	       !has_fixed_time(table->metric, cell);
 }
 
+bool became_unsafe(const struct comparison *table, const struct cell *cell)
+{
+	return table->baseline_axes[AXIS_LABEL] && cell->baseline &&
+	       overall_safety(&cell->series->crash) == SAFETY_UNSAFE &&
+	       overall_safety(&cell->baseline->series->crash) == SAFETY_SAFE;
+}
+
 const char *fault_of(const struct comparison *table, const struct cell *cell)
 {
 	const struct series *series = cell->series;

@@ -79,6 +79,7 @@ static const char *room_left(const struct comparison *first)
 enum failure {
 	FAILURE_SLOWER,
 	FAILURE_WORSE,
+	FAILURE_UNSAFE,
 	FAILURE_FAILED,
 	FAILURE_SKIPPED,
 	FAILURE_MISSING,
@@ -91,6 +92,8 @@ static enum failure failure_of(const struct comparison *table, const struct cell
 		return FAILURE_SKIPPED;
 	if (cell->status != CELL_MISSING && fault_of(table, cell))
 		return FAILURE_FAILED;
+	if (became_unsafe(table, cell))
+		return FAILURE_UNSAFE;
 	if (cell->verdict != VERDICT_WORSE)
 		return FAILURE_MISSING;
 	return metric_is_timed(table->metric) ? FAILURE_SLOWER : FAILURE_WORSE;
@@ -102,6 +105,7 @@ static const char *failures_in_words(const struct comparison *first)
 	static const char *const clauses[FAILURE_KINDS][2] = {
 		{ "got slower", "got slower" },
 		{ "got worse", "got worse" },
+		{ "became unsafe", "became unsafe" },
 		{ "failed to run", "failed to run" },
 		{ "was skipped", "were skipped" },
 		{ "is missing on one side", "are missing on one side" },
@@ -113,7 +117,9 @@ static const char *failures_in_words(const struct comparison *first)
 		for (const struct cell *cell = table->cells;
 		     cell < table->cells + cell_count(table); cell++)
 			/* A cell that did not run is the same cell in each metric's table. */
-			if (cell->gate == GATE_FAIL && (table == first || !fault_of(table, cell)))
+			if (cell->gate == GATE_FAIL &&
+			    (table == first ||
+			     !(fault_of(table, cell) || became_unsafe(table, cell))))
 				counts[failure_of(table, cell)]++;
 	}
 	for (enum failure kind = 0; kind < FAILURE_KINDS; kind++)

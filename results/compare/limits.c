@@ -8,12 +8,13 @@ static bool is_about(const struct comparison *table, const struct requirement *r
 		     const struct compared_work *workload)
 {
 	const struct point *point = &workload->cells[0]->series->point;
-	const char *phase = requirement->phase;
+	const char *phase = requirement->phase, *job;
 
 	/* The series of a missing cell is nowhere, and a cell's point lacks the hidden axes. */
 	for (size_t i = 0; i < workload->count && !point->at[AXIS_PHASE]; i++)
 		point = &workload->cells[i]->series->point;
-	return !phase || !strcmp(phase, workload->name) ||
+	job = strstr(point_value(table->data, point, AXIS_PHASE), ": ");
+	return !phase || !strcmp(phase, workload->name) || (job && !strcmp(phase, job + 2)) ||
 	       !strcmp(phase, point_value(table->data, point, AXIS_PHASE)) ||
 	       !strcmp(phase, point_value(table->data, point, AXIS_DIRECTION));
 }
@@ -146,6 +147,17 @@ static const char *check_requirement(struct comparison *table,
 	return NULL;
 }
 
+/* As with `crash = PHASE`, which leaves the checks of the other phases unused. */
+static bool has_unused_check(const struct comparison *table, const struct cell *cell)
+{
+	const char *phase = point_value(table->data, &cell->series->point, AXIS_PHASE);
+
+	for (const struct crash *crash = &cell->series->crash; crash; crash = crash->next)
+		if (crash->phase && !strcmp(crash->phase, phase))
+			return false;
+	return cell->series->has_check;
+}
+
 /* Only cuts that checked a promise can meet it. */
 static void check_safety(struct comparison *table, const char *text, const struct cell *cell)
 {
@@ -175,6 +187,12 @@ static void check_safety(struct comparison *table, const char *text, const struc
 
 	if (!fault && safety != SAFETY_UNKNOWN && safety != SAFETY_NO_PROMISE)
 		check.reason = join(table->arena, check.reason, ": ", cuts_record(table, cell));
+	if (check.outcome == GATE_PASS && has_unused_check(table, cell)) {
+		check.outcome = GATE_UNDECIDED;
+		check.reason = arena_printf(table->arena,
+					    "not known to be safe: %s has a check, but was not cut",
+					    workload_name(table, cell));
+	}
 	if (check.outcome == GATE_PASS && is_unfinished(cell)) {
 		check.outcome = GATE_UNDECIDED;
 		check.reason = UNFINISHED;
@@ -182,7 +200,7 @@ static void check_safety(struct comparison *table, const char *text, const struc
 	ARENA_PUSH(table->arena, table->checks, table->check_count, check);
 }
 
-/* Safety is the configuration's, so one phase speaks for it: a faulty one, if there is any. */
+/* Safety is the configuration's, so one phase speaks for it: one in doubt, if there is any. */
 static void require_safety(struct comparison *table, const char *text)
 {
 	const struct cell **chosen = arena_alloc(table->arena, cell_count(table), sizeof(void *));
@@ -196,7 +214,8 @@ static void require_safety(struct comparison *table, const char *text)
 		if (cell->status == CELL_ABSENT || is_part(cell))
 			continue;
 		place = index_add(table->arena, &places, &point, sizeof(point));
-		if (!chosen[place] || (!fault_of(table, chosen[place]) && fault_of(table, cell)))
+		if (!chosen[place] || (!fault_of(table, chosen[place]) &&
+				       (fault_of(table, cell) || has_unused_check(table, cell))))
 			chosen[place] = cell;
 	}
 	for (size_t i = 0; i < places.count; i++)

@@ -126,6 +126,8 @@ static void judge(const struct comparison *table, struct cell *cell)
 
 	if (fault)
 		decide(cell, GATE_FAIL, fault);
+	else if (became_unsafe(table, cell))
+		decide(cell, GATE_FAIL, "it was safe, and is now unsafe");
 	else if (baseline == cell || is_witness(table, cell) ||
 		 (baseline && fault_of(table, baseline)))
 		decide(cell, GATE_OFF, NULL);

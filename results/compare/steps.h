@@ -121,6 +121,8 @@ enum metric_id time_behind(enum metric_id metric);
 bool has_fixed_time(enum metric_id metric, const struct cell *cell);
 /* The repeats that happened to succeed, or a time that was set, say nothing of a configuration. */
 bool is_evidence(const struct comparison *table, const struct cell *cell);
+/* Was it safe under its baseline's label, and is unsafe under its own? */
+bool became_unsafe(const struct comparison *table, const struct cell *cell);
 /* Why no gate can pass the cell, as "skipped: no mkfs.xfs"; or NULL. */
 const char *fault_of(const struct comparison *table, const struct cell *cell);
 

@@ -159,6 +159,24 @@ static enum gate require_safe(void)
 	return table->gate;
 }
 
+Test(standings, a_check_that_was_never_used_does_not_pass_the_gate)
+{
+	cut(add_steady("run a on x", 1), 10, 0);
+	cut(add_steady("run a on y", 1), 10, 0);
+	series_named("run a on x")->has_check = true;
+	cr_expect_eq(require_safe(), GATE_PASS);
+	series_named("run a on y")->has_check = true;
+	cr_expect_eq(require_safe(), GATE_UNDECIDED);
+}
+
+Test(standings, a_cell_that_became_unsafe_fails_a_gate_on_speed)
+{
+	cut(add("old a on x", 8, 2, 0), 10, 0);
+	cut(add("new a on x", 8, 1, 0), 10, 1);
+	cr_expect_eq(gate(NULL, 10), GATE_FAIL);
+	assert_contains(table->gate_reasons.items[0], "1 cell that became unsafe");
+}
+
 Test(standings, the_best_is_the_fastest_of_the_safest_and_only_cuts_pass_the_gate)
 {
 	cut(add_steady("run safe on x", 4), 10, 0);

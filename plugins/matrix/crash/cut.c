@@ -8,11 +8,13 @@
 
 #define GOLDEN_RATIO 0.6180339887498949
 #define SHARE_STEPS 64
+#define HARSH_CUTS 8
 
 /* A random seed asks for a share of the work or of the drives' requests. */
 struct placing {
 	bool is_by_progress;
 	double share;
+	bool is_harsh; /* with a check: at a line, and nothing that is unflushed gets through */
 };
 
 static double random_share(uint64_t *state)
@@ -23,8 +25,9 @@ static double random_share(uint64_t *state)
 static struct placing placing_of(uint64_t seed)
 {
 	const bool is_by_progress = random_below(&seed, 2);
+	const double share = random_share(&seed);
 
-	return (struct placing){ is_by_progress, random_share(&seed) };
+	return (struct placing){ is_by_progress, share, random_below(&seed, 2) };
 }
 
 /* Steps of the golden ratio leave no large hole, however few are taken. */
@@ -39,6 +42,7 @@ static uint64_t draw_seed(uint64_t sequence, uint64_t index)
 		const struct placing placing = placing_of(seed);
 
 		if (placing.is_by_progress == !(index % 2) &&
+		    placing.is_harsh == (pair < HARSH_CUTS) &&
 		    (int)(placing.share * SHARE_STEPS) == (int)(share * SHARE_STEPS))
 			return seed;
 	}
@@ -72,7 +76,7 @@ uint64_t cut_seed_limit(const struct recording *recording)
 
 static void place(const struct recording *recording, struct recorded_cut *cut)
 {
-	const struct moments *requests = &recording->requests;
+	const struct moments *requests = &recording->requests, *done = &recording->progress;
 	const struct placing placing = placing_of(cut->seed);
 
 	if (cut->seed >= FIRST_GAP_SEED) {
@@ -80,6 +84,11 @@ static void place(const struct recording *recording, struct recorded_cut *cut)
 
 		cut->at_ns = recording->gap_ends.ns[number / SURVIVORS_SEEDED] - 1;
 		cut->survivors = (enum survivors)(number % SURVIVORS_SEEDED);
+	} else if (placing.is_by_progress && placing.is_harsh && recording->check.command &&
+		   done->count && !recording->claims->is_counted) {
+		cut->at_ns = done->ns[(size_t)(placing.share * (double)done->count)];
+		cut->survivors = SURVIVORS_NONE;
+		cut->is_by_progress = true;
 	} else if (placing.is_by_progress) {
 		cut->at_ns = moment_of_progress(recording, placing.share);
 		cut->is_by_progress = true;

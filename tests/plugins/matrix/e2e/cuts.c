@@ -41,6 +41,14 @@ Test(cuts, git_s_defaults_are_caught)
 		  "[\"unsafe\",\"check_failed\"] [\"safe\",null]");
 }
 
+Test(cuts, the_first_cut_finds_a_promise_that_comes_one_sync_early)
+{
+	run_matrix(EXT4 "cuts = 1\n[phase save]\ncommand = for f in a b c; do echo data >$f; "
+			"echo $f >>$FIOTREE_DONE; sleep 0.2; sync $f .; done\n" EACH_FILE,
+		   "", 0);
+	assert_jq(".crash | [.safety, .first_failure.lost_count]", ALL_SAMPLES, "[\"unsafe\",1]");
+}
+
 Test(cuts, a_check_gets_the_lines_of_its_own_tree)
 {
 	run_matrix(EXT4 "cuts = 6\n[phase save]\n" SAVES(

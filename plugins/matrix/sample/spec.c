@@ -154,7 +154,6 @@ static double transfer_number(const struct transfer *transfer, const char *key, 
 }
 
 #define TEXT(owner, field) transfer_text(transfer, #field, &(owner)->field)
-#define HOOK(owner, field) (TEXT(owner, field.command), TEXT(owner, field.folder))
 #define WORDS(owner, field) transfer_words(transfer, #field, &(owner)->field)
 #define NUMBER(owner, field)                                                            \
 	((owner)->field = (__typeof__((owner)->field))transfer_number(transfer, #field, \
@@ -169,6 +168,14 @@ static struct transfer below(const struct transfer *outer, const char *key)
 		json_put(outer->object, key, json_new_object());
 	inner.object = member(outer->object, key);
 	return inner;
+}
+
+static void transfer_hook(const struct transfer *transfer, const char *key, struct hook *hook)
+{
+	const struct transfer part = below(transfer, key);
+
+	transfer_text(&part, "command", &hook->command);
+	transfer_text(&part, "folder", &hook->folder);
 }
 
 static void transfer_target(const struct transfer *transfer, struct target *target)
@@ -191,14 +198,14 @@ static void transfer_target(const struct transfer *transfer, struct target *targ
 	NUMBER(target, discard);
 	TEXT(target, drive);
 	TEXT(target, mount_options);
-	HOOK(target, setup);
-	HOOK(target, teardown);
-	HOOK(target, commands.mkfs);
-	HOOK(target, commands.mount);
-	HOOK(target, commands.unmount);
-	HOOK(target, commands.settle);
-	HOOK(target, commands.fsck);
-	HOOK(target, commands.version);
+	transfer_hook(transfer, "setup", &target->setup);
+	transfer_hook(transfer, "teardown", &target->teardown);
+	transfer_hook(transfer, "commands.mkfs", &target->commands.mkfs);
+	transfer_hook(transfer, "commands.mount", &target->commands.mount);
+	transfer_hook(transfer, "commands.unmount", &target->commands.unmount);
+	transfer_hook(transfer, "commands.settle", &target->commands.settle);
+	transfer_hook(transfer, "commands.fsck", &target->commands.fsck);
+	transfer_hook(transfer, "commands.version", &target->commands.version);
 	TEXT(target, over);
 	WORDS(target, user_environment);
 	WORDS(target, environment);

@@ -87,7 +87,7 @@ int description_resolve(struct planned_cell *cell, struct fault *fault)
 	if (!over || setting_is_off(over) || !commands->mount.command)
 		return 0;
 	cell->target.over = lower_case(over->value);
-	if (!strcmp(cell->target.over, cell->target.type))
+	if (!strcasecmp(over->value, settings_text(&cell->settings, "type", "")))
 		return fault_set(fault, EINVAL, "%s: %s cannot lie over itself", over->where,
 				 cell->target.type);
 	return 0;

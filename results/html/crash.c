@@ -164,7 +164,7 @@ static void put_phase(struct page *page)
 			       .shows_failures = true,
 			       .draw = draw_cuts,
 			       .axis = "share of the checked cuts",
-			       .keys = { [MARK_FIRST] = "survived", [MARK_LOST] = "failed" } };
+			       .keys = { [MARK_FIRST] = "passed", [MARK_LOST] = "failed" } };
 	struct panel cut = cut_cells(page);
 	bool has_shares = !page->crashes.in_unmount;
 

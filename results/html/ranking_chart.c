@@ -30,15 +30,17 @@ struct ranking {
 	double figure_end, change_end;
 };
 
+/* The note names the phase that was cut, unless the bar is of that phase alone. */
 static const char *safety_note(struct page *page, const struct cell *cell)
 {
 	const struct crash *crash = deciding_crash(cell);
+	const char *note = cell_safety(cell) ? safety_name(cell_safety(cell)) : "unchecked";
 
 	if (!crash)
 		return page->crashes.any ? "not cut" : NULL;
-	if (cell_safety(cell) == SAFETY_UNSAFE)
-		return join(page->arena, "unsafe", ": ", damage_name(crash));
-	return cell_safety(cell) ? safety_name(cell_safety(cell)) : "unchecked";
+	if (crash != crash_beside(page->table, cell))
+		note = join(page->arena, note, " in ", crash->phase);
+	return join(page->arena, note, ": ", damage_name(crash));
 }
 
 static struct ranking_row *add_row(struct page *page, struct ranking *ranking,
@@ -136,7 +138,7 @@ static struct ranking ranking_of(struct page *page)
 	enum question question = table->answer->question;
 	bool sums = question == QUESTION_CHOICE ||
 		    (question == QUESTION_CHANGE && standings->overall == OVERALL_SUM &&
-		     !standings->items->unranked);
+		     standings->count && !standings->items->unranked);
 	struct ranking ranking = { .table = sums ? standings->table : table };
 
 	ranking.figure_title = sums ? overall_title(standings) : figure_title(table);

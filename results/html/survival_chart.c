@@ -64,6 +64,13 @@ bool shows_survival(const struct comparison *table)
 	return false;
 }
 
+static double kept_share(const struct page *page, const struct crash *crash)
+{
+	struct crash_counts counted = survival_of(crash, &page->crashes).counted;
+
+	return counted.whole / counted.finished;
+}
+
 static struct scatter scatter_of(struct page *page)
 {
 	const struct standings *standings = &page->table->standings;
@@ -90,7 +97,7 @@ static struct scatter scatter_of(struct page *page)
 		if (index_is_new(page->arena, &phases, crash->phase, strlen(crash->phase)))
 			scatter.phases = join(page->arena, scatter.phases, " or ", crash->phase);
 		scatter.of_files &= crash->at_equal_progress && !crash->check &&
-				    !isnan(whole_share(crash)) && phases.count == 1;
+				    !isnan(kept_share(page, crash)) && phases.count == 1;
 	}
 	scatter.scale = scale_new(unit, least > 0 && most > RANGE_FOR_LOGARITHMS * least);
 	for (size_t i = 0; i < scatter.count; i++)
@@ -109,7 +116,7 @@ static double share_of(const struct page *page, const struct scatter *scatter,
 {
 	if (!was_checked(cell))
 		return NAN;
-	return scatter->of_files ? whole_share(deciding_crash(cell))
+	return scatter->of_files ? kept_share(page, deciding_crash(cell))
 				 : passed_share(page, deciding_crash(cell));
 }
 
@@ -138,6 +145,9 @@ static void round_closely(struct scale *scale, double width)
 static void draw_axes(struct canvas *canvas, struct scatter *scatter)
 {
 	const char *cuts = canvas->page->crashes.shutdowns ? "Crashes" : "Power cuts";
+	const char *files = canvas->page->crashes.files_apart
+				    ? "Finished files that came back whole"
+				    : "Finished entries that came back whole";
 
 	scatter->plot = (struct box){ LEFT_MARGIN, canvas->y + 6,
 				      canvas->width - LEFT_MARGIN - RIGHT_MARGIN,
@@ -155,8 +165,9 @@ static void draw_axes(struct canvas *canvas, struct scatter *scatter)
 	put(canvas->page, "<g transform='translate(7 %.1f) rotate(-90)'>",
 	    y_of_share(scatter, 0.5));
 	draw_text(canvas, 0, 0, TINT_INK, TEXT_CENTRED,
-		  scatter->of_files ? "Finished files that came back whole"
-				    : join(canvas->page->arena, cuts, " ", "survived"));
+		  scatter->of_files
+			  ? files
+			  : join(canvas->page->arena, cuts, " ", "that passed the checks"));
 	close_group(canvas);
 	canvas->y += LINE_HEIGHT;
 	draw_paragraph(

@@ -36,7 +36,6 @@ struct job {
 	const struct workload *workload;
 	struct config config;
 	struct team *team;
-	bool on_server;
 	struct task task;
 	struct fault fault;
 
@@ -47,7 +46,7 @@ struct job {
 	bool reports;	     /* there is a side file, or a client to send it to */
 	unsigned settled_by; /* the job that settles this one's filesystem */
 	enum job_step step;
-	bool has_looked_ahead;
+	bool has_looked_ahead, has_cpu, on_server;
 	struct probe *probe;
 	struct sync_calls *sync_calls; /* of a command */
 	struct fault sync_calls_note;
@@ -58,7 +57,6 @@ struct job {
 	const char *stopped_by;
 	uint64_t entries, by_type[ENTRY_TYPES], passes;
 	uint64_t start_wall_ns, start_ns, ramp_ns, work_ns, settle_ns, total_ns;
-	bool has_cpu;
 	struct cpu_time cpu_at_start, cpu_after_work, cpu_at_end;
 	struct calls calls;
 	struct interval_series series;

@@ -90,7 +90,8 @@ static void make_environment(struct command_run *self)
 	for (char *added = self->variables.bytes; added < end; added += strlen(added) + 1) {
 		size_t i = 0;
 
-		while (i < count && strncmp(self->environment[i], added, strcspn(added, "=") + 1))
+		while (i < count &&
+		       strncmp(self->environment[i], added, strcspn(added, "=") + 1) != 0)
 			i++;
 		self->environment[i] = added;
 		count += i == count;

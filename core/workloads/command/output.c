@@ -43,7 +43,8 @@ void output_last_lines(const struct command_output *output, uint64_t from, char 
 		if (after == '\n' && start < end) {
 			if (lines++ == LINES_SHOWN)
 				break;
-			start = memcpy(start - gap, SEPARATOR, gap);
+			for (size_t i = gap; i--;)
+				*--start = SEPARATOR[i];
 		}
 		*--start = byte;
 		if ((unsigned char)byte < ' ' || byte == 0x7f)

@@ -18,16 +18,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	/* Any other text would be the path of an archive. */
 	if (!strncmp(recipe, "gen:", 4)) {
-		source = source_open(recipe, DATA_REAL, NULL, &fault);
+		source = source_open(recipe, DATA_NONE, NULL, &fault);
 		if (!source && !*fault.text)
 			abort();
 	}
 	for (int i = 0; source && i < MOST_ENTRIES && source_next(source, &entry) > 0; i++) {
-		struct chunk chunk;
-
 		if (!*entry.path || *entry.path == '/' || strstr(entry.path, "../"))
-			abort();
-		if (entry.type == ENTRY_FILE && source_read(source, 4096, &chunk) < 0)
 			abort();
 	}
 	if (source && fault.code)

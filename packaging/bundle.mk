@@ -39,7 +39,8 @@ $(BUILD)/bin/fio: $(BUILT_IN) $(STAND_ALONE)
 bundle-files: ROOT = $(BUILD)/fiotree
 bundle-files: ENGINES =
 bundle-files: PAGES =
-bundle-files: $(PROGRAMS) $(BUILD)/bin/fio $(COMPLETIONS)
+bundle-files: COMPLETIONS =
+bundle-files: $(PROGRAMS) $(BUILD)/bin/fio
 	@rm -rf $(ROOT)
 	$(call layout,put)
 	$(call put,bin,755,$(BUILD)/bin/fio)

@@ -42,7 +42,7 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 		 volume->target->over
 			 ? filesystem_geometry(volume->target->over, LOWER_POINT, device)
 			 : filesystem_geometry(type, volume->folder, device));
-	json_put_text(object, "mount_effective", facts->options);
+	json_put_nonempty(object, "mount_effective", facts->options);
 	for (size_t i = 0; i < volume->members.count; i++)
 		volume_add_device(devices, volume->members.item[i]);
 	json_put(object, "devices", devices);

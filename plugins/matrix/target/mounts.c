@@ -70,7 +70,10 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 	char *path = realpath(folder, NULL);
 	struct libmnt_fs *entry =
 		table && path ? mnt_table_find_mountpoint(table, path, MNT_ITER_BACKWARD) : NULL;
+	const bool is_known = table && path;
 
+	/* In a chroot, the table leaves out the mount that holds the root. */
+	*facts = (struct mount_facts){ "none", "unknown", "", "" };
 	if (entry) {
 		const char *source = mnt_fs_get_source(entry);
 
@@ -82,7 +85,8 @@ int mount_describe(const char *folder, struct mount_facts *facts, struct fault *
 	}
 	free(path);
 	mnt_unref_table(table);
-	return entry ? 0 : fault_set(fault, ENOENT, "cannot find the mount that holds %s", folder);
+	return is_known ? 0
+			: fault_set(fault, ENOENT, "cannot find the mount that holds %s", folder);
 }
 
 bool mount_table_has(const char *point)

@@ -10,13 +10,14 @@ Test(stores, an_s3_store_has_every_file_when_the_clock_stops)
 	sh_ok("mkdir -p store/bucket && sed -n '/^    .matrix.$/,/^$/s/^    //p'"
 	      " $TOP/docs/filesystems.md | sed -n '/^export = s3/,/^$/p' >described");
 	write_file("m.ini",
-		   sh_ok("echo '" FORTY_ENTRIES "phases = extract chmod count read'; cat described;"
+		   sh_ok("echo '" FORTY_ENTRIES
+			 "timeout = 100\nphases = extract chmod count read'; cat described;"
 			 " echo '[phase count]\ncommand = find $FIOTREE_HOME/store -type f"
 			 " -path \"*/fiotree/*\" ! -name \".fiotree*\" >$FIOTREE_HOME/stored'"));
 	write_file("run",
 		   "ip link set lo up\n"
 		   "$BUILD/conda/bin/rclone serve s3 store --config= --addr 127.0.0.1:9000"
-		   " --auth-key dummy,dummy --dir-cache-time 0 & trap \"kill $!\" EXIT\n"
+		   " --auth-key dummy,dummy & trap \"kill $!\" EXIT\n"
 		   "export RCLONE_CONFIG= RCLONE_CONFIG_S3_TYPE=s3 RCLONE_CONFIG_S3_PROVIDER=Other"
 		   " RCLONE_CONFIG_S3_ENDPOINT=http://127.0.0.1:9000"
 		   " RCLONE_CONFIG_S3_ACCESS_KEY_ID=dummy RCLONE_CONFIG_S3_SECRET_ACCESS_KEY=dummy"
@@ -25,7 +26,7 @@ Test(stores, an_s3_store_has_every_file_when_the_clock_stops)
 			   "ss -Hltn | grep -q :9000") "\n" RUN " m.ini -o out\n");
 	sh_ok("unshare --net bash -e run");
 	assert_jq(".phases[] | [.status, .verified]", FIRST "sample.json",
-		  "[\"ok\",true] [\"skipped\",null] [\"ok\",null] [\"ok\",null]");
+		  "[\"ok\",true] [\"skipped\",null] [\"ok\",null] [\"ok\",true]");
 	cr_assert_eq(sh_number("wc -l <stored"),
 		     sh_number("jq .entries.file " FIRST "1-extract.stats.json"));
 	assert_jq(".settle_note, .device", FIRST "1-extract.stats.json", "null null");

@@ -51,6 +51,13 @@ static const char *placed_figure(const struct comparison *table, const struct ce
 			    value_in_words(table, summary->high));
 }
 
+/* "number of device flushes", which takes a verb in the singular. */
+static const char *subject(const struct comparison *table, const char *title)
+{
+	return join(table->arena, metrics[table->metric].unit == UNIT_COUNT ? "number of" : NULL,
+		    " ", title);
+}
+
 /* The one figure that there is, or the range of them all. NULL if there is none. */
 static const char *figures_in_words(const struct comparison *table)
 {
@@ -60,7 +67,7 @@ static const char *figures_in_words(const struct comparison *table)
 
 	if (standings->count == 1 && !standings->items->unranked && adds_up(standings))
 		return arena_printf(
-			table->arena, "The %s is %s", overall_title(standings),
+			table->arena, "The %s is %s", subject(table, overall_title(standings)),
 			placed_figure(standings->table, &standings->items->overall, true));
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
@@ -71,12 +78,13 @@ static const char *figures_in_words(const struct comparison *table)
 		most = most && most->estimate > cell->estimate ? most : cell;
 	}
 	if (count < 2)
-		return count ? arena_printf(table->arena, "The %s is %s", figure_title(table),
+		return count ? arena_printf(table->arena, "The %s is %s",
+					    subject(table, figure_title(table)),
 					    placed_figure(table, least, true))
 			     : NULL;
 	return arena_printf(table->arena,
 			    count == 2 ? "The %s is %s, and %s" : "The %s ranges from %s to %s",
-			    figure_title(table), placed_figure(table, least, false),
+			    subject(table, figure_title(table)), placed_figure(table, least, false),
 			    placed_figure(table, most, false));
 }
 
@@ -99,7 +107,9 @@ static void answer_without_rivals(const struct comparison *table, struct sentenc
 
 	say(arena, answer, "%s.",
 	    figures ? figures : join(arena, "Nothing was measured", ": ", first_fault(table)));
-	if (standings->other_amounts)
+	if (figures && table->answer->question == QUESTION_CHANGE)
+		say(arena, answer, "The labels have no figure in common that can be compared.");
+	else if (standings->other_amounts)
 		say(arena, answer,
 		    "The configurations do different amounts of work (%s), so they are not ranked.",
 		    standings->other_amounts);

@@ -54,8 +54,11 @@ static const char *worst_news(const struct comparison *table)
 			unsafe = cell;
 	}
 	if (unsafe && (!faulty || is_newly_unsafe(unsafe)))
-		return join(table->arena, configuration_name(table, unsafe), " ",
-			    safety_in_words(table, unsafe));
+		return arena_printf(table->arena, "%s %s%s", configuration_name(table, unsafe),
+				    safety_in_words(table, unsafe),
+				    is_newly_unsafe(unsafe) && cell_safety(unsafe->baseline)
+					    ? "; its baseline had no failed cut"
+					    : "");
 	if (!faulty)
 		return NULL;
 	return arena_printf(table->arena, "%s %s, unlike %s", cell_name(table, faulty),

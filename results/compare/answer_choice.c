@@ -23,11 +23,6 @@ static bool is_tied(const struct standings *standings, const struct standing *st
 	return standing->tied;
 }
 
-static bool is_rival(const struct standings *standings, const struct standing *standing)
-{
-	return standing->eligible && standing != standings->best;
-}
-
 static bool is_behind(const struct standings *standings, const struct standing *standing)
 {
 	return standing > standings->best && standing->against_best.verdict == VERDICT_WORSE &&
@@ -100,6 +95,11 @@ static bool any_was_cut(const struct standings *standings)
 	return false;
 }
 
+static bool is_only_ranked(const struct standings *standings)
+{
+	return standings->items[1].unranked;
+}
+
 /* The configurations among which the best was chosen. */
 static const char *field_of(const struct standings *standings)
 {
@@ -113,6 +113,8 @@ static const char *field_of(const struct standings *standings)
 
 	for (size_t i = 0; i < best->phase_count; i++)
 		phases_cut += crash_beside(standings->table, best->phases[i]) != NULL;
+	if (is_only_ranked(standings))
+		return "configuration that can be ranked";
 	if (cell_safety(best) == SAFETY_SAFE && phases_cut < best->phase_count)
 		return join(standings->table->arena, "configuration that is safe", " in ",
 			    deciding_crash(best)->phase);
@@ -136,6 +138,23 @@ static bool is_uncut(const struct standing *standing)
 	return standing->overall.series->is_to_be_cut && !deciding_crash(&standing->overall);
 }
 
+/* NULL unless the best may be less safe than it looks, or won only for want of rivals. */
+static const char *why_unproven(const struct standings *standings)
+{
+	const struct crash *crash = deciding_crash(&standings->best->overall);
+	struct arena *arena = standings->table->arena;
+
+	if (is_only_ranked(standings))
+		return arena_printf(arena, "%s is left out (%s)",
+				    name_of(standings, &standings->items[1]),
+				    standings->items[1].unranked);
+	if (is_uncut(standings->best))
+		return "it was never cut, so its safety is not known";
+	if (crash && crash_safety(crash) == SAFETY_SAFE && has_few_cuts(crash))
+		return "too few cuts tested a promise to be sure that it is safe";
+	return NULL;
+}
+
 /* NULL if there is no doubt. */
 static const char *why_unsure(const struct standings *standings)
 {
@@ -144,8 +163,6 @@ static const char *why_unsure(const struct standings *standings)
 	struct arena *arena = standings->table->arena;
 	size_t repeats;
 
-	if (is_uncut(standings->best))
-		return "it was never cut, so its safety is not known";
 	if (standings->race.share && !standings->race.decided && tied)
 		return arena_printf(arena, "the race ended early, with %s still in it",
 				    names_that(standings, is_tied));
@@ -185,15 +202,16 @@ static void state_choice(const struct standings *standings, struct sentences *an
 {
 	const struct comparison *table = standings->table;
 	const struct standing *tied = first_that(standings, is_tied);
-	const char *name = name_of(standings, standings->best), *doubt = why_unsure(standings);
-	bool is_among_equals = tied && tied->against_best.verdict == VERDICT_SAME &&
-			       !is_uncut(standings->best) && !standings->race.share;
+	const char *name = name_of(standings, standings->best), *unproven = why_unproven(standings);
+	const char *doubt = join(table->arena, unproven, ", and ", why_unsure(standings));
+	bool is_among_equals =
+		tied && tied->against_best.verdict == VERDICT_SAME && !standings->race.share;
 
 	/* In fio's own output, the configurations are as often workloads as things to choose. */
-	if (table->data->has_folders && (!doubt || is_among_equals))
+	if (table->data->has_folders && !unproven && (!*doubt || is_among_equals))
 		name = arena_printf(table->arena, "Choose %s: it", name);
 	say(table->arena, answer, "%s %s (%s)%s%s.", name, claim_of(standings),
-	    record_of(standings, standings->best), doubt ? ", but " : "", doubt ? doubt : "");
+	    record_of(standings, standings->best), *doubt ? ", but " : "", doubt);
 }
 
 /* "is 4.94x slower (506 ms against 102 ms; 95% interval 3.40x to 7.16x)" */
@@ -206,19 +224,27 @@ static const char *against_best(const struct standings *standings, const struct 
 			    cell_change(table, cell), both_figures(table, cell));
 }
 
-/* The price of safety. */
+/* The price of safety. Where many are ahead, the table says what each of them lost. */
 static void name_those_ahead(const struct standings *standings, struct sentences *answer)
 {
 	const struct standing *first = first_that(standings, is_ahead);
-	const char *others = names_that(standings, is_also_ahead);
+	const char *name = name_of(standings, first),
+		   *others = names_that(standings, is_also_ahead);
 	struct arena *arena = standings->table->arena;
+	size_t count = 0;
 
-	say(arena, answer, "%s %s, but it %s%s.", name_of(standings, first),
-	    against_best(standings, first),
+	for (size_t i = 0; i < standings->count; i++)
+		count += is_ahead(standings, &standings->items[i]);
+	if (count > RIVALS_NAMED) {
+		name = arena_printf(arena, "%zu ahead of it are ruled out; the first, %s,", count,
+				    name);
+		others = "";
+	}
+	say(arena, answer, "%s %s, but it %s%s%s.", name, against_best(standings, first),
 	    first->overall.series->control && cell_safety(&first->overall) != SAFETY_UNSAFE
 		    ? "is only a control cell"
 		    : safety_in_words(standings->table, &first->overall),
-	    *others ? arena_printf(arena, "; also ruled out: %s", others) : "");
+	    *others ? "; also ruled out: " : "", others);
 }
 
 /* Between two configurations that differ in one axis, a cause can be laid to that axis. */
@@ -271,13 +297,14 @@ void answer_choice(const struct comparison *table, struct sentences *answer)
 		name_those_ahead(standings, answer);
 	} else if ((rival = first_that(standings, is_behind))) {
 		say(table->arena, answer,
-		    rival == first_that(standings, is_rival) ? "The next, %s, %s."
-							     : "Further back, %s %s.",
+		    rival == standings->best + 1 ? "The next, %s, %s." : "Further back, %s %s.",
 		    name_of(standings, rival), against_best(standings, rival));
 	} else if ((rival = first_that(standings, is_tied)) && !rival->against_best.doubt &&
 		   *change_of(standings->table, &rival->against_best).direction) {
-		say(table->arena, answer, "The next, %s, %s.", name_of(standings, rival),
-		    against_best(standings, rival));
+		say(table->arena, answer,
+		    rival == standings->best + 1 ? "The next, %s, %s."
+						 : "Its nearest rival, %s, %s.",
+		    name_of(standings, rival), against_best(standings, rival));
 	}
 	if (standings->other_amounts)
 		say(table->arena, answer,

@@ -188,10 +188,11 @@ static const char *by_phase(const struct inquiry *inquiry)
 		if ((own - other) / (cell->estimate - base->estimate) > 2.0 / 3 &&
 		    differs((struct cell[]){
 			    cell_against(table, cell->phases[i], base->phases[i], 1) }))
-			return arena_printf(table->arena, "%s takes %s against %s",
-					    workload_name(table, cell->phases[i]),
-					    value_in_words(table, own),
-					    value_in_words(table, other));
+			return arena_printf(
+				table->arena, "%s %s %s against %s",
+				workload_name(table, cell->phases[i]),
+				metrics[table->metric].unit == UNIT_NS ? "takes" : "has",
+				value_in_words(table, own), value_in_words(table, other));
 	}
 	return NULL;
 }
@@ -228,6 +229,9 @@ static const char *cause_of(const struct comparison *table, const struct cell *c
 
 const char *main_cause(const struct comparison *table, const struct cell *cell)
 {
+	/* Other counts may move with a count, but they do not cause it. */
+	if (!metric_is_timed(table->metric) && table->metric != METRIC_DRIVE_TIME)
+		return by_phase(&(struct inquiry){ .table = table, .cell = cell });
 	return cause_of(table, cell, 2);
 }
 

@@ -118,9 +118,11 @@ const char *safety_in_words(const struct comparison *table, const struct cell *c
 					      [SAFETY_SAFE] = "is safe",
 					      [SAFETY_NO_PROMISE] = "promises nothing",
 					      [SAFETY_UNSAFE] = "is unsafe" };
+	bool is_weak = cell_safety(cell) == SAFETY_SAFE && has_few_cuts(deciding_crash(cell));
 
-	return join(table->arena, states[cell_safety(cell)], ": ",
-		    deciding_crash(cell) ? cuts_record(table, cell) : "it was not cut");
+	return join(table->arena,
+		    is_weak ? "may be safe, on too few cuts to be sure" : states[cell_safety(cell)],
+		    ": ", deciding_crash(cell) ? cuts_record(table, cell) : "it was not cut");
 }
 
 static const char *lost_in_words(struct arena *arena, const struct failed_cut *cut)
@@ -130,7 +132,7 @@ static const char *lost_in_words(struct arena *arena, const struct failed_cut *c
 	if (isnan(cut->lost_number + cut->done))
 		return arena_printf(arena, "First lost: %s.", cut->lost);
 	/* Many programs write the operation's number as its line. */
-	return arena_printf(arena, "The first operation lost was number %s of %s%s.",
+	return arena_printf(arena, "The first operation lost was number %s of the %s finished%s.",
 			    format_count(cut->lost_number).text, format_count(cut->done).text,
 			    strcmp(cut->lost, format_exact(cut->lost_number).text) != 0
 				    ? arena_printf(arena, ", \"%s\"", cut->lost)
@@ -164,29 +166,35 @@ static const char *failed_cut_in_words(const struct comparison *table, const str
 			    shell_word(cut->sample), cut->seed);
 }
 
-static const char *proof_of(const struct comparison *table, const struct crash *crash)
+static const char *proof_of(const struct comparison *table, const struct cell *cell,
+			    const struct crash *crash)
 {
 	struct arena *arena = table->arena;
-	double cuts = crash->promising_cuts > 0 ? crash->promising_cuts : crash->checked_cuts;
-	const char *gaps = "", *blind;
+	const char *text = arena_printf(arena, "%s had no failure",
+					cuts_in_words(arena, crash, crash->checked_cuts));
+	const char *blind =
+		"Cuts cannot see a real drive's faults, or damage that no checker looks for.";
 
+	if (table->standings.count > 1)
+		text = join(arena, text, " with ", configuration_name(table, cell));
+	if (crash->promising_cuts > 0 && crash->promising_cuts < crash->checked_cuts)
+		text = arena_printf(arena, "%s, and %s of them tested a promise", text,
+				    format_count(crash->promising_cuts).text);
+	if (has_few_cuts(crash))
+		text = arena_printf(arena, "%s. That proves little: run more %s.", text,
+				    crash->cuts > 0 ? "cuts, or cuts = all" : "repeats");
+	else
+		text = arena_printf(arena, "%s. So fewer than %.2g%% would fail (95%% sure).", text,
+				    100 * failure_bound(crash));
 	if (crash->flush_gaps > 0)
-		gaps = arena_printf(arena, " They fell in %s of %s gaps between flushes.",
-				    format_count(crash->gaps_cut).text,
+		text = arena_printf(arena, "%s The cuts fell in %s of %s gaps between flushes.",
+				    text, format_count(crash->gaps_cut).text,
 				    format_count(crash->flush_gaps).text);
 	if (!(crash->cuts > 0))
 		blind = "A crash stops only the filesystem, so it cannot show what a drive's cache loses.";
 	else if (crash->check)
 		blind = "Cuts cannot see a real drive's faults, or damage that the check does not look for.";
-	else
-		blind = "Cuts cannot see a real drive's faults, or damage that no checker looks for.";
-	if (failure_bound(crash) > 0.5)
-		return arena_printf(arena, "A clean result from %s proves little.%s %s",
-				    cuts_in_words(arena, crash, cuts), gaps, blind);
-	return arena_printf(
-		arena,
-		"%s without a failure show that fewer than %.2g%% would fail (95%% sure).%s %s",
-		cuts_in_words(arena, crash, cuts), 100 * failure_bound(crash), gaps, blind);
+	return join(arena, text, " ", blind);
 }
 
 /* The proof is that of the best configuration; if that has none, the weakest of the clean ones. */
@@ -204,12 +212,12 @@ void describe_cuts(struct comparison *first)
 				    failed_cut_in_words(first, cell, crash));
 			if (failure_bound(crash) > (clean ? failure_bound(clean) : 0) &&
 			    (!standings->best || &standings->items[i] == standings->best ||
-			     first->answer->question == QUESTION_CHANGE))
+			     first->answer->question == QUESTION_CHANGE)) {
 				clean = crash;
+				first->answer->proof = proof_of(first, cell, crash);
+			}
 		}
 	}
-	if (clean)
-		first->answer->proof = proof_of(first, clean);
 }
 
 static int by_share(const void *left, const void *right)

@@ -13,12 +13,41 @@ static const char *add_value(const struct comparison *table, const char *name,
 		    point_word(table->arena, table->data, &cell->point, axis));
 }
 
+/* Does a value of the axis, such as "off", say nothing alone? Its first few values decide. */
+static bool needs_its_name(const struct comparison *table, size_t axis)
+{
+	struct arena scratch = { 0 };
+	struct point point = { 0 };
+	bool needs = false;
+
+	while (!needs && ++point.at[axis] < table->data->axes[axis].value_count &&
+	       point.at[axis] <= NAMES_IN_A_LIST)
+		needs = strcmp(point_word(&scratch, table->data, &point, axis),
+			       point_value(table->data, &point, axis)) != 0;
+	arena_free(&scratch);
+	return needs;
+}
+
+/* Of three or more axes, all are named if one is: "journal=wal synchronous=full fs=xfs". */
 const char *setting_name(const struct comparison *table, const struct cell *cell)
 {
+	const struct dataset *data = table->data;
 	const char *name = "";
+	bool names_axes = false;
 
-	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++)
-		name = add_value(table, name, cell, axis);
+	for (size_t axis = FIRST_USER_AXIS;
+	     data->has_folders && data->axis_count >= FIRST_USER_AXIS + 3 &&
+	     axis < data->axis_count;
+	     axis++)
+		names_axes = names_axes || needs_its_name(table, axis);
+	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++) {
+		if (names_axes && cell->point.at[axis] && shows_axis(table, axis))
+			name = join(table->arena, name, " ",
+				    join(table->arena, data->axes[axis].name, "=",
+					 point_value(data, &cell->point, axis)));
+		else
+			name = add_value(table, name, cell, axis);
+	}
 	return name;
 }
 
@@ -194,6 +223,13 @@ const char *figure_title(const struct comparison *table)
 {
 	const char *origin = table->metric == METRIC_DRIVE_TIME ? NULL : times_origin(table);
 
+	for (size_t i = 0; origin && i < table->data->series_count; i++) {
+		const struct series *series = table->data->series[i];
+
+		if (series->count && !series->drive && !series->emulated)
+			return arena_printf(table->arena, "%s, %s in some cells",
+					    metric_title(table, table->metric), origin);
+	}
 	return join(table->arena, origin, " ", metric_title(table, table->metric));
 }
 

@@ -89,4 +89,10 @@ double whole_share(const struct crash *crash);
  */
 double failure_bound(const struct crash *crash);
 
+/* So few cuts would often miss a fault that shows in every fourth. */
+static inline bool has_few_cuts(const struct crash *crash)
+{
+	return failure_bound(crash) > 0.26;
+}
+
 #endif

@@ -2,7 +2,10 @@
 #include "results/read/crash.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "results/read/file.h"
 
 /* How much is kept of the output of the user's check, and of a filesystem's checker. */
 enum {
@@ -99,6 +102,29 @@ static void add_verdicts(struct arena *arena, struct crash *sum, struct json_obj
 		offer_example(arena, sum, read_failure(arena, failure), folder);
 }
 
+/* The first release did not count promises, so only the job that was cut off says if it made any.
+ */
+static bool job_syncs(struct json_object *sample, struct json_object *crash, const char *folder)
+{
+	struct json_object *phases = member(sample, "phases");
+	struct arena scratch = { 0 };
+	char *rest = NULL, *line, policy[8] = "none";
+
+	for (size_t i = 0; i < json_length(phases); i++) {
+		const char *name = string_at(item_at(phases, i), "job_file"), *text;
+
+		if (!name || strchr(name, '/') ||
+		    !json_object_equal(member(item_at(phases, i), "name"), member(crash, "phase")))
+			continue;
+		text = load_file(&scratch, join(&scratch, folder, "/", name)).text;
+		rest = text ? arena_printf(&scratch, "%s", text) : NULL;
+	}
+	while ((line = strsep(&rest, "\n")))
+		(void)sscanf(line, " tree_fsync = %7[a-z]", policy);
+	arena_free(&scratch);
+	return strcmp(policy, "none") != 0;
+}
+
 /*
  * Records without `safety` do not count unchecked cuts. All of a sample's cuts are known to have
  * been checked only if it is consistent; beside a damaged one, the others may or may not have been.
@@ -120,7 +146,6 @@ static void add_early_verdicts(struct arena *arena, struct crash *sum, struct js
 	sum->unsafe_cuts += unsafe;
 	sum->checked_cuts += consistent ? cuts : unsafe;
 	sum->consistent_cuts += is_clean ? cuts : 0;
-	sum->promising_cuts += consistent && count_at(crash, "fsynced") > 0 ? cuts : 0;
 	if (!consistent) {
 		sum->unchecked_cuts += cuts - unsafe;
 		sum->why_unchecked = text_at(arena, crash, "checker", sum->why_unchecked);
@@ -135,8 +160,8 @@ static void add_early_verdicts(struct arena *arena, struct crash *sum, struct js
 	offer_example(arena, sum, cut, folder);
 }
 
-static void add_phase(struct arena *arena, struct crash *sum, struct json_object *crash,
-		      const char *folder)
+static void add_phase(struct arena *arena, struct crash *sum, struct json_object *sample,
+		      struct json_object *crash, const char *folder)
 {
 	struct json_object *consistent = member(crash, "consistent");
 	bool is_early = !json_object_object_get_ex(crash, "safety", NULL);
@@ -148,6 +173,10 @@ static void add_phase(struct arena *arena, struct crash *sum, struct json_object
 		sum->at_equal_progress = true;
 	}
 	(is_early ? add_early_verdicts : add_verdicts)(arena, sum, crash, folder);
+	if (is_early && consistent &&
+	    (member(crash, "fsynced") ? count_at(crash, "fsynced") > 0
+				      : job_syncs(sample, crash, folder)))
+		sum->promising_cuts += fmax(1, number_at(crash, "cuts"));
 	/* A shutdown comes after the same entry in every cell of a round. */
 	sum->at_equal_progress &= !is_early || !member(crash, "cuts");
 	if (shares) {
@@ -187,6 +216,6 @@ void read_crashes(struct arena *arena, struct crash *first, struct json_object *
 		struct json_object *crash = i ? item_at(more, i - 1) : member(sample, "crash");
 
 		if (crash)
-			add_phase(arena, sum_for(arena, first, crash), crash, folder);
+			add_phase(arena, sum_for(arena, first, crash), sample, crash, folder);
 	}
 }

@@ -35,7 +35,8 @@ static enum result result_of_gate(enum gate gate)
 
 static enum result result_of(const struct cell *cell)
 {
-	if (cell->series->failed || cell_safety(cell) == SAFETY_UNSAFE)
+	if (cell->series->failed || cell->series->late_failure ||
+	    cell_safety(cell) == SAFETY_UNSAFE)
 		return FAILURE;
 	return cell->status == CELL_OK || cell->gate ? result_of_gate(cell->gate) : SKIPPED;
 }
@@ -71,6 +72,7 @@ static void add_cells(struct suite *suite, const struct comparison *table)
 
 		if (cell->status == CELL_ABSENT || cell->point.at[AXIS_HOST])
 			continue;
+		message = message ? message : cell->series->late_failure;
 		if (cell_safety(cell) == SAFETY_UNSAFE)
 			message = join(table->arena,
 				       join(table->arena, "unsafe", ": ",

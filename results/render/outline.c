@@ -2,7 +2,7 @@
 
 /* How many items a list has without --full. */
 enum {
-	FEW_FAILED_CUTS = 2,
+	FEW_FAILED_CUTS = 1,
 	FEW_WARNINGS = 5,
 	MOST_GRID_ROWS = 24
 };

@@ -159,10 +159,10 @@ static void put_result(FILE *out, const struct comparison *table,
 
 void render_pts(FILE *out, const struct comparison *table)
 {
-	const char *description = "";
+	const char *description = answer_text(table);
 	struct index systems = { 0 };
 
-	for (const struct comparison *each = table; each; each = each->next)
+	for (const struct comparison *each = table->next; each; each = each->next)
 		description = join(table->arena, description, " ", answer_text(each));
 	for (size_t i = 0; i < table->alerts.count; i++)
 		description = join(table->arena, description, " ", table->alerts.items[i]);

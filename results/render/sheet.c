@@ -229,6 +229,8 @@ static void fill_crash_line(const struct sheet *sheet, struct strip *strips, siz
 	for (size_t i = 0; i < CRASH_STRIPS; i++)
 		strips[i].entries[line].text = texts[i];
 	strips[STRIP_SAFETY].entries[line].tone = tones[safety];
+	if (safety == SAFETY_SAFE && has_few_cuts(crash))
+		strips[STRIP_SAFETY].entries[line] = (struct sheet_entry){ "safe?", TONE_DOUBT };
 }
 
 static const struct crash *crash_in(const struct cell *cell, const char *phase)

@@ -117,7 +117,7 @@ Test(answers, the_fastest_safe_configuration_wins_and_faster_ones_say_what_they_
 	cr_expect_str_eq(
 		text_of(&table->answer->failed_cuts),
 		"a fast, copy: the check failed with status 1. The check printed \"rows: 37 / "
-		"wanted: 41\". The first operation lost was number 38 of 41, \"commit 38\". "
+		"wanted: 41\". The first operation lost was number 38 of the 41 finished, \"commit 38\". "
 		"To see it: sudo fiotree-run --replay-cut 'it'\\'s/c1 42");
 }
 
@@ -206,7 +206,7 @@ Test(answers, one_reason_for_many_skipped_cells_is_said_once)
 {
 	add("r a x copy", 8, 1, 0);
 	series_named("r b x copy")->skipped = series_named("r b y copy")->skipped = "no mkfs.b";
-	assert_contains(answer(), "it is the only configuration that can be ranked");
+	assert_contains(answer(), "a x is the only configuration that can be ranked");
 	cr_expect_str_eq(text_of(&table->answer->cautions),
 			 "b x, copy; b y, copy were skipped: no mkfs.b");
 }
@@ -262,6 +262,19 @@ Test(answers, a_race_claims_only_its_share)
 	assert_contains(answer_to(race), "it is within 5% of the fastest (total time: 1.00 s).");
 	for (size_t i = 0; i < data->series_count; i++)
 		data->series[i]->is_to_be_cut = true;
-	assert_contains(answer_to(race), "but it was never cut, so its safety is not known.");
+	assert_contains(answer_to(race),
+			"but it was never cut, so its safety is not known, and the race");
 	cr_expect_null(strstr(answer_text(table), "Choose"));
+}
+
+Test(answers, a_few_clean_cuts_are_no_recommendation)
+{
+	cut(add("r a x copy", 8, 1, 0),
+	    "'safety': 'safe', 'cuts': 4, 'checked_cuts': 4, 'promising_cuts': 2");
+	cut(add("r b x copy", 8, 2, 0), SAFE);
+	assert_contains(answer(), "but too few cuts tested a promise to be sure that it is safe.");
+	cr_expect_null(strstr(answer_text(table), "Choose"));
+	assert_contains(
+		table->answer->proof,
+		"4 power cuts in copy had no failure with a x, and 2 of them tested a promise. That proves little");
 }

@@ -161,6 +161,14 @@ Test(formats, an_unsafe_cell_is_marked_in_every_format_for_programs)
 			 "[\"broken\",null,\"cannot tell\",null]");
 }
 
+Test(formats, a_job_of_the_first_release_that_fsynced_is_safe)
+{
+	sh_ok("cp -r " FORMAT_1 " r && for job in r/samples/c002-*/1-extract.fio; do"
+	      " echo tree_fsync=dir >>$job; done");
+	cr_expect_str_eq(query(0, "r", "[.answer.best, .ranking.configurations[].safety]"),
+			 "[\"ext4 dirsync\",\"no promise\",\"safe\"]");
+}
+
 Test(formats, trackers_get_figures_under_names_that_stay_the_same)
 {
 	const char *estimate = query(0, FORMAT_1, ".cells[0].estimate");

@@ -214,6 +214,7 @@ void series_merge(struct dataset *data, struct series *series, const struct seri
 	if (!series->failed)
 		series->failure = from->failure;
 	series->failed += from->failed;
+	series->is_command |= from->is_command;
 	series->sum_of_directions |= from->sum_of_directions;
 	series->fixed_time |= from->fixed_time;
 	series->total_percentiles |= from->total_percentiles;

@@ -104,6 +104,7 @@ struct series {
 	bool fixed_time;	 /* `runtime` ended the job, so its time says nothing */
 	bool total_percentiles;	 /* of total latency, since fio printed none for completion */
 	bool worst_percentiles;	 /* of several jobs without bins: an upper bound */
+	bool is_command;	 /* its latencies are the times between lines, with any fsync */
 	bool made_up_bytes;	 /* one of fio's built-in file engines */
 	bool reclaim_at_unmount; /* the space came back only in the settle step: no `reclaim` */
 	struct crash crash;	 /* of the whole configuration, so the same in each of its phases */

@@ -259,6 +259,13 @@ static void derive_overheads(double *values, const struct job_set *jobs)
 			per(values[METRIC_SPACE_USED], values[METRIC_BYTES]);
 }
 
+/* fio counts the whole of a command that wrote no line as one I/O. */
+static bool is_silent_command(const struct job_set *jobs)
+{
+	return jobs->count && !counts_operations(jobs->records[0]) &&
+	       isnan(sum_at(jobs, "lines.count"));
+}
+
 struct observation combine_jobs(const struct job_set *jobs)
 {
 	struct observation sum = observation_empty();
@@ -283,10 +290,10 @@ struct observation combine_jobs(const struct job_set *jobs)
 	if (!jobs->slowest_host)
 		derive_times(values, jobs, span_ns, jobs_ns);
 	derive_rates(values, jobs, span_ns);
-	if (!jobs->side_count)
-		return sum;
-	derive_overheads(values, jobs);
-	if (!have_like_ios(jobs->records, jobs->count))
+	if (jobs->side_count)
+		derive_overheads(values, jobs);
+	if (is_silent_command(jobs) ||
+	    (jobs->side_count && !have_like_ios(jobs->records, jobs->count)))
 		for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
 			values[id] = metrics[id].traits & METRIC_OF_IOS ? NAN : values[id];
 	return sum;
@@ -382,11 +389,12 @@ void describe_series(struct arena *arena, struct series *series,
 		series->fixed_time |= ran_out_of_time(record);
 		series->worst_percentiles |= count > 1 && !record->latency.bins;
 		series->total_percentiles |= record->total_percentiles;
+		series->is_command |= record->command;
 		series->made_up_bytes |= record->made_up_bytes;
 		series->sum_of_directions |= record->is_sum;
 		if (record->settled)
 			series->settle = settle && !strcmp(settle, "umount") ? "umount" : "syncfs";
-		if (record->latency.bins && like_ios)
+		if (record->latency.bins && like_ios && counts_operations(record))
 			add_to_histogram(arena, series, record->latency.bins);
 	}
 }

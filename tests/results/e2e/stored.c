@@ -160,6 +160,14 @@ Test(stored, a_command_has_operations_fsync_time_and_a_daemon)
 	expect_figure("daemon-cpu", "12");
 }
 
+Test(stored, a_command_without_lines_has_no_latency)
+{
+	sh_ok("$FIO --output-format=json --output=out.json --name=a --directory=."
+	      " --ioengine=libfiotree-command.so --tree_command=true --tree_settle=none");
+	assert_refused("--metric p50 out.json", "p50");
+	assert_refused("--metric latency out.json", "latency");
+}
+
 Test(stored, latency_from_the_due_time_is_pooled)
 {
 	make_two_jobs(".due_latency = {count: 97, total_ns: 970, max_ns: 10, bins: [[10, 97]]}",

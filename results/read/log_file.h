@@ -44,7 +44,7 @@ struct log_sum {
 	double rounding;   /* how much more fio may have done, as it rounds rates down */
 	double ios, bytes; /* NAN unless each line is one I/O */
 	double bin_error;  /* of a histogram log, as a share */
-	const char *doubt; /* of any part */
+	const char *doubt, *time_doubt; /* of any part */
 };
 
 struct log_direction {
@@ -65,6 +65,7 @@ struct log_part {
 	bool carries_bins; /* see struct carried_bins */
 	/* NULL, or why the lines alone do not give the figure. It follows the log's name. */
 	const char *doubt;
+	const char *time_doubt; /* likewise, for the time that single I/Os took together */
 };
 
 struct fio_log {

@@ -68,6 +68,8 @@ void assign_log_part(struct log_part *part, unsigned int directions, struct log_
 			sum->ios = sum->bytes = NAN;
 		if (part->doubt)
 			sum->doubt = part->doubt;
+		if (part->time_doubt)
+			sum->time_doubt = part->time_doubt;
 		curve_expect(&sum->curve, part->window_ms * 1e6);
 	}
 }

@@ -13,6 +13,8 @@
 #define OLD_SAMPLE_MS 499
 /* Below this, fio's rounding of each rate to a whole number may cost more than a fifth. */
 #define SMALLEST_RATE 5
+/* The share of the time of a job that may be estimated, since no line shows it. */
+#define MOST_UNSEEN 0.05
 
 enum {
 	MAX_GAPS = 10000,
@@ -20,14 +22,16 @@ enum {
 };
 
 const char log_averages_single_ios[] =
-	"looks like a log that fio compressed, where log_avg_msec gives no true rates";
+	"looks like a log that fio compressed, where log_avg_msec gives no true rates, or like one "
+	"of single operations that move no bytes";
 
 /* What is known only while a part is being read. */
 struct evidence {
 	double gaps[MAX_GAPS]; /* between the lines of a direction, without its last gap */
 	size_t gap_count;
-	double last_gaps[LOG_DIRECTIONS], shortest_gap, longest_pause;
-	double same_times; /* lines at the time of the line before */
+	double last_gaps[LOG_DIRECTIONS], shortest_gap;
+	double longest_pause, squared_pauses; /* between lines of any direction */
+	double same_times;		      /* lines at the time of the line before */
 	bool lacks_priority;
 	bool outlasts_job; /* read as microseconds, an I/O began before the job */
 };
@@ -55,6 +59,10 @@ static enum line_span find_span(const struct survey *survey)
 	const struct log_name *name = &survey->log->name;
 	const struct log_part *part = &survey->part;
 	const struct evidence *seen = &survey->seen;
+	/* fio may repeat the time of a window, but no windows are shorter than a millisecond. */
+	bool is_crowded = seen->same_times > fmax(LOG_DIRECTIONS, part->lines / 2) &&
+			  (name->kind == LOG_IOPS ||
+			   part->lines > LOG_DIRECTIONS * (part->last_ms - part->first_ms + 2));
 
 	if (name->kind == LOG_BANDWIDTH && !name->number && starts_with(name->prefix, "agg-") &&
 	    part->byte_sum == 0)
@@ -62,8 +70,7 @@ static enum line_span find_span(const struct survey *survey)
 	if (name->kind == LOG_HISTOGRAM)
 		return SPAN_WINDOW;
 	/* Windows have no block size, but nor do many operations of fiotree's engines. */
-	if (part->byte_sum == 0 && !survey->log->options.lacks_windows &&
-	    (name->kind != LOG_IOPS || seen->same_times <= fmax(LOG_DIRECTIONS, part->lines / 2)))
+	if (part->byte_sum == 0 && !survey->log->options.lacks_windows && !is_crowded)
 		return SPAN_WINDOW;
 	if (name->kind == LOG_IOPS && part->largest > 1)
 		return part->byte_sum > 0 ? SPAN_GAP : SPAN_WINDOW;
@@ -127,6 +134,25 @@ static bool find_window(struct survey *survey)
 	       share_on_grid(gaps, count, part->window_ms, 0) >= 0.9;
 }
 
+/* The mean length of the pause into which a random moment falls. The longest may be a stall. */
+static double usual_pause_ms(const struct survey *survey)
+{
+	double longest = survey->seen.longest_pause;
+	double rest_ms = survey->part.last_ms - survey->part.first_ms - longest;
+
+	return rest_ms > longest / 10 ? (survey->seen.squared_pauses - longest * longest) / rest_ms
+				      : longest;
+}
+
+/* Single I/Os show one pause fewer than the job made. NAN if that is too much to estimate. */
+static double unseen_ms(const struct survey *survey)
+{
+	double pause_ms = fmax(0, usual_pause_ms(survey) - 1);
+
+	return pause_ms > MOST_UNSEEN * (survey->part.last_ms - survey->part.first_ms) ? NAN
+										       : pause_ms;
+}
+
 /* Other clocks count from 1970 or from boot, and old releases counted ramp_time in. */
 static double find_origin(const struct survey *survey)
 {
@@ -134,7 +160,8 @@ static double find_origin(const struct survey *survey)
 
 	if (survey->log->options.starts_at_zero || part->first_ms < fmax(1000, 2 * part->window_ms))
 		return 0;
-	return part->first_ms - (part->span == SPAN_IO ? 0 : part->window_ms);
+	return part->first_ms -
+	       (part->span == SPAN_IO ? fmax(0, unseen_ms(survey)) : part->window_ms);
 }
 
 /* Logs of single I/Os are in nanoseconds if microseconds would put hundreds in flight at once. */
@@ -166,23 +193,39 @@ static bool ends_in_short_window(const struct survey *survey)
 	return false;
 }
 
+/* On a clock that never goes back, only a pause shows where another run began to append. */
+static bool may_hold_several_runs(const struct survey *survey)
+{
+	const struct log_part *part = &survey->part;
+	double pause_ms = survey->seen.longest_pause;
+	bool is_long = pause_ms > (part->last_ms - part->origin_ms) / 10;
+
+	if (survey->log->name.number || part->origin_ms <= 0 ||
+	    pause_ms <= LATE_MS + 1.5 * part->window_ms)
+		return false;
+	if (part->span != SPAN_IO)
+		return is_long;
+	/* An I/O that lasted as long as the pause shows that it was a stall. */
+	if (!is_rate(survey) && part->largest * part->unit_ns > 0.5e6 * pause_ms)
+		return false;
+	return is_long || pause_ms > 10 * usual_pause_ms(survey);
+}
+
 static const char *doubt_of_rate(const struct survey *survey, bool knows_window)
 {
 	const struct log_part *part = &survey->part;
 	const struct log_name *name = &survey->log->name;
-	double span_ms = part->last_ms - part->origin_ms;
+	/* With no start to count from, regular bursts pass for one window of an unusual length. */
+	bool may_be_bursts = part->origin_ms > 0 && part->window_ms > 2000 + LATE_MS &&
+			     fabs(remainder(part->window_ms, 5000)) > LATE_MS;
 
-	if (!name->number && part->origin_ms > 0 &&
-	    survey->seen.longest_pause > fmax(span_ms / 10, 100 + 1.5 * part->window_ms))
-		return "has a long pause, which may be a stall or the time between two runs that "
-		       "appended to it";
 	if (part->span == SPAN_IO)
 		return NULL;
 	if (part->span == SPAN_WINDOW &&
 	    (name->stored_compressed ||
 	     (name->kind == LOG_IOPS ? part->largest <= 1 : ends_in_short_window(survey))))
 		return log_averages_single_ios;
-	if (part->span == SPAN_WINDOW && !knows_window)
+	if (part->span == SPAN_WINDOW && (!knows_window || may_be_bursts))
 		return "has no line for a window without I/O, and its lines do not show how long a "
 		       "window is (log_avg_msec)";
 	if (part->value_sum > 0 && part->value_sum / part->lines < SMALLEST_RATE)
@@ -193,8 +236,9 @@ static const char *doubt_of_rate(const struct survey *survey, bool knows_window)
 static const char *doubt_of_latency(const struct survey *survey)
 {
 	if (survey->part.span != SPAN_IO && survey->log->name.kind != LOG_HISTOGRAM)
-		return "has a mean or a maximum for each window (log_avg_msec), and neither gives "
-		       "the mean or the percentiles of all I/Os";
+		return "has no block sizes: its lines may be operations that move no bytes, or a "
+		       "mean or a maximum for each window (log_avg_msec), which do not give the "
+		       "mean or the percentiles of all I/Os";
 	if (isnan(survey->part.unit_ns))
 		return "is from an old fio, and does not show whether it counts microseconds "
 		       "(before fio 3.0) or nanoseconds";
@@ -215,6 +259,12 @@ static void finish_part(struct survey *survey)
 	part->unit_ns = find_latency_unit(survey);
 	part->doubt =
 		is_rate(survey) ? doubt_of_rate(survey, knows_window) : doubt_of_latency(survey);
+	if (may_hold_several_runs(survey))
+		part->doubt = "has a long pause, which may be a stall or the time between two runs "
+			      "that appended to it";
+	if (part->span == SPAN_IO && part->origin_ms > 0 && isnan(unseen_ms(survey)))
+		part->time_doubt =
+			"has long pauses, on a clock that does not show when the job began";
 	if (log->part_count == MAX_PARTS)
 		log->problem = "its clock goes back more than 100,000 times";
 	else
@@ -235,7 +285,7 @@ static void start_part(struct survey *survey, const struct log_line *line)
 	seen->gap_count = 0;
 	memset(seen->last_gaps, 0, sizeof(seen->last_gaps));
 	seen->shortest_gap = INFINITY;
-	seen->longest_pause = seen->same_times = 0;
+	seen->longest_pause = seen->squared_pauses = seen->same_times = 0;
 	seen->lacks_priority = seen->outlasts_job = false;
 }
 
@@ -264,6 +314,7 @@ static void survey_line(void *context, const struct log_line *line)
 	else
 		direction->first_ms = line->ms;
 	seen->longest_pause = fmax(seen->longest_pause, line->ms - part->last_ms);
+	seen->squared_pauses += pow(fmax(0, line->ms - part->last_ms), 2);
 	seen->lacks_priority |= !line->has_priority;
 	seen->outlasts_job |= line->value / 1000 > line->ms + 1;
 	direction->last_ms = line->ms;

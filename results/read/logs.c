@@ -259,12 +259,23 @@ static struct log_options options_of(const struct job_record *record, enum log_k
 	return options;
 }
 
-static unsigned int directions_of(const struct job_record *record)
+static unsigned int direction_bits(const struct job_record *record)
 {
 	for (size_t i = 0; i < LOG_DIRECTIONS; i++)
 		if (!strcmp(record->direction, log_directions[i]))
 			return 1U << i;
 	return (1U << LOG_DIRECTIONS) - 1;
+}
+
+/* A phase of a result folder has all directions of a job in one repeat. */
+static unsigned int directions_of(const struct logged_jobs *jobs, const struct job_record *record)
+{
+	unsigned int bits = 0;
+
+	for (size_t i = 0; i < jobs->count; i++)
+		if (jobs->records[i]->entry == record->entry)
+			bits |= direction_bits(jobs->records[i]);
+	return bits;
 }
 
 /*
@@ -319,7 +330,7 @@ static const char *add_up_logs(const struct logged_jobs *jobs, enum log_kind kin
 
 			if (kind == LOG_COMPLETION && holds_maxima(part, record))
 				log->options.window_value = WINDOW_MAX;
-			assign_log_part(part, directions_of(record), sum);
+			assign_log_part(part, directions_of(jobs, record), sum);
 		}
 	}
 	for (size_t i = 0; i < written->count; i++) {
@@ -488,4 +499,18 @@ struct observation read_logs(const struct companions *files, struct series *seri
 	mark_settle_step(series, jobs.figures.values[METRIC_WORK],
 			 jobs.figures.values[METRIC_SETTLE]);
 	return found;
+}
+
+bool add_logs(const struct companions *files, struct series *series,
+	      const struct job_record *const *records, size_t count)
+{
+	const struct observation logged = read_logs(files, series, records, count);
+	double *values = series->observations[series->count - 1]->values;
+	bool replaces = count > 1 && !records[0]->latency.bins && !isnan(logged.values[METRIC_IOS]);
+
+	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
+		if (metrics[id].percentile > 0 && !isnan(logged.values[id]) &&
+		    (replaces || isnan(values[id])))
+			values[id] = logged.values[id];
+	return replaces;
 }

@@ -24,6 +24,12 @@ const char *find_companion(const struct companions *files, const char *name);
  */
 struct observation read_logs(const struct companions *files, struct series *series,
 			     const struct job_record *const *records, size_t count);
+/*
+ * Also gives that repeat the percentiles that fio did not print. Returns whether exact ones
+ * replaced an upper bound over several jobs.
+ */
+bool add_logs(const struct companions *files, struct series *series,
+	      const struct job_record *const *records, size_t count);
 /* Names the jobs that were to reach a steady state, and did not. */
 void warn_of_unsteady_jobs(struct reader *reader, const struct fio_run *run);
 /* Names the logs that did not add up. Call it when all runs are read. */

@@ -13,6 +13,10 @@
 #define SHARED_CLOCK_MS 3600e3
 /* Times are whole milliseconds, so a rate over less than this may be off by over 5%. */
 #define SHORTEST_MS 20
+/* Below this, a start and an end that no line shows may move a rate by over 1%. */
+#define SHORT_RUN_MS 5000
+/* In KiB/s, more than one job moves. A compressed log holds bytes a second in their place. */
+#define IMPLAUSIBLE_RATE 20e6
 /* A histogram's error from which on it is pointed out, as a share. */
 #define COARSE_BINS 0.02
 
@@ -122,13 +126,19 @@ static bool are_alike(const struct log_part *a, const struct log_part *b)
 			: are_close(a->value_sum / a->lines, b->value_sum / b->lines, 2, 0));
 }
 
+static double surely_running_ms(const struct log_part *part)
+{
+	return part->span == SPAN_IO ? part->first_ms : part->origin_ms;
+}
+
 static bool ran_together(const struct writer *one, const struct writer *other)
 {
 	const struct log_part *a = any_part(one), *b = any_part(other);
 	bool has_rates = one->parts[LOG_IOPS] || one->parts[LOG_BANDWIDTH];
 
 	if (share_clock(one, other))
-		return fmax(a->origin_ms, b->origin_ms) < fmin(a->last_ms, b->last_ms);
+		return fmax(surely_running_ms(a), surely_running_ms(b)) <
+		       fmin(a->last_ms, b->last_ms);
 	if (one->shares_file || other->shares_file)
 		return false;
 	for (enum log_kind kind = 0; kind <= (has_rates ? LOG_BANDWIDTH : LOG_HISTOGRAM); kind++)
@@ -191,6 +201,9 @@ static void assign_writer(struct lone_job *job, struct writer_group *group, stru
 	/* The log of IOPS shows a compression more surely. */
 	if (iops && bandwidth && iops->doubt == log_averages_single_ios)
 		bandwidth->doubt = iops->doubt;
+	if (!iops && bandwidth && bandwidth->span == SPAN_WINDOW &&
+	    bandwidth->value_sum / bandwidth->lines > IMPLAUSIBLE_RATE)
+		bandwidth->doubt = log_averages_single_ios;
 	find_unit_by_rate(writer->parts[LOG_COMPLETION], iops);
 	find_unit_by_rate(writer->parts[LOG_TOTAL], iops);
 	for (enum log_kind kind = 0; kind < LOG_SUBMISSION; kind++)
@@ -246,38 +259,57 @@ static void warn_of_assumptions(const struct lone_job *job, const struct writer_
 			     "The logs %s_* start at %s. The time before is taken as a ramp or "
 			     "another clock's origin, and not as a stall.",
 			     job->stem, format_value(part->first_ms * 1e6, UNIT_NS).text);
+	if (part->origin_ms > SHARED_CLOCK_MS && part->span == SPAN_IO &&
+	    part->last_ms - part->origin_ms < SHORT_RUN_MS)
+		dataset_warn(data,
+			     "The logs %s_* do not show when their job began and ended, so rates "
+			     "are those from its first I/O to its last. fio's own may be lower.",
+			     job->stem);
 }
 
-/* Says why a sum gives no figure, both as a warning and to whoever asks for that metric. */
-static void explain_doubt(const struct lone_job *job, enum log_kind kind, const struct log_sum *sum)
+/* Says why a log gives no figure, both as a warning and to whoever asks for that metric. */
+static void explain_doubt(const struct lone_job *job, enum log_kind kind, enum metric_id metric,
+			  const char *doubt)
 {
 	struct dataset *data = job->reader->data;
 	const char *reason =
 		clean_text(&data->arena, arena_printf(job->arena, "the log %s_%s %s", job->stem,
-						      log_infixes[kind], sum->doubt));
-	bool is_latency = sum->curve.metric == METRIC_LATENCY;
+						      log_infixes[kind], doubt));
+	bool is_latency = metric == METRIC_LATENCY;
 
 	dataset_warn(data, "No figure for %s: %s. fio's JSON output would give it.",
-		     metrics[sum->curve.metric].title, reason);
+		     metrics[metric].title, reason);
 	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
-		if (id == sum->curve.metric ||
+		if (id == metric ||
 		    (is_latency && metrics[id].percentile > 0 && !metrics[id].of_sync))
 			data->unmeasured[id] = reason;
+}
+
+/* Any log of single I/Os gives their number, their bytes and both rates. */
+static void count_ios(const struct log_sum *sum, double *values)
+{
+	values[METRIC_IOS] = sum->ios;
+	values[METRIC_BYTES] = sum->bytes;
+	if (sum->doubt || sum->time_doubt)
+		return;
+	values[METRIC_TOTAL] = sum->span_ms * 1e6;
+	values[METRIC_IOPS] = sum->ios * 1000 / sum->span_ms;
+	values[METRIC_BANDWIDTH] = sum->bytes > 0 ? sum->bytes * 1000 / sum->span_ms : NAN;
 }
 
 static void take_figures(const struct lone_job *job, enum log_kind kind, struct log_sum *sum,
 			 double *values)
 {
-	if (kind <= LOG_BANDWIDTH && !sum->doubt && sum->span_ms < SHORTEST_MS)
-		sum->doubt = "covers too few milliseconds for a rate";
-	if (!isnan(sum->ios)) {
-		values[METRIC_IOS] = sum->ios;
-		values[METRIC_BYTES] = sum->bytes;
-		if (kind <= LOG_BANDWIDTH && !sum->doubt)
-			values[METRIC_TOTAL] = sum->span_ms * 1e6;
-	}
+	if (sum->span_ms < SHORTEST_MS)
+		sum->time_doubt = "covers too few milliseconds for a rate";
+	if (kind <= LOG_BANDWIDTH && !sum->doubt)
+		sum->doubt = sum->time_doubt;
+	if (!isnan(sum->ios))
+		count_ios(sum, values);
+	if (!isnan(sum->ios) && !sum->doubt && sum->time_doubt)
+		explain_doubt(job, kind, METRIC_IOPS, sum->time_doubt);
 	if (sum->doubt)
-		explain_doubt(job, kind, sum);
+		explain_doubt(job, kind, sum->curve.metric, sum->doubt);
 	else if (sum->curve.metric == METRIC_LATENCY)
 		take_log_latencies(sum, values);
 	else if (sum->amount > 0 && sum->span_ms > 0)

@@ -207,21 +207,16 @@ struct companions phase_companions(const struct stored_phase *phase)
 				    &phase->run };
 }
 
-/* Logs also give the percentiles that fio did not print. */
 static void keep_curves(const struct stored_phase *phase, const struct job_set *jobs)
 {
 	struct series *series = phase->series;
 	struct companions files = phase_companions(phase);
 	double *values = series->observations[series->count - 1]->values;
-	struct observation logged;
 
 	keep_side_details(phase->reader->data, series, phase->sides, phase->side_count);
 	if (series_last_timeline(series, METRIC_IOPS) || !have_like_ios(jobs->records, jobs->count))
 		return;
-	logged = read_logs(&files, series, jobs->records, jobs->count);
-	for (enum metric_id id = 0; id < METRIC_SLOTS; id++)
-		if (metrics[id].percentile > 0 && isnan(values[id]))
-			values[id] = logged.values[id];
+	add_logs(&files, series, jobs->records, jobs->count);
 	mark_settle_step(series, values[METRIC_WORK], values[METRIC_SETTLE]);
 }
 

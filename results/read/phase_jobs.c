@@ -118,7 +118,7 @@ static void add_part(const struct stored_phase *phase, const struct fio_job *job
 	repeat = combine_records(records, count);
 	add_to_round(phase, series, &repeat);
 	describe_series(arena, series, records, count);
-	read_logs(&files, series, records, count);
+	add_logs(&files, series, records, count);
 	if (!series->identity) {
 		struct identity *identity = new_identity(phase, NULL);
 

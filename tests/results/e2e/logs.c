@@ -67,6 +67,36 @@ Test(logs, a_rate_that_the_lines_cannot_tell_is_null_with_the_reason)
 	expect_warning("y_iops.log", "between two runs");
 }
 
+Test(logs, any_log_of_single_ios_gives_both_rates)
+{
+	write_log("x_clat.1.log", "1798520151{00..99}0,5000,0,4096,0");
+	cr_expect_str_eq(query(0, "--samples x_clat.1.log",
+			       "[.[0] | .iops, .bytes_per_second / 4096 | round]"),
+			 "[100,100]");
+	expect_warning("x_clat.1.log", "from its first I/O to its last");
+	expect_rates("1798520151{0,3,6,9}0{0..9},1,0,4096,0", "x read null");
+	expect_rates("17985201{10,14,18,22,26}000,30,0,0,0", "x read null");
+	write_log("y_bw.1.log", "{1,2,3}000,40000000,0,0,0");
+	expect_warning("y_bw.1.log", "compressed");
+	write_log("z_clat.1.log", "{0..49},{1..8}000,1,0,0");
+	cr_expect_str_eq(query(0, "--metric p50 z_clat.1.log", ".cells[0].median"), "4000");
+}
+
+Test(logs, latencies_of_appended_runs_are_not_pooled)
+{
+	write_log("x_clat.log", "179852015{1,3}{000..999},5000,0,4096,0");
+	assert_refused("--metric p99 x_clat.log", "between two runs");
+	sh_ok("sed -i '1001s/ 5000/ 1000000000/' x_clat.log");
+	cr_expect_str_eq(query(0, "--metric p99 x_clat.log", ".cells[0].median"), "5000");
+}
+
+Test(logs, a_job_that_reads_and_writes_has_a_total)
+{
+	sh_ok(NULL_JOB "--name=x --rw=randrw --size=400k --rate_iops=2000 --write_lat_log=x");
+	cr_expect_str_eq(query(0, "--metric ios run.json", ".cells[2].median"), "100");
+	cr_expect_str_eq(query(0, "run.json", "[.warnings[] | select(test(\"log\"))]"), "[]");
+}
+
 Test(logs, folders_are_an_axis_unless_they_number_repeats)
 {
 	write_log("d/fast/run1/x_iops.1.log", "{1,2,3}000,900,0,0,0");
@@ -158,7 +188,9 @@ Test(logs, a_shared_log_is_divided_among_runs_and_groups)
 {
 	sh_ok("for run in 1 2; do " NULL_JOB "--per_job_logs=0 --write_lat_log=x --rate_iops=1000"
 	      " --name=a --size=200k --numjobs=2 --name=b --stonewall --size=400k; done");
-	cr_expect_str_eq(query(0, "--metric p42 run.json", "[.warnings, (.cells[] | .median > 0)]"),
+	cr_expect_str_eq(query(0, "--metric p42 run.json",
+			       "[(.warnings | map(select(test(\"rate_iops target\") | not))),"
+			       " (.cells[] | .median > 0)]"),
 			 "[[],true,true]");
 }
 

@@ -213,10 +213,38 @@ static bool differ_beyond_comments(struct versions text)
 	       0;
 }
 
+/* The value of the last KEY=VALUE in the list that has the key of `setting`. */
+static const char *value_in(struct json_object *list, const char *setting)
+{
+	const size_t length = strcspn(setting, "=") + 1;
+	const char *value = "the matrix's own value";
+
+	for (size_t i = 0; i < json_length(list); i++)
+		if (strchr(setting, '=') && !strncmp(shown(item_at(list, i)), setting, length))
+			value = shown(item_at(list, i)) + length;
+	return value;
+}
+
+static void compare_overrides(struct versions lists)
+{
+	const size_t stored = json_length(lists.then);
+
+	for (size_t i = 0; i < stored + json_length(lists.now); i++) {
+		const char *setting =
+			shown(i < stored ? item_at(lists.then, i) : item_at(lists.now, i - stored));
+		const char *then = value_in(lists.then, setting);
+		const char *now = value_in(lists.now, setting);
+
+		if (strcmp(then, now) != 0)
+			refuse(lists, pool_printf("%.*s changed from %s to %s",
+						  (int)strcspn(setting, "="), setting, then, now));
+	}
+	compare(lists, "the matrix keys on the command line");
+}
+
 static void compare_run(struct versions root)
 {
 	static const char *const fixed[][2] = {
-		{ "matrix.overrides", "the matrix keys on the command line" },
 		{ "machine.kernel", "the kernel" },
 		{ "machine.kernel_build", "the kernel's build" },
 		{ "machine.hostname", "the machine" },
@@ -231,6 +259,7 @@ static void compare_run(struct versions root)
 		compare_programs(item_of(cells, i));
 	if (differ_beyond_comments(below(root, "matrix.text")))
 		refuse(root, "the matrix changed");
+	compare_overrides(below(root, "matrix.overrides"));
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		compare(below(root, fixed[i][0]), fixed[i][1]);
 	for (size_t i = 0; i < json_length(jobs.now); i++)

@@ -6,6 +6,7 @@ action=$1
 shift
 
 openzfs() {
+	[ -e /sys/module/zfs ] || modprobe zfs
 	# The pool has a temporary name, which no other run uses, and is in no cache file.
 	devices=${FIOTREE_DEVICES-}
 	pool=fiotree-${devices##*/}
@@ -15,7 +16,12 @@ openzfs() {
 		zpool export "$pool"
 		;;
 	mount)
+		# zpool gives a whole disk partitions, and uses the first.
 		for device in $devices; do
+			name=${device##*/}
+			for part in "${name}1" "${name}p1"; do
+				[ ! -e "/sys/class/block/$name/$part" ] || device=/dev/$part
+			done
 			set -- "$@" -d "$device"
 		done
 		zpool import -f -N -o cachefile=none "$@" -t fiotree "$pool"
@@ -24,10 +30,7 @@ openzfs() {
 		;;
 	settle) zpool sync "$pool" ;;
 	unmount) umount "$FIOTREE_MOUNT" && zpool export "$pool" ;;
-	version)
-		[ -e /sys/module/zfs ] || modprobe zfs
-		echo "OpenZFS $(cat /sys/module/zfs/version)"
-		;;
+	version) echo "OpenZFS $(cat /sys/module/zfs/version)" ;;
 	esac
 }
 

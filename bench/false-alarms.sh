@@ -19,7 +19,7 @@ try() {
 	jq -se 'all(.safety == "safe")' results/samples/*/sample.json >/dev/null && return
 	# git really loses objects on btrfs beside a neighbour: see docs/drive-evidence.md.
 	[[ "$1 $3" == 'git btrfs' ]] && jq -se 'all(.safety == "safe" or
-		(.crash | .neighbour and (.first_failure.output // "" | test("missing "))))' \
+		(.crash | .neighbour and (.first_failure.output // "" | test("missing |invalid sha1 pointer"))))' \
 		results/samples/*/sample.json >/dev/null || status=1
 	mkdir -p "$KEPT"
 	cp -r results "$(mktemp -d "$KEPT/$1-$3-XXXX")"

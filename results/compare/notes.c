@@ -72,7 +72,7 @@ static bool is_of_fixed_time(const struct comparison *table, const struct cell *
 static bool leaves_out_fsync(const struct comparison *table, const struct cell *cell)
 {
 	return (is_percentile(table) || table->metric == METRIC_LATENCY) &&
-	       !metrics[table->metric].of_sync &&
+	       !metrics[table->metric].of_sync && !cell->series->is_command &&
 	       cell_summary(table, cell, METRIC_SYNC_LATENCY).count;
 }
 

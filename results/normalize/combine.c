@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/normalize/options.h"
-#include "results/normalize/percentiles.h"
-
 /* The sum of what was measured: NAN only if both are. */
 static double add_measured(double a, double b)
 {

@@ -1,4 +1,4 @@
-#include "results/normalize/jobs.h"
+#include "results/normalize/combine.h"
 
 #include <inttypes.h>
 #include <string.h>

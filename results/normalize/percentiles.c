@@ -2,7 +2,7 @@
  * With the bins of json+, pooling is exact. A list of percentiles only says how much lies at or
  * below each one, which gives an upper bound.
  */
-#include "results/normalize/percentiles.h"
+#include "results/normalize/combine.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "results/read/upgrade.h"
-
 #define MAX_PLANNED 100000
 
 const char *cell_words(struct arena *arena, const struct dataset *data, const struct point *cell)

@@ -64,4 +64,21 @@ void add_cell_facts(struct arena *arena, struct fact_list *list, struct json_obj
 void add_work_facts(struct arena *arena, struct fact_list *list, struct json_object *cell,
 		    const char *last_phase);
 
+/*
+ * Loads the files that fiotree writes, in today's form. What an earlier release left out, or
+ * recorded wrongly, is mended here and nowhere else.
+ */
+
+/*
+ * The caller puts the object. These return NULL with *problem set. A format that is too new is also
+ * an error in the reader, unless that is NULL.
+ */
+struct json_object *load_manifest(struct reader *reader, struct arena *scratch, const char *path,
+				  const char **problem);
+struct json_object *load_side_file(struct reader *reader, struct arena *scratch, const char *path,
+				   const char **problem);
+/* `cell` is the sample's entry in the manifest, and gains what only the sample's files held. */
+void upgrade_sample(struct arena *scratch, struct json_object *sample, const char *folder,
+		    struct json_object *cell, size_t planned_phases);
+
 #endif

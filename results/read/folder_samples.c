@@ -7,7 +7,6 @@
 #include "results/read/crash.h"
 #include "results/read/file.h"
 #include "results/read/folder.h"
-#include "results/read/upgrade.h"
 
 #define CELLS_IN_A_WARNING 4
 

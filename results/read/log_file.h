@@ -5,7 +5,7 @@
 #ifndef RESULTS_READ_LOG_FILE_H
 #define RESULTS_READ_LOG_FILE_H
 
-#include "results/normalize/percentiles.h"
+#include "results/normalize/combine.h"
 #include "results/read/curve.h"
 #include "results/read/log_lines.h"
 

@@ -1,5 +1,4 @@
-/* The logs beside fio's JSON are read by the job's options, and used if they add up to its figures.
- */
+/* Logs beside fio's JSON are read by the job's options, and used if they match its figures. */
 #include "results/read/logs.h"
 
 #include <math.h>
@@ -8,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "results/normalize/combine.h"
-#include "results/normalize/options.h"
 #include "results/read/log_file.h"
 
 /* A log's sum may be off by this share, since fio's windows are not exact. */

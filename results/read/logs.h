@@ -1,4 +1,4 @@
-/* fio's logs of IOPS, bandwidth and latency over time. */
+/* What a run wrote beside its JSON: fio's logs, and side files. */
 #ifndef RESULTS_READ_LOGS_H
 #define RESULTS_READ_LOGS_H
 
@@ -47,5 +47,14 @@ void read_lone_logs(struct reader *reader, const struct lone_log *logs, size_t c
 /* Marks a file as accounted for, so that it is not named as passed over. */
 void claim_file(struct reader *reader, const char *path);
 bool is_claimed(const struct reader *reader, const char *path);
+
+/* Side files, apart from the figures that are compared: see combine_jobs(). */
+
+/* Keeps what the series lacks of curves, operations and seeks, and the reasons for nulls. */
+void keep_side_details(struct dataset *data, struct series *series,
+		       struct json_object *const *sides, size_t count);
+/* The same for plain fio output, from the side files that this record's job wrote beside it. */
+void read_side_shapes(const struct companions *files, struct series *series,
+		      const struct job_record *record);
 
 #endif

@@ -1,5 +1,4 @@
-/* Logs that came without fio's JSON. Their prefix names the job, and their lines give its figures.
- */
+/* Logs without fio's JSON. Their prefix names the job, and their lines give its figures. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +7,7 @@
 #include "results/read/logs.h"
 #include "results/read/sweep.h"
 
-/* No ramp is this long, so a later start is on a clock that all jobs share (log_alternate_epoch).
- */
+/* No ramp is this long, so a later start is on a clock that all jobs share. */
 #define SHARED_CLOCK_MS 3600e3
 /* Times are whole milliseconds, so a rate over less than this may be off by over 5%. */
 #define SHORTEST_MS 20

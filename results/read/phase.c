@@ -6,8 +6,6 @@
 #include "results/read/curve.h"
 #include "results/read/file.h"
 #include "results/read/folder.h"
-#include "results/read/side.h"
-#include "results/read/upgrade.h"
 
 #define UNNAMED_FILES "sample.json: it does not name a phase's files, or names one elsewhere"
 

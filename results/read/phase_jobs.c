@@ -1,7 +1,7 @@
 /* The jobs of one phase: their identity, and their own series where they are unlike. */
 #include <string.h>
 
-#include "results/normalize/jobs.h"
+#include "results/normalize/combine.h"
 #include "results/read/folder.h"
 
 struct phase_part {

@@ -5,7 +5,6 @@
 #include "results/normalize/combine.h"
 #include "results/read/file.h"
 #include "results/read/logs.h"
-#include "results/read/side.h"
 #include "results/read/sweep.h"
 
 struct plain_file {

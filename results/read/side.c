@@ -1,14 +1,12 @@
-#include "results/read/side.h"
+#include "results/read/logs.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "results/normalize/combine.h"
-#include "results/normalize/options.h"
-#include "results/normalize/percentiles.h"
 #include "results/read/curve.h"
 #include "results/read/file.h"
-#include "results/read/upgrade.h"
+#include "results/read/folder.h"
 
 enum {
 	MAX_SEEK_POINTS = 2000,

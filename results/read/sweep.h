@@ -5,7 +5,7 @@
 #ifndef RESULTS_READ_SWEEP_H
 #define RESULTS_READ_SWEEP_H
 
-#include "results/normalize/jobs.h"
+#include "results/normalize/combine.h"
 #include "results/read/read.h"
 
 struct setup_job {

@@ -1,6 +1,6 @@
 /* Each release has a folder in tests/results/fixtures. A step looks for the key that it supplies.
  */
-#include "results/read/upgrade.h"
+#include "results/read/folder.h"
 
 #include <math.h>
 #include <string.h>

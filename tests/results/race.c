@@ -39,7 +39,7 @@ Test(race, the_one_cell_that_is_a_margin_ahead_wins_95_times_in_100)
 
 Test(race, neighbours_take_out_slow_spells_and_leave_true_differences)
 {
-	double logs[60], squares[2] = { 0 };
+	double logs[60] = { 0 }, squares[2] = { 0 };
 	struct round_table rounds = { COUNT_OF(logs), 1, logs };
 	size_t order[COUNT_OF(logs)];
 	uint64_t seed = 2;

@@ -19,7 +19,6 @@ struct batch {
 	uint32_t direction, host;
 	const struct job_record **records;
 	size_t count;
-	bool is_total; /* of the directions, which fio did not add up itself */
 };
 
 struct batches {
@@ -48,19 +47,6 @@ static bool has_many_hosts(const struct fio_job *job)
 	return false;
 }
 
-/* The reads of a verify are no part of the job's load, and fio may have printed a total. */
-static bool needs_total(const struct fio_job *job)
-{
-	bool has_several = false;
-
-	for (size_t i = 0; i < job->count; i++) {
-		if (job->records[i]->is_sum || job->records[i]->offset_ms > 0)
-			return false;
-		has_several |= strcmp(job->records[i]->direction, job->records[0]->direction) != 0;
-	}
-	return has_several;
-}
-
 static struct batches sort_records(const struct plain_file *source, const struct fio_job *job)
 {
 	struct dataset *data = source->reader->data;
@@ -78,10 +64,6 @@ static struct batches sort_records(const struct plain_file *source, const struct
 		batch.host = dataset_value(data, AXIS_HOST, record->host);
 		add_to_batch(source->scratch, &batches, batch, record);
 	}
-	if (needs_total(job))
-		ARENA_PUSH(source->scratch, batches.items, batches.count,
-			   ((struct batch){ dataset_value(data, AXIS_DIRECTION, "mixed"), 0,
-					    job->records, job->count, .is_total = true }));
 	return batches;
 }
 
@@ -98,13 +80,6 @@ static void add_repeat(const struct plain_file *source, struct series *series,
 	describe_series(&reader->data->arena, series, batch->records, batch->count);
 	if (isnan(span_ms(batch->records, batch->count)))
 		warn_of_unknown_span(reader->data, batch->records[0]->job);
-	if (batch->is_total) {
-		/* Each direction has its own target, histogram and logs. */
-		series->sum_of_directions = true;
-		series->target_iops = 0;
-		series->histogram = NULL;
-		return;
-	}
 	if (reader->keep_samples || !strcmp(source->path, "-"))
 		return;
 	read_side_shapes(&files, series, batch->records[0]);

@@ -54,7 +54,7 @@ Test(formats, every_line_of_markdown_has_the_same_cells)
 	make_odd_runs();
 	cr_expect_str_eq(sh_ok("fiotree-report --format markdown old new | sed 's/\\\\|//g' |"
 			       " awk -F '|' '/^\\|/ { print NF - 2 }' | xargs"),
-			 "6 6 6 6 6");
+			 "6 6 6 6");
 }
 
 Test(formats, csv_has_a_line_for_each_cell)
@@ -75,9 +75,9 @@ Test(formats, junit_fails_what_the_gate_fails)
 	make_runs("old", 6, 1000);
 	make_runs("new", 6, 900);
 	report(1, "--format junit --fail-slower 5 old new >out.xml");
-	cr_expect_str_eq(sh_ok("%s", counts), "6110");
+	cr_expect_str_eq(sh_ok("%s", counts), "4110");
 	report(3, "--format junit --fail-slower 5 old new/900.json >out.xml");
-	cr_expect_str_eq(sh_ok("%s", counts), "6003");
+	cr_expect_str_eq(sh_ok("%s", counts), "4002");
 }
 
 Test(formats, benchstat_has_a_line_for_each_repeat)

@@ -90,13 +90,6 @@ Test(logs, latencies_of_appended_runs_are_not_pooled)
 	cr_expect_str_eq(query(0, "--metric p99 x_clat.log", ".cells[0].median"), "5000");
 }
 
-Test(logs, a_job_that_reads_and_writes_has_a_total)
-{
-	sh_ok(NULL_JOB "--name=x --rw=randrw --size=400k --rate_iops=2000 --write_lat_log=x");
-	cr_expect_str_eq(query(0, "--metric ios run.json", ".cells[2].median"), "100");
-	cr_expect_str_eq(query(0, "run.json", "[.warnings[] | select(test(\"log\"))]"), "[]");
-}
-
 Test(logs, folders_are_an_axis_unless_they_number_repeats)
 {
 	write_log("d/fast/run1/x_iops.1.log", "{1,2,3}000,900,0,0,0");

@@ -253,7 +253,7 @@ Test(plain, json_that_another_tool_rewrote_reads_the_same)
 		cr_expect_str_eq(report(0, "--samples - <tight").out, clean, "%s", filters[i]);
 	}
 	sh_ok("jq '{ext4: [., .timestamp_ms += 9000], xfs: [.]}' " FIO_FILES "/plain.json >both");
-	cr_expect_str_eq(query(0, "both", "[.cells[0,3] | .axes.path, .n]"),
+	cr_expect_str_eq(query(0, "both", "[.cells[0,2] | .axes.path, .n]"),
 			 "[\"ext4\",2,\"xfs\",1]");
 }
 

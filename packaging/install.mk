@@ -54,12 +54,12 @@ man: $(MAN_PAGES)
 suites: man
 man-tools:
 	@packaging/setup --check install
-$(MAN)/fiotree-run.1: SUMMARY = run tree workloads across filesystems, mkfs options and mount modes
-$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/lab.md docs/kernels.md docs/drive.md
+$(MAN)/fiotree-run.1: SUMMARY = time a program or a tree workload across filesystems, and cut the power
+$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/program.md docs/lab.md docs/drive.md
 $(MAN)/fiotree-report.1: SUMMARY = compare results of fio and fiotree-run
 $(MAN)/fiotree-report.1: $(BUILD)/bin/fiotree-report docs/report.md docs/inputs.md docs/statistics.md
 $(MAN)/fiotree-matrix.5: SUMMARY = the matrix files of fiotree-run
-$(MAN)/fiotree-matrix.5: docs/matrix.md
+$(MAN)/fiotree-matrix.5: docs/matrix.md docs/filesystems.md
 $(MAN)/fiotree-engines.7: SUMMARY = fio engines that work on whole trees of files
 $(MAN)/fiotree-engines.7: docs/engines.md docs/operations.md
 $(MAN_PAGES): $(wildcard packaging/man-page*) VERSION | man-tools

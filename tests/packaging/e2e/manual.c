@@ -1,4 +1,4 @@
-/* Man pages, completion and --version say what the programs do. */
+/* The manual's links hold, and man pages, completion and --version say what the programs do. */
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(manual);
@@ -53,6 +53,21 @@ Test(manual, each_page_renders_and_covers_its_subject)
 	assert_page("fiotree-engines.7",
 		    "$FIO --enghelp=libfiotree-extract.so | grep -oE '^ *tree_[a-z_]+'");
 	assert_page("fiotree-matrix.5", "echo phases repeats mkfs mount sysctl only except");
+}
+
+/* An anchor is a heading in lower case, with hyphens for spaces and no other signs. */
+Test(manual, every_link_leads_to_a_file_and_a_heading)
+{
+	write_file("links",
+		   "cd \"$TOP\" || exit\n"
+		   "grep -oE '\\]\\([^):]+\\)' README.md docs/*.md | tr -d '()]' |\n"
+		   "while IFS=':#' read -r page file anchor; do\n"
+		   "  target=$(dirname $page)/${file:-$(basename $page)}\n"
+		   "  [ -f $target ] && { [ -z \"$anchor\" ] || sed -n 's/^##* //p' $target |\n"
+		   "    tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\\n-' | grep -qx -- $anchor; } &&\n"
+		   "    echo good || echo \"$page: $file#$anchor\"\n"
+		   "done | sort -u\n");
+	cr_assert_str_eq(sh_ok("sh links"), "good");
 }
 
 Test(manual, both_programs_print_the_version)

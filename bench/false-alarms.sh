@@ -17,7 +17,7 @@ try() {
 		results/samples/*/sample.json |
 		awk -F '\t' '{ printf "%-50s%8d%10d%6d of %-6d%6d\n", $1, $2, $3, $4, $5, $6 }'
 	jq -se 'all(.safety == "safe")' results/samples/*/sample.json >/dev/null && return
-	# git really loses objects on btrfs beside a neighbour: see docs/drive-evidence.md.
+	# git really loses objects on btrfs beside a neighbour: see docs/accuracy.md.
 	[[ "$1 $3" == 'git btrfs' ]] && jq -se 'all(.safety == "safe" or
 		(.crash | .neighbour and (.first_failure.output // "" | test("missing |invalid sha1 pointer"))))' \
 		results/samples/*/sample.json >/dev/null || status=1

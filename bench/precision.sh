@@ -1,5 +1,5 @@
 #!/bin/bash
-# How often the report's verdicts are right. docs/statistics-evidence.md has the method and figures.
+# How often the report's verdicts are right. docs/accuracy.md has the method and figures.
 # PARTS chooses among the steps below. RECORDING=FOLDER keeps the recorded series, and reuses them.
 recording=${RECORDING:+$(realpath -m "$RECORDING")}
 matrices=$(realpath "$(dirname "$0")/../jobs/matrices")

@@ -5,6 +5,19 @@ set -eu
 action=$1
 shift
 
+# zpool would give a whole disk partitions and wait for udev, but takes a node of another name as it is.
+make_nodes() {
+	nodes=
+	for device in $FIOTREE_DEVICES; do
+		cp -a --remove-destination "$device" "/dev/$pool.${device##*/}"
+		nodes="$nodes /dev/$pool.${device##*/}"
+	done
+}
+
+export_pool() {
+	zpool export "$pool" && rm "/dev/$pool".*
+}
+
 openzfs() {
 	[ -e /sys/module/zfs ] || modprobe zfs
 	# The pool has a temporary name, which no other run uses, and is in no cache file.
@@ -12,24 +25,21 @@ openzfs() {
 	pool=fiotree-${devices##*/}
 	case $action in
 	create)
-		zpool create -f -o cachefile=none -m legacy -t "$pool" fiotree "$@" $devices
-		zpool export "$pool"
+		make_nodes
+		zpool create -f -o cachefile=none -m legacy -t "$pool" fiotree "$@" $nodes
+		export_pool
 		;;
 	mount)
-		# zpool gives a whole disk partitions, and uses the first.
-		for device in $devices; do
-			name=${device##*/}
-			for part in "${name}1" "${name}p1"; do
-				[ ! -e "/sys/class/block/$name/$part" ] || device=/dev/$part
-			done
-			set -- "$@" -d "$device"
+		make_nodes
+		for node in $nodes; do
+			set -- "$@" -d "$node"
 		done
 		zpool import -f -N -o cachefile=none "$@" -t fiotree "$pool"
 		mount -t zfs -o "${FIOTREE_OPTIONS:-defaults}" "$pool" "$FIOTREE_MOUNT" ||
-			{ zpool export "$pool" && false; }
+			{ export_pool && false; }
 		;;
 	settle) zpool sync "$pool" ;;
-	unmount) umount "$FIOTREE_MOUNT" && zpool export "$pool" ;;
+	unmount) umount "$FIOTREE_MOUNT" && export_pool ;;
 	version) echo "OpenZFS $(cat /sys/module/zfs/version)" ;;
 	esac
 }

@@ -36,13 +36,25 @@ static const char *unlike_entries(const struct comparison *table, const struct c
 			    format_value(round(base), UNIT_BYTES).text);
 }
 
+static struct sides sides_of(const struct comparison *table, const struct cell *cell)
+{
+	const struct point *own = &cell->point, *base = &cell->baseline->point;
+
+	if (own->at[AXIS_LABEL] == base->at[AXIS_LABEL])
+		return (struct sides){ configuration_name(table, cell),
+				       configuration_name(table, cell->baseline) };
+	return (struct sides){ point_value(table->data, own, AXIS_LABEL),
+			       point_value(table->data, base, AXIS_LABEL) };
+}
+
 static const char *unlike_work(const struct comparison *table, const struct cell *cell)
 {
+	struct sides sides = sides_of(table, cell);
 	const char *program;
 
 	if (metric_grows_with_work(table->metric))
-		return work_difference(table->arena, cell->series, cell->baseline->series);
-	program = program_difference(table->arena, cell->series, cell->baseline->series);
+		return work_difference(table->arena, sides, cell->series, cell->baseline->series);
+	program = program_difference(table->arena, sides, cell->series, cell->baseline->series);
 	return !program && metric_is_timed(table->metric) ? unlike_entries(table, cell) : program;
 }
 
@@ -51,8 +63,9 @@ static const char *unlike_timing(const struct comparison *table, const struct ce
 	const struct series *own = cell->series, *base = cell->baseline->series;
 
 	if (own->cache && base->cache && strcmp(own->cache, base->cache) != 0)
-		return arena_printf(table->arena, "a %s cache is compared with a %s one",
-				    own->cache, base->cache);
+		return join(table->arena, "the cache is", " ",
+			    sides_in_words(table->arena, sides_of(table, cell), own->cache,
+					   base->cache));
 	if (own->emulated != base->emulated)
 		return "only one of the two times is emulated";
 	if (!own->drive != !base->drive)

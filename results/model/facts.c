@@ -39,9 +39,30 @@ static const char *own_items(struct arena *arena, const char *list, const char *
 	return own;
 }
 
+/* Two checksums tell a reader only that the file changed. */
+static const char *without_checksums(struct arena *arena, const char *list, const char *separator)
+{
+	const char *names = "", *end;
+
+	while ((end = strstr(list, WITH_CHECKSUM))) {
+		names = join(arena, names, "", arena_copy(arena, list, (size_t)(end - list)));
+		list = strstr(end, separator);
+		if (!list)
+			return names;
+	}
+	return join(arena, names, "", list);
+}
+
+const char *sides_in_words(struct arena *arena, struct sides sides, const char *one,
+			   const char *other)
+{
+	return arena_printf(arena, "%s in %s, %s in %s", *one ? one : "unset", sides.one,
+			    *other ? other : "unset", sides.other);
+}
+
 /* Either fact may be NULL. Returns NULL if they agree. */
-static const char *change_in_words(struct arena *arena, const struct run_fact *one,
-				   const struct run_fact *other)
+static const char *change_in_words(struct arena *arena, struct sides sides,
+				   const struct run_fact *one, const struct run_fact *other)
 {
 	const char *left = one ? one->text : "", *right = other ? other->text : "";
 
@@ -57,13 +78,18 @@ static const char *change_in_words(struct arena *arena, const struct run_fact *o
 		if (!*left && !*right)
 			return one->flags & FACT_FALLBACK ? "the same lines in another order"
 							  : NULL;
+		if (one->separator) {
+			const char *files = without_checksums(arena, left, one->separator);
+
+			if (!strcmp(files, without_checksums(arena, right, one->separator)))
+				return join(arena, files, " ", "changed");
+		}
 	}
-	return arena_printf(arena, "%s against %s", *left ? left : "the default",
-			    *right ? right : "the default");
+	return sides_in_words(arena, sides, left, right);
 }
 
-size_t fact_changes(struct arena *arena, const struct fact_list *one, const struct fact_list *other,
-		    struct fact_change **changes)
+size_t fact_changes(struct arena *arena, struct sides sides, const struct fact_list *one,
+		    const struct fact_list *other, struct fact_change **changes)
 {
 	const bool are_complete = !one->is_incomplete && !other->is_incomplete;
 	size_t count = 0;
@@ -80,8 +106,8 @@ size_t fact_changes(struct arena *arena, const struct fact_list *one, const stru
 			continue;
 		if (fact->flags & FACT_FALLBACK && are_complete)
 			continue;
-		change.words =
-			change_in_words(arena, is_first ? fact : NULL, is_first ? twin : fact);
+		change.words = change_in_words(arena, sides, is_first ? fact : NULL,
+					       is_first ? twin : fact);
 		if (change.words)
 			ARENA_PUSH(arena, *changes, count, change);
 	}

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* Stands between a file's name and its checksum, in an item of a list. */
+#define WITH_CHECKSUM " with checksum "
+
 enum fact_flag {
 	FACT_NAMED = 1,	   /* a change between two runs gets a warning */
 	FACT_OF_SETUP = 2, /* runs that differ in it are not repeats of each other */
@@ -34,13 +37,22 @@ struct fact_list {
 const struct run_fact *fact_find(const struct fact_list *facts, const char *name);
 const char *fact_text(const struct fact_list *facts, const char *name);
 
+/* What two runs are called in a sentence about how they differ. */
+struct sides {
+	const char *one, *other;
+};
+
+/* "SLOW=1 in new, unset in old"; an empty value is unset. */
+const char *sides_in_words(struct arena *arena, struct sides sides, const char *one,
+			   const char *other);
+
 struct fact_change {
 	const struct run_fact *fact; /* of either list */
-	const char *words;	     /* "relatime against noatime" */
+	const char *words;	     /* "relatime in old, noatime in new" */
 };
 
 /* Returns how many facts differ, and lists them in *changes. */
-size_t fact_changes(struct arena *arena, const struct fact_list *one, const struct fact_list *other,
-		    struct fact_change **changes);
+size_t fact_changes(struct arena *arena, struct sides sides, const struct fact_list *one,
+		    const struct fact_list *other, struct fact_change **changes);
 
 #endif

@@ -95,7 +95,7 @@ static const char *add_setting(struct arena *arena, const char *words,
 	return join(arena, words, " ", arena_printf(arena, "%s=%s", setting->name, setting->value));
 }
 
-const char *settings_difference(struct arena *arena, const struct identity *one,
+const char *settings_difference(struct arena *arena, struct sides sides, const struct identity *one,
 				const struct identity *other, setting_test *counts)
 {
 	const char *left = "", *right = "";
@@ -108,8 +108,7 @@ const char *settings_difference(struct arena *arena, const struct identity *one,
 		left = add_setting(arena, left, identity_find(one, names.items[i]));
 		right = add_setting(arena, right, identity_find(other, names.items[i]));
 	}
-	return arena_printf(arena, "%s against %s", *left ? left : "the default",
-			    *right ? right : "the default");
+	return sides_in_words(arena, sides, left, right);
 }
 
 const char *identity_in_words(struct arena *arena, const struct identity *identity)
@@ -172,44 +171,46 @@ static bool are_in_one_cell(const struct point *one, const struct point *other)
 		       (MAX_AXES - FIRST_USER_AXIS) * sizeof(one->at[0]));
 }
 
-static const char *tree_difference(struct arena *arena, const struct identity *one,
-				   const struct identity *other)
+static const char *tree_difference(struct arena *arena, struct sides sides,
+				   const struct identity *one, const struct identity *other)
 {
 	if (!one->tree_fingerprint || !other->tree_fingerprint ||
 	    !strcmp(one->tree_fingerprint, other->tree_fingerprint))
 		return NULL;
 	if (!strcmp(one->tree_source, other->tree_source))
 		return arena_printf(arena, "another tree from %s", one->tree_source);
-	return arena_printf(arena, "the tree %s against %s", one->tree_source, other->tree_source);
+	return join(arena, "the tree", " ",
+		    sides_in_words(arena, sides, one->tree_source, other->tree_source));
 }
 
-const char *program_difference(struct arena *arena, const struct series *one,
+const char *program_difference(struct arena *arena, struct sides sides, const struct series *one,
 			       const struct series *other)
 {
 	struct fact_change *changes;
 
 	if (!one->identity || !other->identity || !one->identity->in_matrix ||
 	    !other->identity->in_matrix || !are_in_one_cell(&one->point, &other->point) ||
-	    !fact_changes(arena, &one->identity->program, &other->identity->program, &changes))
+	    !fact_changes(arena, sides, &one->identity->program, &other->identity->program,
+			  &changes))
 		return NULL;
 	return arena_printf(arena, "%s (%s)", changes->fact->name, changes->words);
 }
 
-const char *work_difference(struct arena *arena, const struct series *one,
+const char *work_difference(struct arena *arena, struct sides sides, const struct series *one,
 			    const struct series *other)
 {
 	const struct identity *a = one->identity, *b = other->identity;
 	const char *amount = amount_difference(arena, one, other), *settings;
-	const char *program = program_difference(arena, one, other);
+	const char *program = program_difference(arena, sides, one, other);
 
 	if (program)
 		return program;
 	if (!a || !b || (a->in_matrix && !are_in_one_cell(&one->point, &other->point)))
 		return amount;
-	settings = settings_difference(arena, a, b, is_work);
+	settings = settings_difference(arena, sides, a, b, is_work);
 	if (settings && amount)
 		return arena_printf(arena, "%s (%s)", amount, settings);
 	if (settings || amount)
 		return settings ? settings : amount;
-	return tree_difference(arena, a, b);
+	return tree_difference(arena, sides, a, b);
 }

@@ -46,8 +46,8 @@ uint64_t identity_hash(const struct identity *identity, setting_test *counts);
 /* Adds the name of each such setting in which the two differ. */
 void list_differences(struct arena *arena, struct sentences *names, const struct identity *one,
 		      const struct identity *other, setting_test *counts);
-/* The same in words, "bs=4k against bs=8k"; NULL if there is none, or either is NULL. */
-const char *settings_difference(struct arena *arena, const struct identity *one,
+/* The same in words, "bs=4k in old, bs=8k in new"; NULL if there is none, or either is NULL. */
+const char *settings_difference(struct arena *arena, struct sides sides, const struct identity *one,
 				const struct identity *other, setting_test *counts);
 /* "bs=4k rw=read" */
 const char *identity_in_words(struct arena *arena, const struct identity *identity);
@@ -59,16 +59,16 @@ const char *identity_in_words(struct arena *arena, const struct identity *identi
 const char *amount_difference(struct arena *arena, const struct series *one,
 			      const struct series *other);
 /*
- * The same, and also for work of another kind: "tree_data=none against the default". Options do
+ * The same, and also for work of another kind: "tree_data=none in new, unset in old". Options do
  * not count along an axis that the user declared, since that comparison was asked for.
  */
-const char *work_difference(struct arena *arena, const struct series *one,
+const char *work_difference(struct arena *arena, struct sides sides, const struct series *one,
 			    const struct series *other);
 /*
  * Only the part of that which voids rates too: in one cell of two runs, another command, input,
  * environment or way of measuring.
  */
-const char *program_difference(struct arena *arena, const struct series *one,
+const char *program_difference(struct arena *arena, struct sides sides, const struct series *one,
 			       const struct series *other);
 
 #endif

@@ -8,7 +8,7 @@
 struct pair {
 	struct dataset *data; /* NULL if the differences are only counted */
 	struct arena *scratch;
-	const char *names;
+	struct sides names;
 	uint32_t one, other;
 	size_t of_setup;
 };
@@ -20,7 +20,8 @@ static void report(struct pair *pair, const char *what, const char *words, bool 
 
 	if (!data || !words)
 		return;
-	difference.sentence = dataset_warn(data, "%s differ in %s: %s.", pair->names, what, words);
+	difference.sentence = dataset_warn(data, "%s and %s differ in %s: %s.", pair->names.one,
+					   pair->names.other, what, words);
 	if (!difference.sentence)
 		return;
 	difference.words = clean_text(&data->arena, words);
@@ -31,7 +32,7 @@ static void compare_facts(struct pair *pair, const struct fact_list *one,
 			  const struct fact_list *other)
 {
 	struct fact_change *changes;
-	size_t count = fact_changes(pair->scratch, one, other, &changes);
+	size_t count = fact_changes(pair->scratch, pair->names, one, other, &changes);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct run_fact *fact = changes[i].fact;
@@ -65,7 +66,7 @@ static void compare_folders(struct pair *pair, const struct input *one, const st
 bool folders_agree(const struct input *one, const struct input *other)
 {
 	struct arena scratch = { 0 };
-	struct pair pair = { .scratch = &scratch };
+	struct pair pair = { .scratch = &scratch, .names = { one->path, other->path } };
 
 	compare_folders(&pair, one, other);
 	arena_free(&scratch);
@@ -77,15 +78,11 @@ static struct pair pair_of(struct dataset *data, struct arena *scratch, const st
 {
 	bool by_label = strcmp(a->label, b->label) != 0;
 
-	return (struct pair){ data, scratch,
-			      arena_printf(scratch, "%s and %s", by_label ? a->label : a->path,
-					   by_label ? b->label : b->path),
-			      a->label_place, .other = b->label_place };
-}
-
-static const char *against(struct arena *arena, const char *one, const char *other)
-{
-	return arena_printf(arena, "%s against %s", one, other);
+	return (struct pair){ data,
+			      scratch,
+			      { by_label ? a->label : a->path, by_label ? b->label : b->path },
+			      a->label_place,
+			      .other = b->label_place };
 }
 
 static void compare_inputs(struct dataset *data, struct arena *scratch)
@@ -103,7 +100,9 @@ static void compare_inputs(struct dataset *data, struct arena *scratch)
 		if (fio && index_is_new(scratch, &versions, fio, strlen(fio)) && first_fio) {
 			pair = pair_of(data, scratch, first_fio, input);
 			report(&pair, "fio",
-			       against(scratch, first_fio->fio_version, input->fio_version), false);
+			       sides_in_words(scratch, pair.names, first_fio->fio_version,
+					      input->fio_version),
+			       false);
 		}
 		if (input->is_folder && first_folder) {
 			pair = pair_of(data, scratch, first_folder, input);
@@ -134,11 +133,12 @@ static void compare_options(struct dataset *data, struct arena *scratch)
 		*first = *first ? *first : series;
 		a = (*first)->identity;
 		pair.one = (*first)->point.at[AXIS_LABEL];
-		pair.names =
-			arena_printf(scratch, "%s and %s", labels[pair.one], labels[pair.other]);
-		report(&pair, "fio options", settings_difference(scratch, a, b, NULL), true);
+		pair.names = (struct sides){ labels[pair.one], labels[pair.other] };
+		report(&pair, "fio options", settings_difference(scratch, pair.names, a, b, NULL),
+		       true);
 		if (a->device && b->device && strcmp(a->device, b->device) != 0)
-			report(&pair, "device", against(scratch, a->device, b->device), true);
+			report(&pair, "device",
+			       sides_in_words(scratch, pair.names, a->device, b->device), true);
 	}
 }
 

@@ -189,8 +189,8 @@ static void add_inputs(const struct fact_writer *to, struct json_object *inputs)
 		struct json_object *input = item_at(inputs, i);
 		const char *content = text_at(to->arena, input, "content", "unknown");
 
-		words_add(&items, pool_printf("%s with checksum %s", string_copy_at(input, "name"),
-					      content));
+		words_add(&items, pool_printf("%s" WITH_CHECKSUM "%s",
+					      string_copy_at(input, "name"), content));
 		key = join(to->arena, key, " ", content);
 	}
 	add_fact(to, (struct run_fact){ "Work", "the input", SETTING, ", ", .number = NAN },

@@ -185,13 +185,13 @@ Test(folders, the_table_fits_each_width_and_120_columns_of_a_pipe)
 Test(folders, differences_between_labels_are_named_in_words)
 {
 	static const char *const words[] = {
-		"in tree: 200 entries, fingerprint 7859c8e9b0c7c1b3 against 1,500 entries, fingerprint 1.",
-		"in the matrix: the default against sysctl = vm.swappiness=1 ; why | [fs  ext4] |",
-		"| MKFS=-b 4096 | sysfs = queue/read_ahead_kb=64 | setup = login password=*** | precondition=yes.",
-		"in mkfs version: mke2fs 1.46 against mke2fs 1.47.",
-		"in geometry: block_size=1024 against block_size=4096.",
-		"in mount options: relatime against noatime.",
-		"in fio options: the default against tree_data=none.",
+		"in tree: 200 entries, fingerprint 7859c8e9b0c7c1b3 in r, 1,500 entries, fingerprint 1 in new.",
+		"in the matrix: unset in r, sysctl = vm.swappiness=1 ; why | [fs  ext4] |",
+		"| MKFS=-b 4096 | sysfs = queue/read_ahead_kb=64 | setup = login password=*** | precondition=yes in new.",
+		"in mkfs version: mke2fs 1.46 in r, mke2fs 1.47 in new.",
+		"in geometry: block_size=1024 in r, block_size=4096 in new.",
+		"in mount options: relatime in r, noatime in new.",
+		"in fio options: unset in r, tree_data=none in new.",
 	};
 	const char *text;
 

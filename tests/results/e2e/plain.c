@@ -207,7 +207,7 @@ Test(plain, a_side_that_was_spared_its_flushes_is_pointed_out)
 	make_runs("old", 1, 100);
 	make_runs("new", 1, 200);
 	edit_json("old/*", ".jobs[0].\"job options\".fdatasync = \"1\"");
-	assert_contains(report(0, "old new").out, "fdatasync=1 against the default");
+	assert_contains(report(0, "old new").out, "fdatasync=1 in old, unset in new");
 }
 
 Test(plain, the_settle_step_counts_whichever_job_ends_last)

@@ -57,17 +57,17 @@ Test(stored, cells_with_other_settings_are_not_repeats)
 	cr_expect_str_eq(query(0, "a=r a=other a=same", "[.cells[] | [.axes.label, .n]] | unique"),
 			 "[[\"a\",2],[\"a (other)\",1]]");
 	cr_expect_str_eq(query(0, "r other", ".warnings[] | select(test(\"differ in\"))"),
-			 "r and other differ in wrap: nice -n 1 against nice.\n"
-			 "r and other differ in over: the default against xfs.");
+			 "r and other differ in wrap: nice -n 1 in r, nice in other.\n"
+			 "r and other differ in over: unset in r, xfs in other.");
 }
 
 Test(stored, another_program_is_other_work_from_its_phase_on)
 {
 	static const char *const changes[][2] = {
-		{ "command = \"b\"", "the command of phase stat (b against a)" },
-		{ "env = [\"A=1\", \"B=3\"]", "the environment of phase stat (B=3 against B=2)" },
-		{ "input[0].content = \"2\"",
-		  "(q.sql with checksum 2 against q.sql with checksum 1)" },
+		{ "command = \"b\"", "the command of phase stat (b in new, a in r)" },
+		{ "env = [\"A=1\", \"B=3\"]",
+		  "the environment of phase stat (B=3 in new, B=2 in r)" },
+		{ "input[0].content = \"2\"", "(q.sql changed)" },
 	};
 
 	edit_json("r/manifest.json",
@@ -191,5 +191,5 @@ Test(stored, a_change_of_the_filesystems_version_is_named)
 	edit_json("r/manifest.json", ".cells[].version = \"2.33\"");
 	sh_ok("cp -r r new && sed -i 's/\"2.33\"/\"2.40\"/' new/manifest.json");
 	assert_contains(query(0, "r new", ".warnings[]"),
-			"r and new differ in filesystem version: 2.33 against 2.40.");
+			"r and new differ in filesystem version: 2.33 in r, 2.40 in new.");
 }

@@ -95,7 +95,7 @@ Test(sweeps, labels_whose_jobs_differ_only_in_name_are_compared)
 	make_run("new/a.json", 50, "{filename: \"/dev/b\"}", ".jobname = \"xfs\"");
 	cr_expect_str_eq(query(0, "old new", "[.cells[].ratio]"), "[1,0.5]");
 	assert_contains(query(0, "old new", ".warnings[]"), "ext4 stands for xfs in new");
-	assert_contains(query(0, "old new", ".warnings[]"), "device: /dev/a against /dev/b");
+	assert_contains(query(0, "old new", ".warnings[]"), "device: /dev/a in old, /dev/b in new");
 	make_run("other/a.json", 50, "{bs: \"1m\"}", ".jobname = \"xfs\"");
 	cr_expect_str_eq(query(0, "old other", ".comparisons"), "0");
 }

@@ -130,6 +130,48 @@ static void answer_without_rivals(const struct comparison *table, struct sentenc
 	}
 }
 
+/* "200 at 512/s". Beside a total time, the rate is the count over that very figure. */
+static const char *count_and_rate(const struct comparison *table, const struct cell *cell)
+{
+	double count = cell_figure(table, cell, METRIC_ENTRIES);
+	double rate = table->metric == METRIC_TOTAL ? 1e9 * count / cell->estimate
+						    : cell_figure(table, cell, METRIC_ENTRY_RATE);
+	const char *text = arena_printf(table->arena, "%s", format_count(count).text);
+
+	if (!isfinite(rate))
+		return text;
+	return arena_printf(table->arena, "%s at %s%s%s%s", text,
+			    format_value(rate, UNIT_PER_SECOND).text,
+			    table->metric == METRIC_DRIVE_TIME ? " of total time" : "",
+			    cell->series->drive ? ", modelled" : "",
+			    cell->series->emulated ? ", emulated" : "");
+}
+
+/* Where a configuration is chosen, only its operations are given. */
+static const char *operations_in_words(const struct comparison *table)
+{
+	const struct standing *best =
+		table->answer->question == QUESTION_CHOICE ? table->standings.best : NULL;
+	struct name_list list = { 0 };
+
+	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
+	     cell++) {
+		struct point point = configuration_of(cell->point);
+
+		if (cell->status != CELL_OK || is_part(cell) || !cell->series->is_command ||
+		    !(cell_figure(table, cell, METRIC_ENTRIES) > 0) ||
+		    (best && memcmp(&point, &best->overall.point, sizeof(point)) != 0))
+			continue;
+		add_name(table, &list,
+			 arena_printf(table->arena, "%s (%s)", count_and_rate(table, cell),
+				      table->standings.count == 1 ? workload_name(table, cell)
+								  : cell_name(table, cell)));
+	}
+	return list.count
+		       ? arena_printf(table->arena, "Operations: %s.", names_in_words(table, &list))
+		       : NULL;
+}
+
 void add_answers(struct comparison *first)
 {
 	for (struct comparison *table = first; table; table = table->next) {
@@ -144,6 +186,7 @@ void add_answers(struct comparison *first)
 		if (!answer->sentences.count)
 			answer_without_rivals(table, &answer->sentences);
 	}
+	first->answer->operations = operations_in_words(first);
 	describe_cuts(first);
 	list_cautions(first);
 }

@@ -18,6 +18,7 @@ struct answer {
 	/* The rest is set in the first table only. */
 	struct sentences failed_cuts; /* of each unsafe configuration, the fastest first */
 	const char *proof;	      /* what clean cuts prove, and what cuts cannot see; or NULL */
+	const char *operations;	      /* how many lines a command wrote, and how fast; or NULL */
 	struct sentences alerts;      /* without those that are covered */
 	struct sentences cautions;    /* the warnings and notes that could change the decision */
 };
@@ -36,6 +37,8 @@ struct change {
 	const char *low, *high; /* the 95% interval of `size`; NULL if there is none */
 };
 
+/* Can a figure be "faster"? CPU time cannot: work that uses less of it may take longer. */
+bool measures_speed(const struct comparison *table);
 /* Of a cell against its baseline. */
 struct change change_of(const struct comparison *table, const struct cell *cell);
 /* "1.32x slower" for a time's ratio of 1.32, and "37.9x faster" for 0.0264. */
@@ -74,6 +77,9 @@ const char *cell_verdict_name(const struct cell *cell);
 const struct crash *crash_beside(const struct comparison *table, const struct cell *cell);
 /* The cut phase that decides the configuration's safety; NULL if none was cut. */
 const struct crash *deciding_crash(const struct cell *cell);
+/* The replay command that ends a text, to be shown so that it can be copied; else the text's end.
+ */
+const char *command_in(const char *text);
 /* The worst that the cuts did, for a table: "lost data", "needs fsck"; "" if none failed. */
 const char *damage_name(const struct crash *crash);
 /* "3 of 24 power cuts in extract left the filesystem inconsistent" */

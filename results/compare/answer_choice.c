@@ -1,5 +1,6 @@
 /* Which configuration to choose, how sure that is, and why. */
 #include <math.h>
+#include <string.h>
 
 #include "results/compare/answer_parts.h"
 
@@ -21,6 +22,19 @@ static bool is_tied(const struct standings *standings, const struct standing *st
 {
 	(void)standings;
 	return standing->tied;
+}
+
+/* The two figures are printed alike, so neither can be said to look better. */
+static bool is_level(const struct standings *standings, const struct standing *standing)
+{
+	return standing->tied && !standing->against_best.doubt &&
+	       !strcmp(value_in_words(standings->table, standing->overall.estimate),
+		       value_in_words(standings->table, standings->best->overall.estimate));
+}
+
+static bool looks_behind(const struct standings *standings, const struct standing *standing)
+{
+	return standing->tied && !is_level(standings, standing);
 }
 
 static bool is_behind(const struct standings *standings, const struct standing *standing)
@@ -83,8 +97,7 @@ static const char *names_that(const struct standings *standings, standing_test *
 
 static const char *superlative(const struct comparison *table)
 {
-	return metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME ? "fastest"
-										    : "best";
+	return measures_speed(table) ? "fastest" : "best";
 }
 
 static bool any_was_cut(const struct standings *standings)
@@ -155,6 +168,20 @@ static const char *why_unproven(const struct standings *standings)
 	return NULL;
 }
 
+/* Single phases make more comparisons than their sum, so they may need more repeats. */
+static const char *repeats_lacking(const struct standings *standings, size_t repeats)
+{
+	const struct comparison *table = standings->table;
+	size_t needed = repeats_needed(standings->tests, looks_of(table));
+	const char *text = arena_printf(table->arena, "it takes %zu repeats to be sure, not %zu",
+					needed, repeats);
+
+	if (standings->phase_count < 2 || repeats_wanted(table) <= needed)
+		return text;
+	return arena_printf(table->arena, "%s (%zu to be sure of each %s)", text,
+			    repeats_wanted(table), table->data->has_folders ? "phase" : "job");
+}
+
 /* NULL if there is no doubt. */
 static const char *why_unsure(const struct standings *standings)
 {
@@ -177,9 +204,7 @@ static const char *why_unsure(const struct standings *standings)
 		return arena_printf(arena, "it cannot be compared with %s: %s",
 				    name_of(standings, tied), rival->doubt);
 	if (rival->verdict == VERDICT_TOO_FEW)
-		return arena_printf(arena, "it takes %zu repeats to be sure, not %zu",
-				    repeats_needed(standings->tests, looks_of(standings->table)),
-				    repeats);
+		return repeats_lacking(standings, repeats);
 	return arena_printf(arena, "%zu repeats cannot tell it from %s", repeats,
 			    names_that(standings, is_tied));
 }
@@ -194,6 +219,9 @@ static const char *claim_of(const struct standings *standings)
 	if (standings->race.decided && !standings->sure)
 		return arena_printf(table->arena, "is within %g%% of the %s",
 				    100 * standings->race.share, field);
+	if (first_that(standings, is_level))
+		return arena_printf(table->arena, "is level with %s as the %s",
+				    names_that(standings, is_level), field);
 	return join(table->arena, standings->sure ? "is clearly the" : "looks like the", " ",
 		    field);
 }
@@ -231,10 +259,22 @@ static void name_those_ahead(const struct standings *standings, struct sentences
 	const char *name = name_of(standings, first),
 		   *others = names_that(standings, is_also_ahead);
 	struct arena *arena = standings->table->arena;
-	size_t count = 0;
+	const struct comparison *table = standings->table;
+	const struct cell *cell = &first->against_best;
+	size_t count = 0, unsafe = 0;
 
-	for (size_t i = 0; i < standings->count; i++)
-		count += is_ahead(standings, &standings->items[i]);
+	for (const struct standing *other = first; other < standings->best; other++) {
+		count += is_ahead(standings, other);
+		unsafe +=
+			is_ahead(standings, other) && cell_safety(&other->overall) == SAFETY_UNSAFE;
+	}
+	if (count > RIVALS_NAMED && unsafe == count) {
+		say(arena, answer, "%zu %s ones are unsafe: %s %s %s (%s against %s), but %s.",
+		    count, change_of(table, cell).direction, name, differs(cell) ? "is" : "looks",
+		    cell_change(table, cell), value_in_words(table, cell->estimate),
+		    value_in_words(table, cell->baseline->estimate), cuts_record(table, cell));
+		return;
+	}
 	if (count > RIVALS_NAMED) {
 		name = arena_printf(arena, "%zu ahead of it are ruled out; the first, %s,", count,
 				    name);
@@ -245,6 +285,24 @@ static void name_those_ahead(const struct standings *standings, struct sentences
 		    ? "is only a control cell"
 		    : safety_in_words(standings->table, &first->overall),
 	    *others ? "; also ruled out: " : "", others);
+}
+
+/* "Why a is slower than b". Long names that differ in one axis are cut down to that axis. */
+static const char *question_why(const struct standings *standings, const struct standing *rival)
+{
+	const struct comparison *table = standings->table;
+	const struct cell *own = &rival->overall, *best = &standings->best->overall;
+	const char *direction = change_of(table, &rival->against_best).direction;
+
+	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++)
+		if (names_its_axes(table) && axes_between(table, own, best) == 1 &&
+		    own->point.at[axis] && best->point.at[axis] &&
+		    own->point.at[axis] != best->point.at[axis])
+			return arena_printf(table->arena, "Why %s is %s than %s, all else equal",
+					    axis_setting(table, own, axis), direction,
+					    axis_setting(table, best, axis));
+	return arena_printf(table->arena, "Why %s is %s than %s", name_of(standings, rival),
+			    direction, name_of(standings, standings->best));
 }
 
 /* Between two configurations that differ in one axis, a cause can be laid to that axis. */
@@ -264,9 +322,7 @@ static void explain(const struct standings *standings, const struct standing *ri
 			nearest = other;
 	cause = main_cause(table, &nearest->against_best);
 	if (cause)
-		say(table->arena, answer, "Why %s is %s than %s: %s.", name_of(standings, nearest),
-		    change_of(table, &nearest->against_best).direction, name_of(standings, best),
-		    cause);
+		say(table->arena, answer, "%s: %s.", question_why(standings, nearest), cause);
 	else if (axis_effects(table))
 		say(table->arena, answer, "%s", axis_effects(table));
 }
@@ -299,7 +355,7 @@ void answer_choice(const struct comparison *table, struct sentences *answer)
 		say(table->arena, answer,
 		    rival == standings->best + 1 ? "The next, %s, %s." : "Further back, %s %s.",
 		    name_of(standings, rival), against_best(standings, rival));
-	} else if ((rival = first_that(standings, is_tied)) && !rival->against_best.doubt &&
+	} else if ((rival = first_that(standings, looks_behind)) && !rival->against_best.doubt &&
 		   *change_of(standings->table, &rival->against_best).direction) {
 		say(table->arena, answer,
 		    rival == standings->best + 1 ? "The next, %s, %s."

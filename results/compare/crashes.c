@@ -5,6 +5,8 @@
 
 #include "results/compare/answer_parts.h"
 
+#define REPLAY_COMMAND "sudo fiotree-run --replay-cut "
+
 static const struct {
 	const char *name, *effect;
 } damages[DAMAGE_COUNT] = {
@@ -162,8 +164,17 @@ static const char *failed_cut_in_words(const struct comparison *table, const str
 			"The check also fails before the work begins, so it may be too strict.");
 	if (isnan(cut->seed))
 		return text;
-	return arena_printf(arena, "%s To see it: sudo fiotree-run --replay-cut %s %.0f", text,
+	return arena_printf(arena, "%s To see it: " REPLAY_COMMAND "%s %.0f", text,
 			    shell_word(cut->sample), cut->seed);
+}
+
+const char *command_in(const char *text)
+{
+	const char *command = text + strlen(text);
+
+	for (const char *at = text; (at = strstr(at, REPLAY_COMMAND)); at++)
+		command = at;
+	return command;
 }
 
 static const char *proof_of(const struct comparison *table, const struct cell *cell,

@@ -81,6 +81,7 @@ enum failure {
 	FAILURE_WORSE,
 	FAILURE_UNSAFE,
 	FAILURE_FAILED,
+	FAILURE_OF_BASELINE,
 	FAILURE_SKIPPED,
 	FAILURE_MISSING,
 	FAILURE_KINDS
@@ -91,12 +92,12 @@ static enum failure failure_of(const struct comparison *table, const struct cell
 	if (cell->series->skipped)
 		return FAILURE_SKIPPED;
 	if (cell->status != CELL_MISSING && fault_of(table, cell))
-		return FAILURE_FAILED;
+		return cell->baseline == cell ? FAILURE_OF_BASELINE : FAILURE_FAILED;
 	if (became_unsafe(table, cell))
 		return FAILURE_UNSAFE;
 	if (cell->verdict != VERDICT_WORSE)
 		return FAILURE_MISSING;
-	return metric_is_timed(table->metric) ? FAILURE_SLOWER : FAILURE_WORSE;
+	return measures_speed(table) ? FAILURE_SLOWER : FAILURE_WORSE;
 }
 
 /* "2 cells that got slower and 3 that were skipped" */
@@ -107,6 +108,7 @@ static const char *failures_in_words(const struct comparison *first)
 		{ "got worse", "got worse" },
 		{ "became unsafe", "became unsafe" },
 		{ "failed to run", "failed to run" },
+		{ "failed to run in the baseline", "failed to run in the baseline" },
 		{ "was skipped", "were skipped" },
 		{ "is missing on one side", "are missing on one side" },
 	};

@@ -200,11 +200,28 @@ static void check_safety(struct comparison *table, const char *text, const struc
 	ARENA_PUSH(table->arena, table->checks, table->check_count, check);
 }
 
+/* The configurations of the baseline's label that were run again under another label. */
+static struct index list_superseded(const struct comparison *table)
+{
+	uint32_t old = table->baseline_point.at[AXIS_LABEL];
+	struct index superseded = { 0 };
+
+	for (size_t i = 0; table->baseline_axes[AXIS_LABEL] && i < cell_count(table); i++) {
+		struct point point = configuration_of(table->cells[i].point);
+
+		if (table->cells[i].status == CELL_ABSENT || point.at[AXIS_LABEL] == old)
+			continue;
+		point.at[AXIS_LABEL] = old;
+		index_add(table->arena, &superseded, &point, sizeof(point));
+	}
+	return superseded;
+}
+
 /* Safety is the configuration's, so one phase speaks for it: one in doubt, if there is any. */
 static void require_safety(struct comparison *table, const char *text)
 {
 	const struct cell **chosen = arena_alloc(table->arena, cell_count(table), sizeof(void *));
-	struct index places = { 0 };
+	struct index places = { 0 }, superseded = list_superseded(table);
 
 	for (const struct cell *cell = table->cells; cell < table->cells + cell_count(table);
 	     cell++) {
@@ -213,6 +230,16 @@ static void require_safety(struct comparison *table, const char *text)
 
 		if (cell->status == CELL_ABSENT || is_part(cell))
 			continue;
+		/* Otherwise the change that makes a program safe could never pass. */
+		if (index_find(&superseded, &point, sizeof(point)) != INDEX_NONE) {
+			if (cell_safety(cell) == SAFETY_UNSAFE)
+				say_once(table, &table->warnings,
+					 arena_printf(table->arena,
+						      "%s is unsafe, but --require safe does not "
+						      "judge the baseline's run.",
+						      configuration_name(table, cell)));
+			continue;
+		}
 		place = index_add(table->arena, &places, &point, sizeof(point));
 		if (!chosen[place] || (!fault_of(table, chosen[place]) &&
 				       (fault_of(table, cell) || has_unused_check(table, cell))))

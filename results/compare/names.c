@@ -13,38 +13,24 @@ static const char *add_value(const struct comparison *table, const char *name,
 		    point_word(table->arena, table->data, &cell->point, axis));
 }
 
-/* Does a value of the axis, such as "off", say nothing alone? Its first few values decide. */
-static bool needs_its_name(const struct comparison *table, size_t axis)
+bool names_its_axes(const struct comparison *table)
 {
-	struct arena scratch = { 0 };
-	struct point point = { 0 };
-	bool needs = false;
-
-	while (!needs && ++point.at[axis] < table->data->axes[axis].value_count &&
-	       point.at[axis] <= NAMES_IN_A_LIST)
-		needs = strcmp(point_word(&scratch, table->data, &point, axis),
-			       point_value(table->data, &point, axis)) != 0;
-	arena_free(&scratch);
-	return needs;
+	return table->data->has_folders && table->data->axis_count >= FIRST_USER_AXIS + 3;
 }
 
-/* Of three or more axes, all are named if one is: "journal=wal synchronous=full fs=xfs". */
+const char *axis_setting(const struct comparison *table, const struct cell *cell, size_t axis)
+{
+	return join(table->arena, table->data->axes[axis].name, "=",
+		    point_value(table->data, &cell->point, axis));
+}
+
 const char *setting_name(const struct comparison *table, const struct cell *cell)
 {
-	const struct dataset *data = table->data;
 	const char *name = "";
-	bool names_axes = false;
 
-	for (size_t axis = FIRST_USER_AXIS;
-	     data->has_folders && data->axis_count >= FIRST_USER_AXIS + 3 &&
-	     axis < data->axis_count;
-	     axis++)
-		names_axes = names_axes || needs_its_name(table, axis);
-	for (size_t axis = FIRST_USER_AXIS; axis < data->axis_count; axis++) {
-		if (names_axes && cell->point.at[axis] && shows_axis(table, axis))
-			name = join(table->arena, name, " ",
-				    join(table->arena, data->axes[axis].name, "=",
-					 point_value(data, &cell->point, axis)));
+	for (size_t axis = FIRST_USER_AXIS; axis < table->data->axis_count; axis++) {
+		if (names_its_axes(table) && cell->point.at[axis] && shows_axis(table, axis))
+			name = join(table->arena, name, " ", axis_setting(table, cell, axis));
 		else
 			name = add_value(table, name, cell, axis);
 	}
@@ -109,9 +95,22 @@ const char *metric_title(const struct comparison *table, enum metric_id metric)
 		    metrics[metric].title);
 }
 
+bool measures_speed(const struct comparison *table)
+{
+	switch (table->metric) {
+	case METRIC_USER:
+	case METRIC_SYSTEM:
+	case METRIC_ON_CPU:
+	case METRIC_DAEMON_CPU:
+		return false;
+	default:
+		return metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME;
+	}
+}
+
 const char *direction_word(const struct comparison *table, bool higher)
 {
-	if (metric_is_timed(table->metric) || table->metric == METRIC_DRIVE_TIME)
+	if (measures_speed(table))
 		return higher == metrics[table->metric].higher_is_better ? "faster" : "slower";
 	return higher ? "higher" : "lower";
 }

@@ -227,7 +227,6 @@ static const struct remark {
 	  daemon_times },
 	{ is_of_fixed_time, ALERT,
 	  .text = "Set to run for a fixed time, so compare with --metric iops" },
-	{ differs_in_cache, ALERT, .text = "A cold cache is compared with a warm one" },
 	{ is_unsettled, ALERT, .text = "Only one of the cell and its baseline has a settle step" },
 };
 
@@ -281,6 +280,47 @@ static void add_remark(struct comparison *table, const struct remark *remark)
 		say(table->arena, &table->notes, "%s", text);
 	else
 		say_once(table, remark->weight == ALERT ? &first->alerts : &first->warnings, text);
+}
+
+/* A ranking compares any two cells of a workload; labels compare each only with its baseline. */
+static bool mixes_caches(const struct comparison *table, const struct compared_work *workload)
+{
+	bool seen[2] = { false, false };
+
+	for (size_t i = 0; i < workload->count; i++) {
+		const struct cell *cell = workload->cells[i];
+
+		if (differs_in_cache(table, cell))
+			return true;
+		if (cell->status == CELL_OK && cell->series->cache)
+			seen[is_warm(table, cell)] = true;
+	}
+	return seen[false] && seen[true] && !table->baseline_axes[AXIS_LABEL];
+}
+
+static void alert_of_caches(struct comparison *table)
+{
+	struct name_list names[2] = { 0 };
+
+	for (const struct compared_work *workload = table->workloads;
+	     workload < table->workloads + table->workload_count; workload++) {
+		if (!mixes_caches(table, workload))
+			continue;
+		for (size_t i = 0; i < workload->count; i++) {
+			const struct cell *cell = workload->cells[i];
+
+			if (cell->status == CELL_OK && cell->series->cache)
+				add_name(table, &names[is_warm(table, cell)],
+					 cell_name(table, cell));
+		}
+	}
+	if (names[false].count && names[true].count)
+		say_once(table, &table->first->alerts,
+			 arena_printf(
+				 table->arena,
+				 "A cold cache is compared with a warm one. Cold: %s. Warm: %s.",
+				 names_in_words(table, &names[false]),
+				 names_in_words(table, &names[true])));
 }
 
 /* One alert for each reason why cells could not be compared at all, and one for drift. */
@@ -497,6 +537,7 @@ void add_notes(struct comparison *table)
 			say_once(table, &table->warnings, table->data->warnings.items[i]);
 	}
 	alert_of_doubts(table);
+	alert_of_caches(table);
 	note_repeats(table);
 	for (size_t i = 0; i < COUNT_OF(remarks); i++)
 		add_remark(table, &remarks[i]);
@@ -514,6 +555,15 @@ static void add_if_news(const struct comparison *first, struct sentences *list, 
 		say(first->arena, list, "%s", text);
 }
 
+/* A warning that ends with the flag for another metric is moot if only that metric is shown. */
+static bool advises_own_metric(const struct comparison *first, const char *warning)
+{
+	const char *flag = strstr(warning, "--metric ");
+
+	return flag && !first->next &&
+	       !strcmp(flag + strlen("--metric "), metrics[first->metric].name);
+}
+
 void list_cautions(struct comparison *first)
 {
 	struct sentences *cautions = &first->answer->cautions;
@@ -525,7 +575,8 @@ void list_cautions(struct comparison *first)
 	for (size_t i = 0; i < first->alerts.count; i++)
 		add_if_news(first, &first->answer->alerts, &said, first->alerts.items[i]);
 	for (size_t i = 0; i < first->warnings.count; i++)
-		add_if_news(first, cautions, &said, first->warnings.items[i]);
+		if (!advises_own_metric(first, first->warnings.items[i]))
+			add_if_news(first, cautions, &said, first->warnings.items[i]);
 	if (first->open.count)
 		say(first->arena, cautions, "Still open at %g%%: %zu comparison%s.",
 		    100 * first->request.until, first->open.count, plural(first->open.count));

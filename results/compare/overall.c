@@ -231,7 +231,12 @@ static void fill_overall(const struct standings *standings, struct standing *sta
 	}
 	overall->estimate = NAN;
 	overall->status = overall->status == CELL_OK ? CELL_UNMEASURED : overall->status;
-	standing->unranked = overall->reason ? overall->reason : "it has no figure to rank by";
+	if (overall->reason)
+		standing->unranked = overall->reason;
+	else if (has_fixed_time(standings->table->metric, overall))
+		standing->unranked = "it runs for a fixed time";
+	else
+		standing->unranked = "it has no figure to rank by";
 }
 
 void add_overall_cells(struct standings *standings)

@@ -135,7 +135,14 @@ static void set_choice(struct json_object *object, const struct comparison *tabl
 	json_put_text(object, "answer", choice);
 }
 
-/* For each cell of the table: "best" or "tied" if its configuration is; else NULL. */
+/* The rival cannot be told from the best only because no test could have told it. */
+static bool is_untested(const struct standing *standing)
+{
+	return standing->tied && (standing->against_best.verdict == VERDICT_TOO_FEW ||
+				  standing->against_best.verdict == VERDICT_UNSURE);
+}
+
+/* For each cell of the table: "best", "tied" or "untested" if its configuration is; else NULL. */
 static const char **list_choices(const struct comparison *table)
 {
 	const struct standings *standings = &table->standings;
@@ -146,7 +153,9 @@ static const char **list_choices(const struct comparison *table)
 		for (size_t i = 0; i < standings->phase_count; i++)
 			if (standing->tied || standing == standings->best)
 				choices[standing->phases[i] - standings->table->cells] =
-					standing->tied ? "tied" : "best";
+					is_untested(standing) ? "untested"
+					: standing->tied      ? "tied"
+							      : "best";
 	return choices;
 }
 
@@ -278,13 +287,18 @@ static struct json_object *new_answer(const struct comparison *table)
 {
 	const struct standings *standings = &table->standings;
 	struct json_object *answer = json_new_object(), *tied = json_new_array();
+	struct json_object *untested = json_new_array();
 
-	for (size_t i = 0; i < standings->count; i++)
+	for (size_t i = 0; i < standings->count; i++) {
 		if (standings->items[i].tied)
 			json_append(tied, json_from_text(standings->items[i].title));
+		if (is_untested(&standings->items[i]))
+			json_append(untested, json_from_text(standings->items[i].title));
+	}
 	json_put_text(answer, "text", answer_text(table));
 	json_put_text(answer, "best", standings->best ? standings->best->title : NULL);
 	json_put(answer, "tied", tied);
+	json_put(answer, "untested", untested);
 	set_flag(answer, "sure", standings->sure);
 	if (table == table->first) {
 		json_put_text(answer, "proof", table->answer->proof);

@@ -67,6 +67,9 @@ static void add_column(struct sheet *sheet, size_t column)
 
 	if (table->column_axis == AXIS_HOST && table->column_count == 1)
 		block.title = "";
+	if (table->column_axis >= FIRST_USER_AXIS)
+		block.title =
+			point_word(table->arena, table->data, &heading->point, table->column_axis);
 	for (row = 0; row < table->row_count; row++) {
 		value.entries[row] = value_entry(sheet, cells[row], marks);
 		spread.entries[row] = spread_entry(table->arena, cells[row]);

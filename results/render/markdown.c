@@ -1,4 +1,6 @@
 /* GitHub's markdown: the text table, with one header line. */
+#include <string.h>
+
 #include "results/render/escape.h"
 #include "results/render/outline.h"
 #include "results/render/render.h"
@@ -43,6 +45,7 @@ static void put_block(FILE *out, const struct block *block, size_t line)
 
 struct markdown_page {
 	FILE *out;
+	struct arena *arena;
 	bool started;
 };
 
@@ -62,16 +65,31 @@ static void put_title(void *page, const char *title)
 	put_paragraph(page, "## ", title, "");
 }
 
-static void put_list(void *page, const char *title, enum tone tone, struct sentences items)
+/* A code span's fence must be longer than any run of backticks in it. */
+static void put_code(struct markdown_page *page, const char *code)
 {
-	FILE *out = ((struct markdown_page *)page)->out;
+	const char *fence = "`", *pad;
+
+	while (strstr(code, fence))
+		fence = join(page->arena, fence, "", "`");
+	pad = fence[1] ? " " : "";
+	fprintf(page->out, "%s%s%s%s%s", fence, pad, code, pad, fence);
+}
+
+static void put_list(void *context, const char *title, enum tone tone, struct sentences items)
+{
+	struct markdown_page *page = context;
 
 	(void)tone;
 	put_paragraph(page, "**", title, items.count ? "**\n" : "**");
 	for (size_t i = 0; i < items.count; i++) {
-		fputs("- ", out);
-		put_markdown(out, items.items[i]);
-		fputc('\n', out);
+		const char *text = items.items[i], *command = command_in(text);
+
+		fputs("- ", page->out);
+		put_markdown(page->out, arena_copy(page->arena, text, command - text));
+		if (*command)
+			put_code(page, command);
+		fputc('\n', page->out);
 	}
 }
 
@@ -107,7 +125,7 @@ static void put_sheet(void *page, const struct sheet *sheet)
 
 void render_markdown(FILE *out, const struct comparison *table)
 {
-	struct markdown_page page = { out, false };
+	struct markdown_page page = { out, table->arena, false };
 
 	write_outline(&(struct outline_writer){ &page, false, put_title, put_answer, put_text,
 						put_sheet, put_list },

@@ -99,6 +99,8 @@ void write_outline(const struct outline_writer *writer, const struct comparison 
 			put_section(writer, first, "Notes", TONE_PLAIN, table->notes, 0);
 		}
 	}
+	if (answer->operations)
+		writer->paragraph(writer->page, TONE_PLAIN, answer->operations);
 	if (answer->proof)
 		writer->paragraph(writer->page, TONE_QUIET, answer->proof);
 	put_section(writer, first, "Failed cuts", TONE_PLAIN, answer->failed_cuts, FEW_FAILED_CUTS);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "results/compare/answer.h"
+
 const char *tone_colour(enum tone tone)
 {
 	static const char *const colours[] = {
@@ -64,6 +66,16 @@ void prose_list(void *page, const char *title, enum tone tone, struct sentences 
 	struct prose *prose = page;
 
 	prose_paragraph(prose, tone == TONE_PLAIN ? TONE_LEAD : tone, title);
-	for (size_t i = 0; i < items.count; i++)
-		print_wrapped(prose, "- ", items.items[i]);
+	for (size_t i = 0; i < items.count; i++) {
+		const char *text = items.items[i], *command = command_in(text);
+
+		if (!*command || command == text || prose->width == SIZE_MAX) {
+			print_wrapped(prose, "- ", text);
+			continue;
+		}
+		/* A command that is broken over lines cannot be pasted. */
+		print_wrapped(prose, "- ", arena_copy(prose->arena, text, command - text - 1));
+		fprintf(prose->out, "  %s\n",
+			prose->ascii ? ascii_text(prose->arena, command) : command);
+	}
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "results/read/crash.h"
+#include "results/render/render.h"
 #include "tests/results/comparing.h"
 
 TestSuite(answers, .init = begin_data, .fini = end_data);
@@ -61,7 +62,8 @@ Test(answers, a_lead_is_no_surer_than_its_test)
 	add("r b x copy", 2, 1.001, 0);
 	add("r c x copy", 2, 3, 0);
 	assert_contains(answer(),
-			"a x looks like the fastest (total time: 1.00 s), but it takes 5 repeats");
+			"a x is level with b x as the fastest (total time: 1.00 s), but it takes 5 "
+			"repeats to be sure, not 2. Its nearest rival, c x, looks 3.00x slower");
 	cr_expect_null(strstr(answer(), "Choose"));
 	add("r a x copy", 6, 1, 0);
 	add("r b x copy", 6, 1.001, 0);
@@ -277,4 +279,110 @@ Test(answers, a_few_clean_cuts_are_no_recommendation)
 	assert_contains(
 		table->answer->proof,
 		"4 power cuts in copy had no failure with a x, and 2 of them tested a promise. That proves little");
+}
+
+Test(answers, the_repeats_for_the_sum_and_for_each_phase_are_told_apart)
+{
+	add("r a x copy", 2, 1, 0);
+	add("r a x list", 2, 1, 0);
+	add("r b x copy", 2, 2, 0);
+	add("r b x list", 2, 2, 0);
+	assert_contains(answer(), "a x looks like the fastest");
+	assert_contains(answer(), "4 repeats to be sure, not 2 (5 to be sure of each phase)");
+}
+
+Test(answers, less_cpu_time_is_not_called_faster)
+{
+	set_all(add("r a x copy", 8, 5, 0), METRIC_DAEMON_CPU, 1e9);
+	set_all(add("r b x copy", 8, 1, 0), METRIC_DAEMON_CPU, 2e9);
+	assert_contains(answer_to((struct request){ .metric = "daemon-cpu" }), "2.00x higher");
+	cr_expect_null(strstr(answer_text(table), "fastest"));
+}
+
+Test(answers, cold_and_warm_cells_are_named)
+{
+	add("r a x read", 8, 1, 0)->cache = "warm";
+	add("r b x read", 8, 2, 0)->cache = "warm";
+	add("r c x read", 8, 3, 0)->cache = "cold";
+	answer();
+	assert_contains(text_of(&table->answer->alerts),
+			"Cold: c x, read. Warm: a x, read; b x, read.");
+}
+
+Test(answers, a_fixed_time_is_given_as_the_reason_for_no_ranking)
+{
+	add("r a x copy", 8, 1, 0)->fixed_time = true;
+	add("r b x copy", 8, 1, 0)->fixed_time = true;
+	assert_contains(answer_to((struct request){ .metric = "total" }),
+			"(a x: it runs for a fixed time)");
+}
+
+Test(answers, advice_to_use_the_metric_that_is_shown_is_left_out)
+{
+	add("r a x copy", 8, 1, 0);
+	dataset_warn(data, "the clock is unfair: compare --metric flushes");
+	answer();
+	assert_contains(text_of(&table->answer->cautions), "unfair");
+	answer_to((struct request){ .metric = "flushes" });
+	cr_expect_eq(table->answer->cautions.count, 0);
+}
+
+Test(answers, the_operations_of_the_best_command_are_counted)
+{
+	set_all(add("r a x commit", 7, 4, 0), METRIC_ENTRIES, 200);
+	set_all(add("r b x commit", 7, 2, 0), METRIC_ENTRIES, 200);
+	answer();
+	cr_expect_null(table->answer->operations);
+	series_named("r a x commit")->is_command = series_named("r b x commit")->is_command = true;
+	answer();
+	cr_expect_str_eq(table->answer->operations, "Operations: 200 at 100/s (b x, commit).");
+}
+
+Test(answers, many_unsafe_rivals_take_one_short_sentence)
+{
+	cut(add("r a x copy", 9, 1, 0), LOSES_COMMITS);
+	cut(add("r b x copy", 9, 2, 0), LOSES_COMMITS);
+	cut(add("r c x copy", 9, 3, 0), LOSES_COMMITS);
+	cut(add("r d x copy", 9, 4, 0), LOSES_COMMITS);
+	cut(add("r e x copy", 9, 5, 0), SAFE);
+	assert_contains(answer(), "4 faster ones are unsafe: a x is 5.00x faster (1.00 s against "
+				  "5.00 s), but 7 of 25 power cuts in copy failed the check");
+}
+
+static const char *printed_by(void (*render)(FILE *, const struct comparison *))
+{
+	static char text[8192];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	cr_assert(out);
+	render(out, table);
+	cr_assert_eq(fclose(out), 0);
+	return text;
+}
+
+Test(answers, the_replay_command_can_be_copied)
+{
+	cut(add("r a x copy", 9, 1, 0), LOSES_COMMITS);
+	answer();
+	assert_contains(printed_by(render_email),
+			"it:\n  sudo fiotree-run --replay-cut 'it'\\'s/c1 42\n");
+	assert_contains(printed_by(render_markdown),
+			"it: `sudo fiotree-run --replay-cut 'it'\\'s/c1 42`\n");
+}
+
+Test(answers, a_rival_with_too_few_repeats_is_marked_as_untested)
+{
+	add("r a x copy", 2, 1, 0);
+	add("r b x copy", 2, 2, 0);
+	answer();
+	assert_contains(printed_by(render_csv), ",untested\n");
+	cr_expect_null(strstr(printed_by(render_csv), ",tied\n"));
+}
+
+Test(answers, a_number_over_a_column_has_its_axis)
+{
+	add("r a 100 copy", 8, 1, 0);
+	add("r a 200 copy", 8, 2, 0);
+	answer_to((struct request){ .columns = "mode" });
+	assert_contains(printed_by(render_markdown), "| mode=200: ");
 }

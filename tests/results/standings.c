@@ -169,6 +169,24 @@ Test(standings, a_check_that_was_never_used_does_not_pass_the_gate)
 	cr_expect_eq(require_safe(), GATE_UNDECIDED);
 }
 
+Test(standings, safety_is_required_of_the_new_run_and_of_what_it_did_not_repeat)
+{
+	cut(add("old a on x", 8, 2, 0), 10, 1);
+	cut(add("new a on x", 8, 1, 0), 10, 0);
+	cr_expect_eq(require_safe(), GATE_PASS);
+	assert_contains(text_of(&table->warnings), "does not judge the baseline's run");
+	cut(add("old b on x", 8, 2, 0), 10, 1);
+	cr_expect_eq(require_safe(), GATE_FAIL);
+}
+
+Test(standings, a_gate_says_that_only_the_baseline_failed)
+{
+	add("old a on x", 8, 1, 0)->late_failure = "disk full";
+	add("new a on x", 8, 1, 0);
+	cr_expect_eq(gate(NULL, 10), GATE_FAIL);
+	assert_contains(table->gate_reasons.items[0], "1 cell that failed to run in the baseline");
+}
+
 Test(standings, a_cell_that_became_unsafe_fails_a_gate_on_speed)
 {
 	cut(add("old a on x", 8, 2, 0), 10, 0);

@@ -71,6 +71,11 @@ static inline enum safety cell_safety(const struct cell *cell)
 	return overall_safety(&cell->series->crash);
 }
 
+static inline const char *cell_safety_name(const struct cell *cell)
+{
+	return overall_safety_name(&cell->series->crash);
+}
+
 /* Like verdict_name(), but an unsafe cell is never "better". */
 const char *cell_verdict_name(const struct cell *cell);
 /* The cuts in the cell's own phase; NULL if that phase was not cut. */

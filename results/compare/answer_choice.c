@@ -73,7 +73,7 @@ static const char *name_and_flaw(const struct standings *standings, const struct
 	else if (standing->overall.series->control)
 		flaw = "a control cell";
 	else if (crash)
-		flaw = crash_safety(crash) ? safety_name(crash_safety(crash)) : "unchecked";
+		flaw = crash_safety(crash) ? safety_name(crash) : "unchecked";
 	return arena_printf(standings->table->arena, "%s (%s)", name_of(standings, standing), flaw);
 }
 
@@ -154,7 +154,6 @@ static bool is_uncut(const struct standing *standing)
 /* NULL unless the best may be less safe than it looks, or won only for want of rivals. */
 static const char *why_unproven(const struct standings *standings)
 {
-	const struct crash *crash = deciding_crash(&standings->best->overall);
 	struct arena *arena = standings->table->arena;
 
 	if (is_only_ranked(standings))
@@ -163,7 +162,7 @@ static const char *why_unproven(const struct standings *standings)
 				    standings->items[1].unranked);
 	if (is_uncut(standings->best))
 		return "it was never cut, so its safety is not known";
-	if (crash && crash_safety(crash) == SAFETY_SAFE && has_few_cuts(crash))
+	if (is_barely_safe_overall(&standings->best->overall.series->crash))
 		return "too few cuts tested a promise to be sure that it is safe";
 	return NULL;
 }

@@ -120,7 +120,7 @@ const char *safety_in_words(const struct comparison *table, const struct cell *c
 					      [SAFETY_SAFE] = "is safe",
 					      [SAFETY_NO_PROMISE] = "promises nothing",
 					      [SAFETY_UNSAFE] = "is unsafe" };
-	bool is_weak = cell_safety(cell) == SAFETY_SAFE && has_few_cuts(deciding_crash(cell));
+	bool is_weak = is_barely_safe_overall(&cell->series->crash);
 
 	return join(table->arena,
 		    is_weak ? "may be safe, on too few cuts to be sure" : states[cell_safety(cell)],

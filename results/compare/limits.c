@@ -197,6 +197,11 @@ static void check_safety(struct comparison *table, const char *text, const struc
 		check.outcome = GATE_UNDECIDED;
 		check.reason = UNFINISHED;
 	}
+	if (check.outcome == GATE_PASS && is_barely_safe_overall(&cell->series->crash)) {
+		check.outcome = GATE_UNDECIDED;
+		check.reason =
+			"not known to be safe: too few cuts tested a promise; run more cuts or repeats";
+	}
 	ARENA_PUSH(table->arena, table->checks, table->check_count, check);
 }
 

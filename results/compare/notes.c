@@ -555,13 +555,28 @@ static void add_if_news(const struct comparison *first, struct sentences *list, 
 		say(first->arena, list, "%s", text);
 }
 
-/* A warning that ends with the flag for another metric is moot if only that metric is shown. */
+/* A warning that ends with the flag for another metric is moot if only that metric is used. */
 static bool advises_own_metric(const struct comparison *first, const char *warning)
 {
 	const char *flag = strstr(warning, "--metric ");
 
+	for (size_t i = 0; flag && i < first->check_count; i++)
+		if (first->checks[i].metric != METRIC_COUNT &&
+		    first->checks[i].metric != first->metric)
+			return false;
 	return flag && !first->next &&
 	       !strcmp(flag + strlen("--metric "), metrics[first->metric].name);
+}
+
+static void drop_moot_warnings(struct comparison *first)
+{
+	struct sentences *warnings = &first->warnings;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < warnings->count; i++)
+		if (!advises_own_metric(first, warnings->items[i]))
+			warnings->items[kept++] = warnings->items[i];
+	warnings->count = kept;
 }
 
 void list_cautions(struct comparison *first)
@@ -569,14 +584,14 @@ void list_cautions(struct comparison *first)
 	struct sentences *cautions = &first->answer->cautions;
 	struct index said = { 0 };
 
+	drop_moot_warnings(first);
 	for (size_t i = 0; i < first->data->minor_warnings.count; i++)
 		index_add(first->arena, &said, first->data->minor_warnings.items[i],
 			  strlen(first->data->minor_warnings.items[i]));
 	for (size_t i = 0; i < first->alerts.count; i++)
 		add_if_news(first, &first->answer->alerts, &said, first->alerts.items[i]);
 	for (size_t i = 0; i < first->warnings.count; i++)
-		if (!advises_own_metric(first, first->warnings.items[i]))
-			add_if_news(first, cautions, &said, first->warnings.items[i]);
+		add_if_news(first, cautions, &said, first->warnings.items[i]);
 	if (first->open.count)
 		say(first->arena, cautions, "Still open at %g%%: %zu comparison%s.",
 		    100 * first->request.until, first->open.count, plural(first->open.count));

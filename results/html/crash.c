@@ -72,7 +72,7 @@ static void show_safety(struct page *page, const struct cell *cell)
 
 	put(page, "<span%s", safety == SAFETY_UNSAFE ? " class='worse'" : "");
 	put_text(page, " title=\"", loss_in_words(page->table, crash), "\">");
-	put(page, "%s</span>", safety ? safety_name(safety) : "unchecked");
+	put(page, "%s</span>", safety ? safety_name(crash) : "unchecked");
 	if (safety == SAFETY_UNSAFE)
 		put(page, " <span class='soft'>(%s)</span>", damage_name(crash));
 }

@@ -105,7 +105,7 @@ struct sentences flaws_of(const struct page *page, const struct cell *cell)
 	struct sentences flaws = { 0 };
 
 	if (cell_safety(cell) >= SAFETY_NO_PROMISE)
-		say(page->arena, &flaws, "%s", safety_name(cell_safety(cell)));
+		say(page->arena, &flaws, "%s", cell_safety_name(cell));
 	if (series->failed && series->count)
 		say(page->arena, &flaws, "%zu failed", series->failed);
 	if (series->dropped)

@@ -34,7 +34,7 @@ struct ranking {
 static const char *safety_note(struct page *page, const struct cell *cell)
 {
 	const struct crash *crash = deciding_crash(cell);
-	const char *note = cell_safety(cell) ? safety_name(cell_safety(cell)) : "unchecked";
+	const char *note = cell_safety(cell) ? cell_safety_name(cell) : "unchecked";
 
 	if (!crash)
 		return page->crashes.any ? "not cut" : NULL;

@@ -25,6 +25,10 @@ enum {
 #define RING "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0"
 #define DISC "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
 
+enum {
+	SIGN_BARELY_SAFE = SAFETY_UNSAFE + 1
+};
+
 static const struct sign {
 	const char *meaning, *path;
 	enum tint tint;
@@ -33,6 +37,7 @@ static const struct sign {
 	[SAFETY_SAFE] = { "safe", DISC, TINT_GOOD },
 	[SAFETY_NO_PROMISE] = { "no promise", "M0-5 5 0 0 5-5 0z", TINT_DOUBT },
 	[SAFETY_UNSAFE] = { "unsafe", "M-4-4 4 4M-4 4 4-4", TINT_BAD },
+	[SIGN_BARELY_SAFE] = { "safe? (few cuts)", DISC, TINT_DOUBT },
 };
 
 struct scatter {
@@ -175,10 +180,16 @@ static void draw_axes(struct canvas *canvas, struct scatter *scatter)
 		axis_title(canvas->page, overall_title(scatter->standings), &scatter->scale));
 }
 
-static void draw_sign(struct canvas *canvas, struct box box, enum safety safety)
+static size_t sign_of(const struct cell *cell)
 {
-	draw_shape(canvas, box.x + box.width / 2, box.y + box.height / 2, signs[safety].tint,
-		   signs[safety].path, safety == SAFETY_SAFE);
+	return is_barely_safe_overall(&cell->series->crash) ? SIGN_BARELY_SAFE
+							    : (size_t)cell_safety(cell);
+}
+
+static void draw_sign(struct canvas *canvas, struct box box, size_t sign)
+{
+	draw_shape(canvas, box.x + box.width / 2, box.y + box.height / 2, signs[sign].tint,
+		   signs[sign].path, sign == SAFETY_SAFE);
 }
 
 static bool is_answer(const struct scatter *scatter, size_t place)
@@ -200,7 +211,7 @@ static void draw_point(struct canvas *canvas, struct scatter *scatter, size_t pl
 				value_in_words(table, cell->estimate),
 				safety_in_words(table, cell)));
 	draw_spread(canvas, scatter->plot, &scatter->scale, y, cell);
-	draw_sign(canvas, box, cell_safety(cell));
+	draw_sign(canvas, box, sign_of(cell));
 	if (is_answer(scatter, place))
 		draw_shape(canvas, x, y, TINT_GOOD, RING, false);
 	close_group(canvas);
@@ -359,10 +370,10 @@ static void draw_legend(struct canvas *canvas, const struct scatter *scatter)
 	bool drawn[COUNT_OF(signs)] = { false };
 
 	for (size_t i = 0; i < scatter->count; i++)
-		drawn[cell_safety(scatter->cells[i])] = true;
-	for (enum safety safety = 0; safety < COUNT_OF(signs); safety++)
-		if (drawn[safety])
-			draw_sign(canvas, draw_key(canvas, signs[safety].meaning), safety);
+		drawn[sign_of(scatter->cells[i])] = true;
+	for (size_t sign = 0; sign < COUNT_OF(signs); sign++)
+		if (drawn[sign])
+			draw_sign(canvas, draw_key(canvas, signs[sign].meaning), sign);
 	end_legend(canvas, scatter->cells, scatter->count);
 }
 

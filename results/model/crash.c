@@ -23,11 +23,34 @@ enum safety overall_safety(const struct crash *first)
 	return crash_safety(&sum);
 }
 
-const char *safety_name(enum safety safety)
+bool is_barely_safe(const struct crash *crash)
+{
+	return crash_safety(crash) == SAFETY_SAFE && has_few_cuts(crash);
+}
+
+bool is_barely_safe_overall(const struct crash *first)
+{
+	for (const struct crash *crash = first; crash; crash = crash->next)
+		if (is_barely_safe(crash))
+			return overall_safety(first) == SAFETY_SAFE;
+	return false;
+}
+
+static const char *name_of(enum safety safety, bool is_barely)
 {
 	static const char *const names[] = { "", "safe", "no promise", "unsafe" };
 
-	return names[safety];
+	return is_barely ? "safe?" : names[safety];
+}
+
+const char *safety_name(const struct crash *crash)
+{
+	return name_of(crash_safety(crash), is_barely_safe(crash));
+}
+
+const char *overall_safety_name(const struct crash *first)
+{
+	return name_of(overall_safety(first), is_barely_safe_overall(first));
 }
 
 double whole_share(const struct crash *crash)

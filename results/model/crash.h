@@ -79,8 +79,12 @@ struct crash {
 enum safety crash_safety(const struct crash *crash);
 /* The same of all phases that were cut: this one and those after it. */
 enum safety overall_safety(const struct crash *first);
-/* "safe", "no promise", "unsafe"; "" for SAFETY_UNKNOWN. */
-const char *safety_name(enum safety safety);
+/* It kept its promises, but too few cuts tested one. Overall, one such phase is enough. */
+bool is_barely_safe(const struct crash *crash);
+bool is_barely_safe_overall(const struct crash *first);
+/* "safe", "safe?", "no promise", "unsafe"; "" for SAFETY_UNKNOWN. */
+const char *safety_name(const struct crash *crash);
+const char *overall_safety_name(const struct crash *first);
 /* The share of finished files that came back whole; NAN if there were none. */
 double whole_share(const struct crash *crash);
 /*

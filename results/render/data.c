@@ -118,20 +118,20 @@ static void set_cuts(struct json_object *object, const struct crash *crash)
 }
 
 /* Damage in any phase rules the configuration out, but one phase's safety is not another's. */
-static enum safety safety_of(const struct comparison *table, const struct cell *cell)
+static const char *safety_of(const struct comparison *table, const struct cell *cell)
 {
 	const struct crash *own = crash_beside(table, cell);
 
 	if (cell_safety(cell) == SAFETY_UNSAFE)
-		return SAFETY_UNSAFE;
-	return own ? crash_safety(own) : SAFETY_UNKNOWN;
+		return cell_safety_name(cell);
+	return own ? safety_name(own) : "";
 }
 
 static void set_choice(struct json_object *object, const struct comparison *table,
 		       const struct cell *cell, const char *choice)
 {
 	set_number(object, "estimate", cell->estimate);
-	json_put_nonempty(object, "safety", safety_name(safety_of(table, cell)));
+	json_put_nonempty(object, "safety", safety_of(table, cell));
 	json_put_text(object, "answer", choice);
 }
 
@@ -289,12 +289,10 @@ static struct json_object *new_answer(const struct comparison *table)
 	struct json_object *answer = json_new_object(), *tied = json_new_array();
 	struct json_object *untested = json_new_array();
 
-	for (size_t i = 0; i < standings->count; i++) {
+	for (size_t i = 0; i < standings->count; i++)
 		if (standings->items[i].tied)
-			json_append(tied, json_from_text(standings->items[i].title));
-		if (is_untested(&standings->items[i]))
-			json_append(untested, json_from_text(standings->items[i].title));
-	}
+			json_append(is_untested(&standings->items[i]) ? untested : tied,
+				    json_from_text(standings->items[i].title));
 	json_put_text(answer, "text", answer_text(table));
 	json_put_text(answer, "best", standings->best ? standings->best->title : NULL);
 	json_put(answer, "tied", tied);
@@ -314,7 +312,7 @@ static struct json_object *new_standing(const struct standing *standing)
 
 	json_put_text(object, "title", standing->title);
 	set_number(object, "estimate", cell->estimate);
-	json_put_nonempty(object, "safety", safety_name(cell_safety(cell)));
+	json_put_nonempty(object, "safety", cell_safety_name(cell));
 	set_flag(object, "eligible", standing->eligible);
 	set_number(object, "ratio", cell->ratio);
 	set_number(object, "ratio_low", cell->ratio_low);

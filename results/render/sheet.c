@@ -210,7 +210,7 @@ static void fill_crash_line(const struct sheet *sheet, struct strip *strips, siz
 	enum safety safety = crash_safety(crash);
 	double finished = left.counted.finished;
 	const char *texts[CRASH_STRIPS] = {
-		safety ? safety_name(safety) : "unchecked",
+		safety ? safety_name(crash) : "unchecked",
 		arena_printf(arena, "%.0f%s/%.0f", crash->unsafe_cuts, crash->is_minimum ? "+" : "",
 			     crash->checked_cuts),
 		damage_name(crash),
@@ -228,9 +228,8 @@ static void fill_crash_line(const struct sheet *sheet, struct strip *strips, siz
 
 	for (size_t i = 0; i < CRASH_STRIPS; i++)
 		strips[i].entries[line].text = texts[i];
-	strips[STRIP_SAFETY].entries[line].tone = tones[safety];
-	if (safety == SAFETY_SAFE && has_few_cuts(crash))
-		strips[STRIP_SAFETY].entries[line] = (struct sheet_entry){ "safe?", TONE_DOUBT };
+	strips[STRIP_SAFETY].entries[line].tone =
+		is_barely_safe(crash) ? TONE_DOUBT : tones[safety];
 }
 
 static const struct crash *crash_in(const struct cell *cell, const char *phase)

@@ -89,9 +89,8 @@ static void add_action_result(struct json_object *top, const struct comparison *
 {
 	struct json_object *result = json_new_object();
 	const struct summary *summary = &cell->summary;
-	const char *safety = crash_beside(table, cell)
-				     ? safety_name(crash_safety(crash_beside(table, cell)))
-				     : NULL;
+	const char *safety =
+		crash_beside(table, cell) ? safety_name(crash_beside(table, cell)) : NULL;
 	struct arena *arena = table->arena;
 
 	json_put_text(result, "name",

@@ -351,7 +351,7 @@ Test(answers, many_unsafe_rivals_take_one_short_sentence)
 
 static const char *printed_by(void (*render)(FILE *, const struct comparison *))
 {
-	static char text[8192];
+	static char text[32768];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
 	cr_assert(out);
@@ -377,6 +377,22 @@ Test(answers, a_rival_with_too_few_repeats_is_marked_as_untested)
 	answer();
 	assert_contains(printed_by(render_csv), ",untested\n");
 	cr_expect_null(strstr(printed_by(render_csv), ",tied\n"));
+	cr_expect_str_eq(json_object_get_string(
+				 json_at(parse_json(printed_by(render_json)), "/answer/tied")),
+			 "[ ]");
+}
+
+Test(answers, a_few_clean_cuts_are_in_doubt_in_every_format)
+{
+	cut(add("r a x copy", 8, 1, 0),
+	    "'safety': 'safe', 'cuts': 9, 'checked_cuts': 9, 'promising_cuts': 9");
+	cut(add("r b x copy", 8, 2, 0), LOSES_COMMITS);
+	answer();
+	assert_contains(printed_by(render_markdown), " safe? ");
+	assert_contains(printed_by(render_csv), ",safe?,best,");
+	assert_contains(printed_by(render_json), "\"safe?\"");
+	cr_expect_null(strstr(printed_by(render_json), "\"safe\""));
+	assert_contains(printed_by(render_svg), "safe? (few cuts)");
 }
 
 Test(answers, a_number_over_a_column_has_its_axis)

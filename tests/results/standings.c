@@ -169,6 +169,13 @@ Test(standings, a_check_that_was_never_used_does_not_pass_the_gate)
 	cr_expect_eq(require_safe(), GATE_UNDECIDED);
 }
 
+Test(standings, a_few_clean_cuts_do_not_pass_the_gate)
+{
+	cut(add_steady("run a on x", 1), 9, 0);
+	cr_expect_eq(require_safe(), GATE_UNDECIDED);
+	assert_contains(text_of(&table->gate_reasons), "too few cuts tested a promise");
+}
+
 Test(standings, safety_is_required_of_the_new_run_and_of_what_it_did_not_repeat)
 {
 	cut(add("old a on x", 8, 2, 0), 10, 1);

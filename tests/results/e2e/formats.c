@@ -161,12 +161,23 @@ Test(formats, an_unsafe_cell_is_marked_in_every_format_for_programs)
 			 "[\"broken\",null,\"cannot tell\",null]");
 }
 
-Test(formats, a_job_of_the_first_release_that_fsynced_is_safe)
+Test(formats, round_trips_are_no_warning_where_only_drive_time_counts)
+{
+	static const char count[] = "[.warnings[] | select(test(\"round trip\"))] | length";
+
+	sh_ok("cp -r $TOP/tests/results/fixtures/second-release r");
+	cr_expect_str_eq(query(0, "r", count), "2");
+	cr_expect_str_eq(query(0, "--metric drive-time r", count), "0");
+	cr_expect_str_eq(query(0, "--metric drive-time,total r", count), "2");
+	cr_expect_str_eq(query(3, "--metric drive-time --require 'total<=1h' r", count), "2");
+}
+
+Test(formats, a_job_of_the_first_release_that_fsynced_made_a_promise)
 {
 	sh_ok("cp -r " FORMAT_1 " r && for job in r/samples/c002-*/1-extract.fio; do"
 	      " echo tree_fsync=dir >>$job; done");
 	cr_expect_str_eq(query(0, "r", "[.answer.best, .ranking.configurations[].safety]"),
-			 "[\"ext4 dirsync\",\"no promise\",\"safe\"]");
+			 "[\"ext4 dirsync\",\"no promise\",\"safe?\"]");
 }
 
 Test(formats, trackers_get_figures_under_names_that_stay_the_same)

@@ -143,7 +143,7 @@ static int add_ext_journal(struct members *members, struct fault *fault)
 }
 
 /* The runner knows where the data of a stacked or a pooled filesystem ends up. */
-static int add_storage(struct members *members, char *paths, struct fault *fault)
+int members_add_paths(struct members *members, char *paths, struct fault *fault)
 {
 	for (const char *path; (path = strsep(&paths, " "));) {
 		struct stat status;
@@ -171,7 +171,7 @@ int members_find_at(int folder, struct members *members, struct fault *fault)
 	if ((uint32_t)filesystem.f_type == BTRFS_SUPER_MAGIC)
 		return add_btrfs_devices(members, folder, fault);
 	if (!major(status.st_dev) && keeper_find(folder, &keeper) && *keeper.storage)
-		return add_storage(members, keeper.storage, fault);
+		return members_add_paths(members, keeper.storage, fault);
 	if (!major(status.st_dev))
 		return fault_set(fault, ENOTBLK, "the filesystem has no block device of its own");
 	if (add_device(members, status.st_dev, fault))

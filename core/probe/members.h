@@ -29,6 +29,8 @@ struct members {
 
 /* Of the filesystem that holds `folder`, external logs included. Returns 0 or -1. */
 int members_find(const char *folder, struct members *members, struct fault *fault);
+/* Takes devices, or one folder, with spaces between them. */
+int members_add_paths(struct members *members, char *paths, struct fault *fault);
 int members_find_at(int folder, struct members *members, struct fault *fault);
 
 #endif

@@ -143,7 +143,7 @@ static int open_write_events(struct probe *probe, struct fault *fault)
 	return 0;
 }
 
-struct probe *probe_new(const char *folder, enum trace_level level)
+static struct probe *probe_open(const char *folder, char *devices, enum trace_level level)
 {
 	struct probe *probe = calloc(1, sizeof(*probe));
 	struct findings *found;
@@ -155,7 +155,8 @@ struct probe *probe_new(const char *folder, enum trace_level level)
 		fault_set(&found->requests_note, ECANCELED, "not traced: set tree_trace=writes");
 	if (level < TRACE_SEEKS)
 		fault_set(&found->seeks_note, ECANCELED, "not traced: set tree_trace=seeks");
-	if (members_find(folder, &found->members, &found->device_note))
+	if (folder ? members_find(folder, &found->members, &found->device_note)
+		   : members_add_paths(&found->members, devices, &found->device_note))
 		pass_on(&found->device_note, &found->requests_note);
 	if (found->requests_note.code || open_write_events(probe, &found->requests_note))
 		pass_on(&found->requests_note, &found->seeks_note);
@@ -163,6 +164,16 @@ struct probe *probe_new(const char *folder, enum trace_level level)
 		open_events(probe, &probe->seek_events, IS_READ_OR_WRITE, EVENTS_RECORD,
 			    &found->seeks_note);
 	return probe;
+}
+
+struct probe *probe_new(const char *folder, enum trace_level level)
+{
+	return probe_open(folder, NULL, level);
+}
+
+struct probe *probe_of_devices(char *devices, enum trace_level level)
+{
+	return probe_open(NULL, devices, level);
 }
 
 void probe_start(struct probe *probe)

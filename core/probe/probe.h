@@ -16,6 +16,8 @@ enum trace_level {
  * nothing open on the filesystem, which may be unmounted before probe_stop(). Borrows `folder`.
  */
 struct probe *probe_new(const char *folder, enum trace_level level);
+/* The same for devices that another system has mounted. Takes their paths, with spaces between. */
+struct probe *probe_of_devices(char *devices, enum trace_level level);
 /* Call these two in one process. A further start counts from zero again. */
 void probe_start(struct probe *probe);
 void probe_stop(struct probe *probe);

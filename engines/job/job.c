@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/os/os.h"
+#include "core/side/host_clock.h"
 #include "engines/job/entries.h"
 #include "engines/job/hosts.h"
 #include "engines/job/side_file.h"
@@ -105,7 +106,7 @@ static int sync_and_start_probe(struct job *job)
 	if (!job->probe)
 		return fault_errno(&job->fault, "cannot watch the device");
 	probe_start(job->probe);
-	return 0;
+	return host_clock_tell(&job->fault);
 }
 
 static void trace_sync_calls(struct job *job)
@@ -180,7 +181,7 @@ static enum job_step stop_clock(struct job *job)
 		return JOB_FAILED;
 	read_cpu(job, &job->cpu_at_end);
 	job->total_ns = now_ns() - job->start_ns;
-	return JOB_DONE;
+	return job->probe && host_clock_tell(&job->fault) ? JOB_FAILED : JOB_DONE;
 }
 
 static int close_directory(struct job *job)

@@ -202,7 +202,7 @@ static int run_one(const struct config *config, int directory, const char *host,
 	struct task task = { .config = config,
 			     .directory = directory,
 			     .fault = fault,
-			     .interruption = { is_never_wanted } };
+			     .interruption.is_wanted = is_never_wanted };
 	struct buffer name = { 0 };
 	int result;
 

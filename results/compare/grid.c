@@ -201,8 +201,9 @@ static void fill_cells(struct grid *grid)
 const char *build_grid(struct comparison *table)
 {
 	struct grid grid = { .table = table,
-			     .rows = { table->row_axes, table->row_axis_count },
-			     .columns = { &table->column_axis, 1 } };
+			     .rows = { .axes = table->row_axes,
+				       .axis_count = table->row_axis_count },
+			     .columns = { .axes = &table->column_axis, .axis_count = 1 } };
 
 	for (size_t i = 0; i < table->data->series_count; i++)
 		make_room(&grid, &table->data->series[i]->point);

@@ -64,15 +64,22 @@ static int check_only(const struct run *run, const struct candidate *jobs, size_
 	return status;
 }
 
-/* fio goes on to reject every option of an engine that would not load, which hides the cause. */
+/*
+ * fio goes on to reject every option of an engine that would not load, which hides the cause. The
+ * engine's own message has a line for each reason.
+ */
 static const char *message_of_engine(const struct command *command)
 {
 	const struct words lines = words_split(command->err ? command->err : "", "\n");
+	struct words reasons = { 0 };
 
-	for (size_t i = 0; i < lines.count; i++)
-		if (starts_with(lines.item[i], "fiotree-"))
-			return lines.item[i];
-	return NULL;
+	for (size_t i = 0; i < lines.count; i++) {
+		if (reasons.count && starts_with(lines.item[i], "fio"))
+			break;
+		if (reasons.count || starts_with(lines.item[i], "fiotree-"))
+			words_add(&reasons, lines.item[i]);
+	}
+	return reasons.count ? words_join(&reasons, "; ") : NULL;
 }
 
 /* All in one start of fio, and one at a time only to find the bad one. */

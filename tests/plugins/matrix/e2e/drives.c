@@ -55,6 +55,8 @@ Test(drives, a_drive_faster_than_its_round_trip_is_warned_of)
 	assert_contains(run_matrix(SMALL "type = ext4\nimage = 64M\nphases = random.fio\n"
 					 "drive = ssd,write_latency=0\n",
 				   "", 0),
+			"warning: over a fifth of the time of random is the round trip");
+	assert_contains(sh_ok("jq .warnings " FIRST "sample.json"),
 			"round trip to the modelled drive");
 }
 

@@ -94,7 +94,8 @@ Test(long_runs, resume_refuses_what_has_changed)
 	assert_contains(run_matrix(IN_FOLDER, "", 2), "--resume");
 	assert_contains(run_matrix(IN_FOLDER, "--dry-run", 2), "out is not empty");
 	assert_contains(run_matrix(IN_FOLDER "fio = bs=4k\n", "--resume", 2), "the matrix changed");
-	assert_contains(run_matrix(IN_FOLDER, "--resume --scale 2", 2), "command line changed");
+	assert_contains(run_matrix(IN_FOLDER, "--resume --scale 2", 2),
+			"scale changed from the matrix's own value to 2");
 	run_matrix(IN_FOLDER, "--resume --repeats 2", 0);
 	assert_contains(run_matrix(IN_FOLDER, "--resume", 2), "repeats changed from 2 to 1");
 	sh_ok("cp out/manifest.json good && jq '.machine.kernel = \"2.6\"' good >out/manifest.json");

@@ -39,8 +39,6 @@ const char *difference_in_words(const struct comparison *table, const struct cel
 const char *main_cause(const struct comparison *table, const struct cell *cell);
 /* The sentence about the axes that move the figure by more than the noise; NULL if none does. */
 const char *axis_effects(const struct comparison *table);
-/* Three or more bare values are a riddle, so names then read "journal=wal sync=full fs=xfs". */
-bool names_its_axes(const struct comparison *table);
 /* "journal=wal" */
 const char *axis_setting(const struct comparison *table, const struct cell *cell, size_t axis);
 /* How many axes of a configuration the two differ in. */

@@ -229,6 +229,8 @@ bool dataset_measures(const struct dataset *data, enum metric_id metric);
 /* Are work and settle known, so that the total can be shown in its parts? */
 bool shows_parts(const struct comparison *table);
 bool shows_axis(const struct comparison *table, size_t axis);
+/* Three or more bare values are a riddle, so names then read "journal=wal sync=full fs=xfs". */
+bool names_its_axes(const struct comparison *table);
 /* "ext4 sync"; "extract"; and both, as "ext4 sync, extract". The first two may be "". */
 const char *configuration_name(const struct comparison *table, const struct cell *cell);
 const char *workload_name(const struct comparison *table, const struct cell *cell);

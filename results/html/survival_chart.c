@@ -322,6 +322,18 @@ static void draw_name(struct canvas *canvas, const struct point_name *name)
 	close_group(canvas);
 }
 
+/* Where the answer's name spells out the axes, the others save room by giving only their values. */
+static const char *name_of_point(const struct scatter *scatter, size_t place)
+{
+	const struct standings *standings = scatter->standings;
+	bool is_short = place && standings->best && names_its_axes(standings->table);
+
+	for (size_t i = 0; is_short && i < standings->count; i++)
+		if (&standings->items[i].overall == scatter->cells[place])
+			return standings->items[i].title;
+	return configuration_name(standings->table, scatter->cells[place]);
+}
+
 /* Draws the try that fits the most names. A note has the others, or else their number. */
 static void draw_names(struct canvas *canvas, struct scatter *scatter)
 {
@@ -332,10 +344,9 @@ static void draw_names(struct canvas *canvas, struct scatter *scatter)
 
 	for (size_t i = 0; i < count; i++) {
 		const struct cell *cell = scatter->cells[i];
-		const char *text = arena_printf(canvas->page->arena, "%s%s%s",
-						is_answer(scatter, i) ? "The answer: " : "",
-						configuration_name(scatter->standings->table, cell),
-						simulation_mark(canvas->page, cell));
+		const char *text = arena_printf(
+			canvas->page->arena, "%s%s%s", is_answer(scatter, i) ? "The answer: " : "",
+			name_of_point(scatter, i), simulation_mark(canvas->page, cell));
 
 		names[i] = (struct point_name){
 			i, fitted(canvas, text, TEXT_BOLD, 0.7 * scatter->plot.width),

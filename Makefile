@@ -6,16 +6,20 @@ BUILD ?= build
 FIO ?= fio
 FIO_SRC ?=
 # Scripts and tests run in other folders; the shell leaves the tilde of FIO=~/x to make.
-absolute = $(if $(findstring /,$(1)),$(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(1))"),$(1))
+rooted = $(if $(filter /%,$(firstword $(1))),,$(CURDIR)/)$(1)
+absolute = $(if $(findstring /,$(1)),$(call rooted,$(patsubst ~/%,$(HOME)/%,$(1))),$(1))
 override FIO := $(call absolute,$(FIO))
 override FIO_SRC := $(call absolute,$(FIO_SRC))
 export FIO FIO_SRC
 FIO_HEADERS := $(BUILD)/fio
 
 # With OS=posix, the engines and core/ use no call that only Linux has. The runner needs Linux.
-OS := $(if $(filter Linux,$(shell uname)),linux,posix)
-not_for_linux := core/os/posix%
-not_for_posix := core/os/linux% core/probe/% tests/engines/probe_% tests/engines/e2e/probe_%
+OS := $(or $(filter linux freebsd,$(shell uname | tr A-Z a-z)),posix)
+only_for_linux := core/os/linux% core/probe/% tests/engines/probe_% tests/engines/e2e/probe_%
+not_for_linux := core/os/portable% core/os/posix% core/os/freebsd%
+not_for_posix := $(only_for_linux) core/os/freebsd%
+not_for_freebsd := $(only_for_linux) core/os/posix% core/os/no_flush.c
+$(if $(not_for_$(OS)),,$(error OS=$(OS) is not one of linux, freebsd and posix))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -24,8 +28,10 @@ RUNNER_PACKAGES := $(ENGINE_PACKAGES) mount blkid fuse3
 REPORT_PACKAGES := json-c zlib
 libs = $(shell pkg-config --libs $(1)) -lm -pthread $(LDLIBS)
 
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags \
+	$(if $(filter linux,$(OS)),$(RUNNER_PACKAGES),$(ENGINE_PACKAGES)) 2>/dev/null))
 OUR_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFIOTREE_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(RUNNER_PACKAGES) 2>/dev/null))
+	$(PACKAGE_FLAGS)
 OUR_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) $(WERROR) $(SANITIZE)
 ADAPTER_FLAGS = -std=gnu11 -isystem $(FIO_HEADERS) -isystem $(FIO_HEADERS)/include \
 	-include config-host.h -DBUILT_FOR_FIO='"$(shell cat $(FIO_HEADERS)/version)"'
@@ -36,7 +42,7 @@ TEST_FLAGS = -DTEST_OS_$(OS) -DTEST_TOP='"$(CURDIR)"' -DTEST_BUILD='"$(abspath $
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(not_for_$(OS)),$(1)))
 
-WORKLOADS := $(shell sed -n 's/^\tX(\([a-z]*\)).*/\1/p' core/workloads/list.h)
+WORKLOADS := $(shell sed -n 's/^[[:blank:]]X(\([a-z]*\)).*/\1/p' core/workloads/list.h)
 ENTRIES := $(WORKLOADS:%=$(BUILD)/obj/engines/adapter/entry-%.o)
 ADAPTER := $(call objects,$(filter-out %/entry.c,$(call sources,engines/adapter)))
 BASE := $(call objects,$(call sources,base))
@@ -54,7 +60,7 @@ step = @mkdir -p $(@D) && $(if $(V),set -x,printf '  %-4s %s\n' $(1) $@) &&
 compile = $(call step,CC)$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(EXTRA) \
 	-MMD -MP -c -o $@ $<
 link = $(call step,LD)$(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libs,$(1))
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all engines clean packages setup demo FORCE
@@ -63,7 +69,7 @@ all: engines $(PROGRAMS)
 engines: $(ENGINES)
 
 packages:
-	@packaging/setup --check build
+	@packaging/setup --check $(if $(filter linux,$(OS)),build,engines)
 setup:
 	@packaging/setup demo
 demo: setup

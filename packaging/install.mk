@@ -4,7 +4,8 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 MAN := $(BUILD)/man
 MAN_PAGES := $(addprefix $(MAN)/,fiotree-run.1 fiotree-report.1 fiotree-matrix.5 fiotree-engines.7)
-PAGES := $(if $(shell command -v lowdown),$(MAN_PAGES))
+# Their script needs GNU tools.
+PAGES := $(if $(filter-out freebsd,$(OS)),$(if $(shell command -v lowdown),$(MAN_PAGES)))
 COMPLETIONS := $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/completions/%)
 PROFILE := plugins/phoronix/fiotree
 
@@ -25,16 +26,18 @@ $(call $(1),share/man/man5,644,$(filter %.5,$(PAGES)))
 $(call $(1),share/man/man7,644,$(filter %.7,$(PAGES)))
 $(call $(1),share/bash-completion/completions,644,$(COMPLETIONS))
 endef
-put = $(if $(3),@install -D -m $(2) -t "$(ROOT)/$(1)" $(3))
+put = $(if $(3),@(umask 022 && mkdir -p "$(ROOT)/$(1)") && install -m $(2) $(3) "$(ROOT)/$(1)")
 take = @rm -f $(foreach file,$(notdir $(3)),"$(ROOT)/$(1)/$(file)")
-refresh_loader = @if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig; fi
+# Only Linux's loader keeps a list of libraries.
+lacks_loader_list = { [ -n "$(DESTDIR)" ] || [ "$$(uname)" != Linux ]; }
+refresh_loader = @$(lacks_loader_list) || [ "$$(id -u)" != 0 ] || PATH="$$PATH:/sbin" ldconfig
 
 .PHONY: install uninstall man man-tools deb
 install: all $(if $(PAGES),man)
 	$(call layout,put)
 	$(refresh_loader)
-	@echo "Installed in $(ROOT)$(if $(PAGES),,; without man pages: they need the package lowdown)"
-	@[ -n "$(DESTDIR)" ] || PATH="$$PATH:/sbin" ldconfig -p | grep -qF " $(ROOT:%/=%)/lib/libfiotree-" || \
+	@echo "Installed in $(ROOT)$(if $(PAGES),,; without man pages: they need the package lowdown, on Linux)"
+	@$(lacks_loader_list) || PATH="$$PATH:/sbin" ldconfig -p | grep -qF " $(ROOT:%/=%)/lib/libfiotree-" || \
 		[ "$(ROOT:%/=%)" = /usr ] || echo "For plain fio, set LD_LIBRARY_PATH=$(ROOT)/lib"
 
 # Files that a user has added to these folders stay.

@@ -81,7 +81,8 @@ lint-includes:
 	@packaging/check-includes
 lint-shell:
 	@shellcheck $(SCRIPTS)
-lint-tidy: $(C_FILES:%.c=$(BUILD)/tidy/%.ok)
+# make test-extra has FreeBSD's headers, and checks its files.
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out core/os/freebsd%,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | packages
 	$(call step,TIDY)clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(OUR_CPPFLAGS) \

@@ -115,11 +115,16 @@ int os_sync_filesystem(int fd)
 	return (int)syscall(SYS_syncfs, fd);
 }
 
-struct side_note os_sync_doubt(int fd)
+bool os_writes_elsewhere(int fd)
 {
 	struct statfs status;
 
-	if (!fstatfs(fd, &status) && status.f_type != FUSE_TYPE)
+	return fstatfs(fd, &status) || status.f_type == FUSE_TYPE;
+}
+
+struct side_note os_sync_doubt(int fd)
+{
+	if (!os_writes_elsewhere(fd))
 		return (struct side_note){ 0 };
 	return (struct side_note){
 		"fuse_server",
@@ -129,13 +134,6 @@ struct side_note os_sync_doubt(int fd)
 }
 
 const bool os_unmount_is_final = false;
-
-/* syncfs() has done that. */
-int os_flush_for_unmount(const char *path)
-{
-	(void)path;
-	return 0;
-}
 
 int os_unmount(const char *path)
 {
@@ -153,8 +151,9 @@ static int watch_for(const char *path, uint32_t event)
 	return -1;
 }
 
-int os_watch_writes(const char *path)
+int os_watch_writes(int fd, const char *path)
 {
+	(void)fd;
 	return watch_for(path, IN_MODIFY);
 }
 
@@ -234,16 +233,10 @@ int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size)
 	char path[PATH_MAX];
 
 	name_through_proc(path, fd, name);
-	for (const char *key = xattrs; key < xattrs + size;) {
-		const char *value = key + strlen(key) + 1 + sizeof(uint32_t);
-		uint32_t length;
-
-		memcpy(&length, value - sizeof(length), sizeof(length));
-		if (name ? lsetxattr(path, key, value, length, 0)
-			 : fsetxattr(fd, key, value, length, 0))
+	for (struct xattr xattr = { 0 }; xattrs_next(xattrs, size, &xattr);)
+		if (name ? lsetxattr(path, xattr.key, xattr.value, xattr.size, 0)
+			 : fsetxattr(fd, xattr.key, xattr.value, xattr.size, 0))
 			return -1;
-		key = value + length;
-	}
 	return 0;
 }
 

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "core/os/os.h"
 
@@ -83,14 +81,3 @@ unsigned os_end_children(void)
 }
 
 const bool os_times_threads = true;
-
-int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
-{
-	struct rusage usage;
-
-	if (getrusage(RUSAGE_THREAD, &usage))
-		return -1;
-	*user_ns = timeval_ns(usage.ru_utime);
-	*system_ns = timeval_ns(usage.ru_stime);
-	return 0;
-}

@@ -1,6 +1,6 @@
 /*
- * Every call that POSIX lacks, with metadata.h. The Makefile builds the files linux*.c, or with
- * OS=posix the files posix*.c. Failures are -1 with errno.
+ * Every call that POSIX lacks, with metadata.h. The Makefile builds the files that are named after
+ * its OS, and away from Linux also portable*.c. Failures are -1 with errno.
  */
 #ifndef CORE_OS_OS_H
 #define CORE_OS_OS_H
@@ -46,13 +46,23 @@ int os_is_mount_point(const char *path);
 int os_sync_filesystem(int fd);
 /* Empty if that gets the data to the storage. Otherwise, what even a sync() of all may miss. */
 struct side_note os_sync_doubt(int fd);
+/* Whether the filesystem may hand its writes on, as to a FUSE server. True if that is unknown. */
+bool os_writes_elsewhere(int fd);
+/* For use off the clock: waits for the writes that os_sync_filesystem() has left for later. */
+int os_await_quiet(int fd);
+
+struct flushed_mount {
+	bool is_changed;
+	uint64_t flags; /* as they were */
+};
+
 /* Does the writing that an unmount would do, while the filesystem's counts can still be read. */
-int os_flush_for_unmount(const char *path);
+int os_flush_for_unmount(const char *path, struct flushed_mount *flushed);
+/* That may have made the mount read-only. This undoes it, for when the unmount fails. */
+int os_restore_mount(const char *path, const struct flushed_mount *flushed);
 int os_unmount(const char *path);
 /* True where no other mount can keep a filesystem up after its unmount. */
 extern const bool os_unmount_is_final;
-/* The mount's own running totals. Linux has none, and uses core/probe/ instead. */
-int os_count_writes(const char *path, uint64_t *sync_writes, uint64_t *async_writes);
 /* A descriptor that does not keep the filesystem busy, and tells when its last mount is gone. */
 int os_watch_filesystem(const char *path);
 bool os_filesystem_is_gone(int watch);
@@ -70,6 +80,14 @@ int os_scatter_subfolders(int fd);
 int os_read_xattrs(int fd, const char *name, struct buffer *xattrs);
 int os_write_xattrs(int fd, const char *name, const char *xattrs, size_t size);
 int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_t size);
+
+struct xattr {
+	const char *key, *value;
+	uint32_t size;
+};
+
+/* Steps through that format, from a zeroed `xattr`. False at the end. */
+bool xattrs_next(const char *xattrs, size_t size, struct xattr *xattr);
 bool os_has_xattr(int fd, const char *key);
 /* Sets it, and says whether it is then there. */
 bool os_keeps_xattr(int fd, const char *key);
@@ -88,7 +106,7 @@ extern const bool os_signals_threads;
 int os_signal_first_thread(pid_t process, int number);
 /* Descriptors for poll(): readable once the child has ended, or the file was written to. */
 int os_watch_child(pid_t child);
-int os_watch_writes(const char *path);
+int os_watch_writes(int fd, const char *path); /* `fd` is that file, and must stay open */
 /* Makes the second kind wait for the next write. */
 int os_clear_watch(int watch);
 /* Where allowed, lets this thread run as soon as it wakes, however busy the CPUs are. */

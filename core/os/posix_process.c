@@ -2,10 +2,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "core/os/os.h"
 
 #define MILLISECOND 1000000
@@ -28,13 +27,6 @@ int os_die_with_parent(void)
 	parent = getppid();
 	errno = pthread_create(&watcher, NULL, watch_parent, &parent);
 	return errno || pthread_detach(watcher) ? -1 : 0;
-}
-
-const bool os_signals_threads = false;
-
-int os_signal_first_thread(pid_t process, int number)
-{
-	return kill(process, number);
 }
 
 int os_watch_child(pid_t child)
@@ -61,14 +53,3 @@ unsigned os_end_children(void)
 }
 
 const bool os_times_threads = false;
-
-int os_thread_cpu(uint64_t *user_ns, uint64_t *system_ns)
-{
-	struct rusage usage;
-
-	if (getrusage(RUSAGE_SELF, &usage))
-		return -1;
-	*user_ns = timeval_ns(usage.ru_utime);
-	*system_ns = timeval_ns(usage.ru_stime);
-	return 0;
-}

@@ -13,6 +13,16 @@ int xattrs_add(struct buffer *xattrs, const char *name, const void *value, size_
 	return buffer_add(xattrs, value, size);
 }
 
+bool xattrs_next(const char *xattrs, size_t size, struct xattr *xattr)
+{
+	xattr->key = xattr->value ? xattr->value + xattr->size : xattrs;
+	if (xattr->key >= xattrs + size)
+		return false;
+	xattr->value = xattr->key + strlen(xattr->key) + 1 + sizeof(xattr->size);
+	memcpy(&xattr->size, xattr->value - sizeof(xattr->size), sizeof(xattr->size));
+	return true;
+}
+
 bool os_has_xattr(int fd, const char *key)
 {
 	return os_get_xattr(fd, key, NULL, 0) > 0;

@@ -28,10 +28,11 @@ int settle_sync(struct settling *settling, int directory, const char *path, stru
 {
 	settling->note = os_sync_doubt(directory);
 	settling->has_keeper = keeper_find(directory, &settling->keeper);
-	settling->syncs_all = settling->note.reason && !settling->has_keeper;
+	settling->writes_elsewhere = os_writes_elsewhere(directory);
+	settling->syncs_all = settling->writes_elsewhere && !settling->has_keeper;
 	/* A FUSE server hears of fsync but not of syncfs, and may write to any other filesystem. */
 	if (os_sync_filesystem(directory) ||
-	    (settling->note.reason && fsync(directory) && errno != EINVAL && errno != ENOTSUP))
+	    (settling->writes_elsewhere && fsync(directory) && errno != EINVAL && errno != ENOTSUP))
 		return fault_errno(fault, "cannot sync %s", path);
 	if (settling->syncs_all)
 		sync();
@@ -48,9 +49,12 @@ int settle_unmount(struct settling *settling, const char *path, struct fault *fa
 		return fault_errno(fault, "cannot unmount %s", path);
 	if (settling->syncs_all)
 		sync();
-	if (os_unmount_is_final)
-		settling->note = (struct side_note){ 0 };
-	else if (!settling->watches)
+	if (os_unmount_is_final) {
+		if (!settling->writes_elsewhere)
+			settling->note = (struct side_note){ 0 };
+		return 0;
+	}
+	if (!settling->watches)
 		settling->note = (struct side_note){
 			"other_mount_unknown",
 			"cannot tell whether another mount keeps the filesystem up"

@@ -10,6 +10,7 @@ struct settling {
 	struct side_note note; /* why work may be left undone */
 	struct keeper_link keeper;
 	bool has_keeper;
+	bool writes_elsewhere;
 	bool syncs_all;
 	bool watches;
 	int watch;

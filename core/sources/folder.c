@@ -53,7 +53,7 @@ static void take_status(struct entry *entry, const struct stat *status)
 	entry->mode = status->st_mode;
 	entry->uid = status->st_uid;
 	entry->gid = status->st_gid;
-	entry->device = status->st_rdev;
+	entry->device = S_ISFIFO(status->st_mode) ? 0 : status->st_rdev;
 	entry->mtime = status->st_mtim;
 	entry->atime = status->st_atim;
 	entry->implied = false;

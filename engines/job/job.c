@@ -98,7 +98,7 @@ static int sync_and_start_probe(struct job *job)
 {
 	if (settle_sync(&(struct settling){ 0 }, job->task.directory, job->config.directory,
 			&job->fault) ||
-	    space_before(&job->space, job->task.directory))
+	    os_await_quiet(job->task.directory) || space_before(&job->space, job->task.directory))
 		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
 	if (!job->reports)
 		return 0;
@@ -247,12 +247,27 @@ enum job_step job_next_step(struct job *job)
 	return job->step;
 }
 
-static int unmount(struct job *job)
+static int leave_directory(struct job *job)
 {
-	if (os_flush_for_unmount(job->config.directory))
-		return fault_errno(&job->fault, "cannot flush %s", job->config.directory);
-	probe_before_unmount(job->probe);
-	return settle_unmount(&job->settling, job->config.directory, &job->fault);
+	if (space_after(&job->space, job->task.directory) || close_directory(job))
+		return fault_errno(&job->fault, "cannot sync %s", job->config.directory);
+	return 0;
+}
+
+static void unmount(struct job *job)
+{
+	const char *path = job->config.directory;
+	struct flushed_mount flushed = { 0 };
+
+	if (os_flush_for_unmount(path, &flushed)) {
+		fault_errno(&job->fault, "cannot flush %s", path);
+	} else if (!leave_directory(job)) {
+		probe_before_unmount(job->probe);
+		settle_unmount(&job->settling, path, &job->fault);
+	}
+	/* The job has failed either way, and the first cause is the one to tell. */
+	if (job->fault.code)
+		os_restore_mount(path, &flushed);
 }
 
 bool job_settle(struct job *job)
@@ -267,11 +282,12 @@ bool job_settle(struct job *job)
 			tree->reclaim_seconds, &job->task.interruption))
 		fault_errno(&job->fault, "cannot watch the free space of %s", path);
 	/* An unmount alone flushes nothing while another namespace holds the mount. */
-	else if (settle_sync(&job->settling, directory, path, &job->fault) ||
-		 space_after(&job->space, directory) || close_directory(job))
+	else if (settle_sync(&job->settling, directory, path, &job->fault))
 		fault_errno(&job->fault, "cannot sync %s", path);
 	else if (tree->settle == SETTLE_UMOUNT)
 		unmount(job);
+	else
+		leave_directory(job);
 	job->settle_ns = now_ns() - from_ns;
 	job->step = JOB_DONE;
 	return !job->fault.code;

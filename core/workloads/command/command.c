@@ -1,5 +1,6 @@
 /* Any command, run by `sh -c` inside the tree. Its operations are its lines in $FIOTREE_DONE. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,6 +99,22 @@ static void make_environment(struct command_run *self)
 	}
 }
 
+/* Unless each open starts at the beginning, a second reader would find an empty archive. */
+static bool can_be_reopened(int fd)
+{
+	char path[32];
+	bool is_apart;
+	int copy;
+
+	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
+	copy = open(path, O_RDONLY | O_CLOEXEC);
+	if (copy < 0)
+		return false;
+	is_apart = lseek(copy, 1, SEEK_SET) == 1 && !lseek(fd, 0, SEEK_CUR);
+	close(copy);
+	return is_apart;
+}
+
 static int make_tar(struct task *task, struct command_run *self)
 {
 	struct source_options reading;
@@ -107,6 +124,10 @@ static int make_tar(struct task *task, struct command_run *self)
 		return -1;
 	reading.calls = NULL;
 	self->tar = source_to_tar(config_source(task->config), &reading, task->fault);
+	if (self->tar >= 0 && !can_be_reopened(self->tar))
+		return fault_set(task->fault, ENOTSUP,
+				 "$" TAR_VARIABLE " needs a /dev/fd that opens files anew; on "
+				 "FreeBSD: mount -t fdescfs -o nodup fdesc /dev/fd");
 	return self->tar < 0 ? -1 : 0;
 }
 

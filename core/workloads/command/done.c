@@ -65,7 +65,7 @@ static bool create_in(struct done_file *done, const char *place)
 	done->fd = mkostemp(done->path.bytes, O_CLOEXEC);
 	if (done->fd < 0 || fchmod(done->fd, 0666))
 		return false;
-	done->watch = os_watch_writes(done->path.bytes);
+	done->watch = os_watch_writes(done->fd, done->path.bytes);
 	return true;
 }
 

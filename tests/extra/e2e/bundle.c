@@ -1,4 +1,4 @@
-/* The static bundles, unpacked where nothing else is. */
+/* The bundles. Those for Linux are unpacked where nothing else is; FreeBSD's is only read. */
 #include "tests/support/support.h"
 
 SCRATCH_SUITE(bundle);
@@ -73,6 +73,25 @@ Test(bundle, arm64_counts_as_the_ordinary_build)
 			   " chmod +x $program || exit; done");
 	sh_ok("mkdir work && env -u FIO fiotree/bin/fiotree-run --directory work -o out " MAIN_JOB);
 	assert_counts_as_ordinary_build("out");
+}
+
+Test(bundle, freebsd_has_the_engines_and_needs_only_the_base_system)
+{
+	sh_ok("tar -xf " TEST_BUILD "/fiotree-" FIOTREE_VERSION "-freebsd-x86_64.tar.gz");
+	cr_assert_str_eq(sh_ok("ls fiotree/bin | xargs"), "fio fiotree-report");
+	cr_assert_eq(sh_number("readelf -h fiotree/bin/* | grep -c 'OS/ABI.*FreeBSD'"), 2);
+	cr_assert_str_eq(
+		sh_ok("readelf -d fiotree/bin/* | sed -n 's/.*NEEDED.*\\[\\(.*\\)]/\\1/p' |"
+		      " sort -u | xargs"),
+		"libc.so.7 libm.so.5 libthr.so.3");
+	sh_ok("for engine in $BUILD/lib/libfiotree-*.so; do"
+	      " grep -qaF ${engine##*/} fiotree/bin/fio || exit; done");
+	/* A configure script that takes the target for another system leaves these out. */
+	sh_ok("for call in nmount extattr_set_fd cpuset_setaffinity; do"
+	      " readelf -W --dyn-syms fiotree/bin/fio | grep -qw $call || exit; done");
+	sh_ok("cd fiotree && diff -r $TOP/jobs share/fiotree/jobs && test -s licenses/freebsd &&"
+	      " for name in fio libarchive json-c zlib xz-utils libzstd bzip2 lz4; do"
+	      " grep -q \" $name=\" SOURCES && test -s licenses/$name || exit; done");
 }
 
 Test(bundle, each_is_small_and_says_where_its_source_is)

@@ -5,11 +5,9 @@
 
 #include "base/json.h"
 #include "base/note.h"
-#include "core/os/os.h"
+#include "core/os/portable.h"
 #include "core/probe/probe.h"
 #include "core/probe/sync_calls.h"
-
-#define UNUSED __attribute__((unused))
 
 struct probe {
 	const char *folder;
@@ -29,8 +27,7 @@ struct probe *probe_new(const char *folder, UNUSED enum trace_level level)
 void probe_start(struct probe *probe)
 {
 	probe->has_counts = false;
-	probe->is_running =
-		!os_count_writes(probe->folder, &probe->sync_writes, &probe->async_writes);
+	probe->is_running = !count_writes(probe->folder, &probe->sync_writes, &probe->async_writes);
 }
 
 void probe_stop(struct probe *probe)
@@ -40,7 +37,7 @@ void probe_stop(struct probe *probe)
 	if (!probe->is_running)
 		return;
 	probe->is_running = false;
-	probe->has_counts = !os_count_writes(probe->folder, &sync_writes, &async_writes);
+	probe->has_counts = !count_writes(probe->folder, &sync_writes, &async_writes);
 	probe->sync_writes = sync_writes - probe->sync_writes;
 	probe->async_writes = async_writes - probe->async_writes;
 }

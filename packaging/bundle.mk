@@ -14,7 +14,9 @@ ifeq ($(OS),freebsd)
 ZIG ?= zig
 # Without -O, zig adds a sanitizer. With it, zig would drop fio's assertions.
 BUNDLE_CC ?= $(call absolute,$(ZIG)) cc -target $(ARCH)-freebsd.14.0 -O2 -g0 -UNDEBUG
-BUNDLE_FLAGS = PACKAGE_FLAGS='-isystem $(LIBRARIES)/include'
+STAND_ALONE := $(BUILD)/obj/packaging/bundle/freebsd_start.o
+BUNDLE_FLAGS = PACKAGE_FLAGS='-isystem $(LIBRARIES)/include \
+	-include packaging/bundle/freebsd_symbols.h'
 bundle-tools:
 	@$(BUNDLE_CC) -dumpmachine 2>/dev/null | grep -q freebsd || { echo >&2 \
 		"The FreeBSD bundle needs zig 0.15 or later: put it on PATH, or name it with ZIG=."; false; }

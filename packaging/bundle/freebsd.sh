@@ -4,7 +4,8 @@
 # shellcheck disable=SC2034,SC2154
 
 own_sources=(json-c zlib xz-utils libzstd bzip2 lz4)
-fio_options=()
+# FreeBSD 13 has no timerfd, so configure must not find it.
+fio_options=(--extra-cflags=-Dtimerfd_create=no_timerfd)
 
 # Usage: compile_library NAME FILE...
 # For the libraries that need no configuring. Headers among the files are installed.

@@ -62,7 +62,7 @@ static bool rank_by_rate(struct comparison *table)
 	return true;
 }
 
-static int by_estimate(const void *left, const void *right, void *table)
+static int by_estimate(const void *left, const void *right, int direction)
 {
 	const struct cell *a = &((const struct standing *)left)->overall,
 			  *b = &((const struct standing *)right)->overall;
@@ -71,12 +71,21 @@ static int by_estimate(const void *left, const void *right, void *table)
 	if (isnan(a->estimate) != isnan(b->estimate))
 		return isnan(a->estimate) ? 1 : -1;
 	if (order)
-		return metrics[((const struct comparison *)table)->metric].higher_is_better ? -order
-											    : order;
+		return direction * order;
 	for (size_t axis = 0; axis < MAX_AXES && !order; axis++)
 		order = (a->point.at[axis] > b->point.at[axis]) -
 			(a->point.at[axis] < b->point.at[axis]);
 	return order;
+}
+
+static int lowest_first(const void *left, const void *right)
+{
+	return by_estimate(left, right, 1);
+}
+
+static int highest_first(const void *left, const void *right)
+{
+	return by_estimate(left, right, -1);
 }
 
 static void test_against_baselines(struct standings *standings)
@@ -165,7 +174,8 @@ void add_standings(struct comparison *table)
 	add_overall_cells(standings);
 	if (!standings->count)
 		return;
-	qsort_r(standings->items, standings->count, sizeof(*standings->items), by_estimate, table);
+	qsort(standings->items, standings->count, sizeof(*standings->items),
+	      metrics[table->metric].higher_is_better ? highest_first : lowest_first);
 	test_against_baselines(standings);
 	if (table->is_raced)
 		add_race(standings);

@@ -84,6 +84,9 @@ Test(bundle, freebsd_has_the_engines_and_needs_only_the_base_system)
 		sh_ok("readelf -d fiotree/bin/* | sed -n 's/.*NEEDED.*\\[\\(.*\\)]/\\1/p' |"
 		      " sort -u | xargs"),
 		"libc.so.7 libm.so.5 libthr.so.3");
+	/* The obsolete semaphores need a kernel module, and FBSD_1.8 a newer system. */
+	cr_assert_str_empty(sh_ok("readelf -W --dyn-syms fiotree/bin/* |"
+				  " sed -nE '/@FBSD_1.[89]|\\bsem_\\w*@FBSD_1.0/p'"));
 	sh_ok("for engine in $BUILD/lib/libfiotree-*.so; do"
 	      " grep -qaF ${engine##*/} fiotree/bin/fio || exit; done");
 	/* A configure script that takes the target for another system leaves these out. */

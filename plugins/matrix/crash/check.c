@@ -7,7 +7,7 @@
 
 #include "plugins/matrix/crash/recording.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/in_machine.h"
 
 #define LINES_FOLDER STATE_FOLDER "/check"
 #define LINES_FILE LINES_FOLDER "/done"
@@ -43,8 +43,9 @@ static int offer_lines(const struct crash_claim *claim, struct fault *fault)
 	return chmod(LINES_FILE, 0644) ? fault_errno(fault, "cannot share %s", LINES_FILE) : 0;
 }
 
-static int check_tree(const struct crash_check *check, const struct crash_claim *claim,
-		      struct crash_result *result, struct fault *fault)
+static int check_tree(struct volume *volume, const struct crash_check *check,
+		      const struct crash_claim *claim, struct crash_result *result,
+		      struct fault *fault)
 {
 	struct command command = { .argv = words_split("/bin/sh -c", " "),
 				   .folder = claim->tree,
@@ -54,12 +55,15 @@ static int check_tree(const struct crash_check *check, const struct crash_claim 
 
 	words_add(&command.argv, check->command);
 	words_add_all(&command.environment, &check->environment);
-	words_add(&command.environment, "FIOTREE_DONE=" LINES_FILE);
+	words_add(&command.environment, volume->target->guest
+						? "FIOTREE_DONE=" GUEST_HOST_FILES LINES_FILE
+						: "FIOTREE_DONE=" LINES_FILE);
 	if (offer_lines(claim, fault))
 		return -1;
 	if (claim->finished && claim->operations->line)
 		result->lines_checked += claim->finished;
-	command_run(&command, &failure);
+	volume_run_errand(volume, (struct errand){ &command, .files = words_split(LINES_FILE, "") },
+			  &failure);
 	if (command.status < 0 && failure.code != ETIMEDOUT)
 		return fault_set(fault, failure.code, "%s", failure.text);
 	result->check_output = pool_printf("%s%s", command.out, command.err);
@@ -72,12 +76,13 @@ static int check_tree(const struct crash_check *check, const struct crash_claim 
 	return 0;
 }
 
-int crash_check(const struct crash_check *check, const struct crash_claim *claims, size_t count,
-		struct crash_result *result, struct fault *fault)
+int crash_check(struct volume *volume, const struct crash_check *check,
+		const struct crash_claim *claims, size_t count, struct crash_result *result,
+		struct fault *fault)
 {
 	for (size_t i = 0; check->command && i < count && !result->check.code; i++) {
 		result->failed_claim = i;
-		if (check_tree(check, &claims[i], result, fault))
+		if (check_tree(volume, check, &claims[i], result, fault))
 			return -1;
 	}
 	return 0;

@@ -27,6 +27,7 @@ struct crash_volume {
 	const char *image;  /* a path to the file behind a loop device, such as /proc/self/fd/N */
 	double timeout;	    /* of each step of the recovery; 0 for none */
 	bool skips_checker; /* fsck_command takes its place */
+	struct volume *in_guest; /* the volume, if a guest has to recover it; or NULL */
 };
 
 /* An entry that a job finished, or a line that a program appended to $FIOTREE_DONE. */
@@ -109,7 +110,7 @@ const char *crash_unsupported(const char *type);
 const char *crash_obstacle(const struct target *target);
 /* Whether these mount options bring in a device, such as an external log. */
 bool crash_options_name_a_device(const char *mount_options);
-struct crash_volume crash_volume_of(const struct volume *volume);
+struct crash_volume crash_volume_of(struct volume *volume);
 
 /*
  * Has the kernel replay the log of an unmounted filesystem, and runs the checker. An inconsistent
@@ -117,14 +118,18 @@ struct crash_volume crash_volume_of(const struct volume *volume);
  */
 int crash_recover(const struct crash_volume *volume, struct crash_result *result,
 		  struct fault *fault);
+/* Returns 0, UNUSABLE or -1. The second unmounts again. */
+int crash_mount(struct volume *volume, struct fault *fault);
+int crash_mount_once(struct volume *volume, struct fault *fault);
 /* Sets the verdict by a checker that has ended. `damage` has the status bits that mean damage. */
 void crash_take_verdict(const struct command *checker, const struct fault *failure, int damage,
 			struct crash_result *result);
 /* Sorts the finished entries of a mounted tree by what is left of them. Returns 0 or -1. */
 int crash_count(const struct crash_claim *claim, struct crash_result *result, struct fault *fault);
 /* Runs the check in each tree, until it fails in one. Returns 0 whatever it finds, or -1. */
-int crash_check(const struct crash_check *check, const struct crash_claim *claims, size_t count,
-		struct crash_result *result, struct fault *fault);
+int crash_check(struct volume *volume, const struct crash_check *check,
+		const struct crash_claim *claims, size_t count, struct crash_result *result,
+		struct fault *fault);
 /* What the check finds in $FIOTREE_DONE. */
 const char *crash_lines(const struct crash_claim *claim, size_t *size);
 

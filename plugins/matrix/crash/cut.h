@@ -38,6 +38,8 @@ int cut_recover(const struct recording *recording, const struct recorded_cut *cu
 		struct volume *volume, struct crash_result *result, struct fault *fault);
 int cut_check(const struct recording *recording, const struct recorded_cut *cut,
 	      struct volume *volume, struct crash_result *result, struct fault *fault);
+/* See volume_show_trees(). */
+int cut_show_trees(const struct recording *recording, struct volume *volume, struct fault *fault);
 
 /* What more runs of a failed check can tell. */
 struct lost_operation {

@@ -7,13 +7,13 @@
 #include "plugins/matrix/crash/cut.h"
 #include "plugins/matrix/crash/kinds.h"
 #include "plugins/matrix/process/process.h"
+#include "plugins/matrix/target/in_machine.h"
 #include "plugins/matrix/target/modelled.h"
 
 #define LINE_BYTES_SHOWN 200
 
 static int restore_drives(const struct recording *recording, const struct recorded_cut *cut,
-			  const struct volume *volume, struct crash_result *result,
-			  struct fault *fault)
+			  struct volume *volume, struct crash_result *result, struct fault *fault)
 {
 	const struct crash_kind *kind =
 		crash_kind(crash_volume_of(volume).type, &(struct fault){ 0 });
@@ -34,24 +34,19 @@ static int restore_drives(const struct recording *recording, const struct record
 	return 0;
 }
 
-static int mount_after_cut(struct volume *volume, struct fault *fault)
-{
-	if (!volume_mount(volume, volume->target->mount_options, fault))
-		return 0;
-	return fault->code == EIO ? UNUSABLE : -1;
-}
-
-/* A described filesystem recovers as it is mounted. Damage below a stack stays the verdict. */
+/*
+ * A described filesystem recovers as it is mounted, or else refuses until fsck_command has run, as
+ * at boot. Damage below a stack stays the verdict.
+ */
 static int run_fsck_command(struct volume *volume, struct crash_result *result, struct fault *fault)
 {
-	const int status = mount_after_cut(volume, fault);
-	struct fault failure = { 0 };
+	struct fault refusal = { 0 }, failure = { 0 };
 	struct crash_result own = *result;
 	struct command checker;
 
-	if (status)
-		return status;
-	if (volume_unmount(volume, fault) || volume_run_fsck(volume, &checker, &failure, fault))
+	if (crash_mount_once(volume, &refusal) < 0)
+		return fault_set(fault, refusal.code, "%s", refusal.text);
+	if (volume_run_fsck(volume, &checker, &failure, fault))
 		return -1;
 	crash_take_verdict(&checker, &failure, ~0, &own);
 	if (own.verdict == CHECKER_INCONSISTENT || result->verdict == CHECKER_NONE ||
@@ -78,6 +73,18 @@ static int count_in_child(void *context, struct fault *fault)
 	return 0;
 }
 
+int cut_show_trees(const struct recording *recording, struct volume *volume, struct fault *fault)
+{
+	struct words trees = { 0 };
+
+	for (size_t i = 0; i < recording->claim_count; i++) {
+		words_add(&trees, recording->claims[i].tree);
+		if (recording->claims[i].expected.origin)
+			words_add(&trees, recording->claims[i].expected.origin);
+	}
+	return volume_show_trees(volume, &trees, fault);
+}
+
 static int mount_and_count(const struct recording *recording, const struct recorded_cut *cut,
 			   struct volume *volume, struct crash_result *result, struct fault *fault)
 {
@@ -87,10 +94,13 @@ static int mount_and_count(const struct recording *recording, const struct recor
 				    .size = sizeof(trees),
 				    .label = "counting the entries",
 				    .timeout = volume->target->timeout };
-	int status = mount_after_cut(volume, fault);
+	int status = crash_mount(volume, fault);
 
 	if (status || !cut->claims->is_counted)
 		return status;
+	if (cut_show_trees(recording, volume, fault))
+		return fault->code == EIO && result->verdict == CHECKER_INCONSISTENT ? UNUSABLE
+										     : -1;
 	status = call_in_child(&count, fault);
 	*result = trees.result;
 	return status;
@@ -124,8 +134,8 @@ int cut_recover(const struct recording *recording, const struct recorded_cut *cu
 int cut_check(const struct recording *recording, const struct recorded_cut *cut,
 	      struct volume *volume, struct crash_result *result, struct fault *fault)
 {
-	if (!result->unusable.code &&
-	    crash_check(&recording->check, cut->claims, recording->claim_count, result, fault))
+	if (!result->unusable.code && crash_check(volume, &recording->check, cut->claims,
+						  recording->claim_count, result, fault))
 		return -1;
 	return volume_unmount(volume, fault);
 }

@@ -5,6 +5,7 @@
 
 #include "plugins/matrix/crash/crash.h"
 #include "plugins/matrix/drive/rebuild.h"
+#include "plugins/matrix/guest/guest.h"
 #include "plugins/matrix/target/volume.h"
 
 /* In a sample's folder. A second phase that is cut has cuts-2, and so on. */
@@ -18,6 +19,7 @@ struct moments {
 
 struct recording {
 	struct target target;
+	struct guest guest; /* of a loaded recording: what `target.guest` was */
 	struct crash_check check;
 	struct crash_claim *claims; /* one for each tree, with all that the phase finished */
 	size_t claim_count;

@@ -103,6 +103,17 @@ static struct json_object *describe_commands(const struct target *target)
 	return out;
 }
 
+/* The bundle's fio is the last of its files, and lies in a temporary folder. */
+static struct json_object *describe_guest(const struct guest *guest)
+{
+	struct json_object *out = guest_to_json(guest);
+	struct words files = guest->settings.files;
+
+	files.count--;
+	json_put(out, "files", json_from_words(&files));
+	return out;
+}
+
 static int save_description(const struct recording_folder *folder,
 			    const struct recording *recording, struct fault *fault)
 {
@@ -118,6 +129,7 @@ static int save_description(const struct recording_folder *folder,
 	json_put_text(root, "type", target->type);
 	json_put_text(root, "mount", target->mount_options);
 	json_put(root, "commands", describe_commands(target));
+	json_put(root, "guest", target->guest ? describe_guest(target->guest) : NULL);
 	json_put_number(root, "neighbour", recording->has_neighbour);
 	json_put_number(root, "work_end_ns", recording->work_end_ns);
 	for (size_t i = 0; i < recording->claim_count; i++)
@@ -326,6 +338,11 @@ static void take_description(struct recording *recording, struct json_object *ro
 		.environment = words_at(commands, "environment"),
 		.user_environment = words_at(commands, "user_environment"),
 		.timeout = TIMEOUT_SECONDS,
+	};
+	recording->guest.settings = (struct guest_settings){
+		.disk_image = text_or_null(root, "guest.image"),
+		.files = words_at(root, "guest.files"),
+		.memory_bytes = (uint64_t)integer_at(root, "guest.memory_bytes"),
 	};
 	recording->has_neighbour = integer_at(root, "neighbour");
 	recording->work_end_ns = (uint64_t)integer_at(root, "work_end_ns");

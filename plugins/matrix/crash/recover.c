@@ -11,7 +11,7 @@
 #include "plugins/matrix/device/exclusive.h"
 #include "plugins/matrix/drive/detached.h"
 #include "plugins/matrix/process/process.h"
-#include "plugins/matrix/target/volume.h"
+#include "plugins/matrix/target/in_machine.h"
 
 #define EXT_FEATURES_OFFSET (1024 + 0x5c) /* s_feature_compat of the superblock */
 #define EXT_HAS_JOURNAL 0x4
@@ -52,7 +52,7 @@ bool crash_options_name_a_device(const char *mount_options)
 	return next_device_option(&rest, &value) >= 0;
 }
 
-struct crash_volume crash_volume_of(const struct volume *volume)
+struct crash_volume crash_volume_of(struct volume *volume)
 {
 	const char *device = volume->devices.item[0];
 	const bool is_image = volume->loop_count && !strcmp(device, volume->loops->path);
@@ -64,6 +64,7 @@ struct crash_volume crash_volume_of(const struct volume *volume)
 		.image = is_image ? path_of_descriptor(volume->loops->image) : NULL,
 		.timeout = volume->target->timeout,
 		.skips_checker = volume->target->commands.fsck.command && !volume->target->over,
+		.in_guest = volume->target->guest ? volume : NULL,
 	};
 }
 
@@ -84,6 +85,10 @@ static struct command run_on_volume(const char *words, const struct crash_volume
 		}
 	words_add(&command.argv, volume->device);
 	command.label = command.argv.item[0];
+	if (volume->in_guest) {
+		volume_run(volume->in_guest, &command, cause);
+		return command;
+	}
 	command.argv.item[0] = program_find(command.label);
 	if (!command.argv.item[0])
 		fault_set(cause, ENOENT, "cannot run %s: it is not installed", command.label);
@@ -115,6 +120,20 @@ static int find_journal(struct recovery *recovery, struct fault *fault)
 	return status;
 }
 
+int crash_mount(struct volume *volume, struct fault *fault)
+{
+	if (!volume_mount(volume, volume->target->mount_options, fault))
+		return 0;
+	return fault->code == EIO ? UNUSABLE : -1;
+}
+
+int crash_mount_once(struct volume *volume, struct fault *fault)
+{
+	const int status = crash_mount(volume, fault);
+
+	return status ? status : volume_unmount(volume, fault);
+}
+
 /* The kernel replays the log as it loads a filesystem. */
 static int replay_log(void *context, struct fault *fault)
 {
@@ -128,6 +147,8 @@ static int replay_log(void *context, struct fault *fault)
 		return -1;
 	if (!recovery->has_journal)
 		return 0;
+	if (volume->in_guest)
+		return crash_mount_once(volume->in_guest, fault);
 	words_add(&options, pool_printf("source=%s", volume->device));
 	while ((row = next_device_option(&rest, &value)) >= 0)
 		words_add(&options, pool_printf("%s=%s", device_options[row].key, value));
@@ -202,7 +223,8 @@ int crash_recover(const struct crash_volume *volume, struct crash_result *result
 
 	if (!recovery.kind)
 		return -1;
-	if (call_in_child(&replay, &refusal) < 0)
+	if ((volume->in_guest ? replay_log(&recovery, &refusal)
+			      : call_in_child(&replay, &refusal)) < 0)
 		return fault_set(fault, refusal.code, "%s", refusal.text);
 	result->unordered = !recovery.has_journal;
 	if (!volume->skips_checker && run_checker(&recovery, result, fault))

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/values.h"
 #include "plugins/matrix/crash/cut.h"
+#include "plugins/matrix/plan/plan.h"
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/mounts.h"
 #include "plugins/matrix/target/namespace.h"
@@ -178,7 +179,8 @@ static int judge_copy(const struct recording *recording, const struct recorded_c
 	volume->devices = volume->members;
 	volume->folder = TARGET_POINT;
 	if (cut_recover(recording, cut, volume, &result, fault) ||
-	    (!result.unusable.code && keep_trees(recording, cut, fault)))
+	    (!result.unusable.code &&
+	     (cut_show_trees(recording, volume, fault) || keep_trees(recording, cut, fault))))
 		return -1;
 	print_filesystem(&result);
 	if (cut_check(recording, cut, volume, &result, fault) ||
@@ -190,6 +192,22 @@ static int judge_copy(const struct recording *recording, const struct recorded_c
 	return crash_has_verdict(&result)
 		       ? 0
 		       : fault_set(fault, EIO, "the cut could not be checked: %s", result.checker);
+}
+
+static int prepare_guest(struct recording *recording, struct fault *fault)
+{
+	struct guest *guest = &recording->guest;
+	struct program_paths places;
+
+	if (!guest->settings.disk_image)
+		return 0;
+	if (guest_obstacle(&guest->settings))
+		return fault_set(fault, ENOTSUP, "%s", guest_obstacle(&guest->settings));
+	if (places_find(&places, fault))
+		return -1;
+	guest_add_files(guest, &places);
+	recording->target.guest = guest;
+	return guests_prepare(&guest, 1, fault);
 }
 
 static int replay(struct recording *recording, uint64_t seed, struct fault *fault)
@@ -207,7 +225,7 @@ static int replay(struct recording *recording, uint64_t seed, struct fault *faul
 	for (size_t i = 0; i < recording->log_count; i++)
 		if (keep_image(recording, &cut, i, fault))
 			return -1;
-	if (catch_interrupts(fault))
+	if (catch_interrupts(fault) || prepare_guest(recording, fault))
 		return -1;
 	status = judge_copy(recording, &cut, &volume, fault);
 	return volume_drop(&volume, fault) ? -1 : status;

@@ -1,5 +1,6 @@
 #include "plugins/matrix/guest/console.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/words.h"
@@ -41,7 +42,7 @@ const char *console_crash(const char *console)
 {
 	return first_line_with(console, "Kernel panic - |Oops: |kernel BUG at |"
 					"BUG: kernel NULL pointer|BUG: unable to handle|"
-					"general protection fault");
+					"general protection fault|panic: ");
 }
 
 const char *console_warning(const char *console)
@@ -64,4 +65,17 @@ const char *console_last_lines(const char *console)
 		text = more;
 	}
 	return text;
+}
+
+int console_blame(const char *console, const struct fault *cause, struct fault *fault)
+{
+	const char *crash = console_crash(console), *lines = console_last_lines(console);
+
+	lines = *lines ? pool_printf("the console's last lines: %s", lines)
+		       : "its console is empty";
+	if (cause->code == EINTR)
+		return fault_set(fault, EINTR, "interrupted");
+	if (crash)
+		return fault_set(fault, EIO, "the guest's kernel crashed: %s; %s", crash, lines);
+	return cause->code ? fault_set(fault, cause->code, "%s; %s", cause->text, lines) : 0;
 }

@@ -3,15 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/values.h"
-#include "plugins/matrix/guest/console.h"
-#include "plugins/matrix/guest/kernel.h"
+#include "plugins/matrix/guest/disk_image.h"
 #include "plugins/matrix/guest/qemu.h"
-#include "plugins/matrix/guest/workspace.h"
 #include "plugins/matrix/process/process.h"
 
 #define DEFAULT_CPUS 1
@@ -19,10 +17,15 @@
 #define DEFAULT_MEMORY_BYTES (2ULL << 30)
 #define LEAST_MEMORY_BYTES (128ULL << 20)
 #define MAX_CMDLINE_BYTES 1900 /* x86 takes 2,048 in all, and drops the rest */
-/* A boot under KVM takes a second or two. Where KVM is broken, qemu may just wait. */
-#define KVM_PROBE_SECONDS 10
+#define LEAST_SILENCE_SECONDS 20
 
-const char *guest_obstacle(void)
+double guest_silence(double timeout)
+{
+	return timeout > 0 ? MIN(MAX(timeout, LEAST_SILENCE_SECONDS), GUEST_SILENCE_SECONDS)
+			   : GUEST_SILENCE_SECONDS;
+}
+
+const char *guest_obstacle(const struct guest_settings *settings)
 {
 	struct utsname host;
 
@@ -30,7 +33,7 @@ const char *guest_obstacle(void)
 		return "a guest needs an x86-64 machine";
 	if (!program_find(QEMU))
 		return QEMU " is not installed";
-	return program_find("busybox") ? NULL : "busybox is not installed";
+	return settings->disk_image || program_find("busybox") ? NULL : "busybox is not installed";
 }
 
 int guest_check(const struct guest_settings *settings, struct fault *fault)
@@ -47,7 +50,8 @@ int guest_check(const struct guest_settings *settings, struct fault *fault)
 	if (settings->cmdline && strlen(settings->cmdline) > MAX_CMDLINE_BYTES)
 		return fault_set(fault, EINVAL, "a guest's cmdline can have at most %d bytes",
 				 MAX_CMDLINE_BYTES);
-	return kernel_check(settings->kernel, settings->modules, fault);
+	return settings->disk_image ? disk_image_check(settings->disk_image, fault)
+				    : kernel_check(settings->kernel, settings->modules, fault);
 }
 
 static bool same_text(const char *one, const char *other)
@@ -62,9 +66,21 @@ static size_t first_with_kernel(struct guest *const *guests, size_t index)
 	size_t first = 0;
 
 	while (!same_text(guests[first]->settings.kernel, own->kernel) ||
+	       !same_text(guests[first]->settings.disk_image, own->disk_image) ||
 	       !same_text(guests[first]->settings.modules, own->modules))
 		first++;
 	return first;
+}
+
+static int try_kvm(const struct guest *guest, struct fault *fault)
+{
+	const struct guest probe = { .settings = { .cpus = 1, .memory_bytes = 512 << 20 },
+				     .kernel = guest->kernel };
+	struct guest_command command = { .argv = words_split("true", ""),
+					 .timeout = GUEST_KVM_SECONDS };
+
+	return guest->settings.disk_image ? disk_image_boot(guest, false, fault)
+					  : guest_run(&probe, &command, fault);
 }
 
 /* Only a boot shows it. A kernel that fails by itself says nothing of KVM, so the next one tries.
@@ -76,20 +92,22 @@ static bool kvm_works(struct guest *const *guests, size_t count)
 	if (kvm < 0 || close(kvm))
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		const struct guest probe = { .settings = { .cpus = 1, .memory_bytes = 512 << 20 },
-					     .kernel = guests[i]->kernel };
-		struct guest_command command = { .argv = words_split("true", ""),
-						 .timeout = KVM_PROBE_SECONDS };
 		struct fault cause = { 0 };
 
 		if (first_with_kernel(guests, i) != i)
 			continue;
-		if (!guest_run(&probe, &command, &cause))
+		if (!try_kvm(guests[i], &cause))
 			return true;
 		if (cause.code == ETIMEDOUT)
 			break;
 	}
 	return false;
+}
+
+static struct kernel *prepare(const struct guest_settings *settings, struct fault *fault)
+{
+	return settings->disk_image ? disk_image_prepare(settings->disk_image, fault)
+				    : kernel_prepare(settings->kernel, settings->modules, fault);
 }
 
 int guests_prepare(struct guest *const *guests, size_t count, struct fault *fault)
@@ -103,9 +121,7 @@ int guests_prepare(struct guest *const *guests, size_t count, struct fault *faul
 		settings->cpus = settings->cpus ? settings->cpus : DEFAULT_CPUS;
 		if (!settings->memory_bytes)
 			settings->memory_bytes = DEFAULT_MEMORY_BYTES;
-		guests[i]->kernel =
-			first < i ? guests[first]->kernel
-				  : kernel_prepare(settings->kernel, settings->modules, fault);
+		guests[i]->kernel = first < i ? guests[first]->kernel : prepare(settings, fault);
 		if (!guests[i]->kernel)
 			return -1;
 		wants_kvm |= settings->accel != GUEST_EMULATE;
@@ -120,6 +136,8 @@ int guests_prepare(struct guest *const *guests, size_t count, struct fault *faul
 						 ? "this user cannot open /dev/kvm"
 						 : "no kernel of the run boots with KVM here");
 		guests[i]->is_emulated = !has_kvm || guests[i]->settings.accel == GUEST_EMULATE;
+		if (guests[i]->settings.disk_image && disk_image_equip(guests[i], fault))
+			return -1;
 	}
 	return 0;
 }
@@ -133,101 +151,11 @@ struct json_object *guest_to_json(const struct guest *guest)
 	out = json_new_object();
 	json_put_text(out, "kernel", guest->kernel->release);
 	json_put_nonempty(out, "kernel_build", guest->kernel->build);
-	json_put_text(out, "image", guest->settings.kernel);
+	json_put_text(out, "image", guest_source(guest));
 	json_put_text(out, "fingerprint", guest->kernel->fingerprint);
 	json_put(out, "emulated", must(json_object_new_boolean(guest->is_emulated)));
 	json_put_number(out, "cpus", guest->settings.cpus);
 	json_put_number(out, "memory_bytes", guest->settings.memory_bytes);
 	json_put_text(out, "cmdline", guest->settings.cmdline);
 	return out;
-}
-
-const char *guest_disk_path(size_t index)
-{
-	return pool_printf("/dev/vd%c", (char)('a' + index));
-}
-
-/* What init.sh runs: the command, with this process's environment. */
-static const char *command_script(const struct guest_command *command)
-{
-	struct words words = words_split("exec chroot /root /usr/bin/env -i --", " ");
-
-	for (char **variable = environ; *variable; variable++)
-		if (strchr(*variable, '='))
-			words_add(&words, shell_word(*variable));
-	words_add(&words,
-		  "TMPDIR=/run/tmp DM_DISABLE_UDEV=1 MODPROBE_OPTIONS=\"$MODPROBE_OPTIONS\"");
-	words_add(&words, "/bin/sh -c 'PATH=$PATH:/usr/sbin:/sbin; cd \"$0\" && exec \"$@\"'");
-	words_add(&words, shell_word(command->writable ? command->mount_point : "/"));
-	for (size_t i = 0; i < command->argv.count; i++)
-		words_add(&words, shell_word(command->argv.item[i]));
-	return words_join(&words, " ");
-}
-
-static const char *rotation_of_disks(const struct words *disks)
-{
-	const char *lines = "";
-
-	for (size_t i = 0; i < disks->count; i++)
-		lines = pool_printf("%s%s %d\n", lines, guest_disk_path(i),
-				    guest_disk_limit(disks->item[i], "rotational", 0) != 0);
-	return lines;
-}
-
-static int write_control(const char *control, const struct guest_command *command,
-			 struct fault *fault)
-{
-	const struct words old = folder_list(control, "[a-z]*");
-
-	for (size_t i = 0; i < old.count; i++)
-		if (unlink(path_from(control, old.item[i])))
-			return fault_errno(fault, "cannot empty %s", control);
-	if (command->writable &&
-	    file_write(path_from(control, "writable"), command->mount_point, fault))
-		return -1;
-	if (file_write(path_from(control, "rotational"), rotation_of_disks(&command->disks), fault))
-		return -1;
-	return file_write(path_from(control, "command"), command_script(command), fault);
-}
-
-static int judge(const struct guest_command *command, const char *status, const struct fault *qemu,
-		 struct fault *fault)
-{
-	const char *crash = console_crash(command->console);
-	const char *lines = console_last_lines(command->console);
-
-	lines = *lines ? pool_printf("the console's last lines: %s", lines)
-		       : "its console is empty";
-	if (qemu->code == EINTR)
-		return fault_set(fault, EINTR, "interrupted");
-	if (crash)
-		return fault_set(fault, EIO, "the guest's kernel crashed: %s; %s", crash, lines);
-	if (qemu->code)
-		return fault_set(fault, qemu->code, "%s; %s", qemu->text, lines);
-	if (!*status)
-		return fault_set(fault, EIO, "the guest stopped early; %s", lines);
-	if (strcmp(status, "0") != 0)
-		return fault_set(fault, EIO, "in the guest, %s failed with status %s: %s",
-				 basename(command->argv.item[0]), status,
-				 console_last_lines(command->output));
-	return 0;
-}
-
-int guest_run(const struct guest *guest, struct guest_command *command, struct fault *fault)
-{
-	const char *control = workspace_folder("control", fault), *output;
-	struct fault qemu = { 0 }, unread = { 0 };
-
-	command->output = command->console = "";
-	if (command->disks.count > GUEST_MAX_DISKS)
-		return fault_set(fault, E2BIG, "a guest can have at most %d disks",
-				 GUEST_MAX_DISKS);
-	if (!control || write_control(control, command, fault))
-		return -1;
-	qemu_run(guest, command, control, &qemu);
-	output = file_read(path_from(control, "output"), 1 << 26, &unread);
-	command->output = output		  ? output
-			  : unread.code == ENOENT ? ""
-						  : pool_printf("%s", unread.text);
-	return judge(command, file_peek(path_from(control, "status")), &qemu, fault);
 }

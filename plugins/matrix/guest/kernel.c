@@ -160,22 +160,6 @@ static int add_checksum(const char *path, uint64_t *sum, struct fault *fault)
 	return size < 0 ? -1 : 0;
 }
 
-/* A patch may change one module and nothing else, so all of them count, in any order. */
-static int take_fingerprint(struct kernel *kernel, struct fault *fault)
-{
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < kernel->files.count; i++) {
-		uint64_t sum = 0;
-
-		if (add_checksum(kernel->files.item[i], &sum, fault))
-			return -1;
-		total += sum;
-	}
-	kernel->fingerprint = pool_printf("%016" PRIx64, total);
-	return 0;
-}
-
 static uint64_t change_mark(const struct words *files)
 {
 	uint64_t mark = 0;
@@ -190,16 +174,35 @@ static uint64_t change_mark(const struct words *files)
 	return mark;
 }
 
+/* A patch may change one module and nothing else, so all of them count, in any order. */
+int kernel_take_fingerprint(struct kernel *kernel, struct fault *fault)
+{
+	uint64_t total = 0;
+
+	kernel->change_mark = change_mark(&kernel->files);
+	for (size_t i = 0; i < kernel->files.count; i++) {
+		uint64_t sum = 0;
+
+		if (add_checksum(kernel->files.item[i], &sum, fault))
+			return -1;
+		total += sum;
+	}
+	kernel->fingerprint = pool_printf("%016" PRIx64, total);
+	return 0;
+}
+
 int kernel_check_unchanged(const struct kernel *kernel, struct fault *fault)
 {
 	if (change_mark(&kernel->files) == kernel->change_mark)
 		return 0;
 	return fault_set(fault, ESTALE,
-			 "the kernel %s or one of its modules changed during the run",
+			 kernel->format
+				 ? "the guest's image %s changed during the run"
+				 : "the kernel %s or one of its modules changed during the run",
 			 kernel->image);
 }
 
-const struct kernel *kernel_prepare(const char *path, const char *modules, struct fault *fault)
+struct kernel *kernel_prepare(const char *path, const char *modules, struct fault *fault)
 {
 	static unsigned int count;
 	struct kernel *kernel = pool_alloc(sizeof(*kernel));
@@ -219,6 +222,6 @@ const struct kernel *kernel_prepare(const char *path, const char *modules, struc
 	if (check_config(kernel, path, fault) ||
 	    (kernel->modules && install_modules(kernel, fault)))
 		return NULL;
-	kernel->change_mark = change_mark(&kernel->files);
-	return take_fingerprint(kernel, fault) || initramfs_write(kernel, fault) ? NULL : kernel;
+	return kernel_take_fingerprint(kernel, fault) || initramfs_write(kernel, fault) ? NULL
+											: kernel;
 }

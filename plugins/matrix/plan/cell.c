@@ -99,34 +99,6 @@ static int resolve_target(const struct plan *plan, struct planned_cell *cell, st
 	return 0;
 }
 
-static const char *path_of(const struct setting *setting)
-{
-	return setting ? path_from(setting->folder, setting->value) : NULL;
-}
-
-static void resolve_guest(struct planned_cell *cell)
-{
-	const struct settings *settings = &cell->settings;
-	const char *accel = lower_case(settings_text(settings, "accel", "auto"));
-	const struct setting *kernel = settings_find(settings, "kernel");
-	struct guest_settings *guest = &cell->guest.settings;
-	struct words cmdline = { 0 };
-
-	if (!kernel || setting_is_off(kernel))
-		return;
-	guest->kernel = path_of(kernel);
-	guest->modules = path_of(settings_find(settings, "modules"));
-	guest->cpus = (unsigned int)settings_whole(settings, "cpus", 0);
-	parse_size(settings_text(settings, "memory", "0"), &guest->memory_bytes);
-	if (strcmp(accel, "auto") != 0)
-		guest->accel = !strcmp(accel, "kvm") ? GUEST_KVM : GUEST_EMULATE;
-	/* The kernel reads quotes itself, so they stay. */
-	for (size_t i = 0; i < settings->count; i++)
-		if (settings->item[i].key == key_find("cmdline") && *settings->item[i].value)
-			words_add(&cmdline, settings->item[i].value);
-	guest->cmdline = cmdline.count ? words_join(&cmdline, " ") : NULL;
-}
-
 /* Takes HOST:PORT too, which fio would read as a protocol and a host. */
 static const char *as_fio_client(const char *host)
 {
@@ -214,7 +186,8 @@ static int add_tunables(struct planned_cell *cell, const struct setting *setting
 				fault, EINVAL,
 				"%s: %s has no device of its own; give the whole path of %s",
 				setting->where, cell->label, name);
-		words_add(&cell->tunables, pool_printf("%s=%s", path, value));
+		words_add(&cell->tunables,
+			  cell->target.guest ? words.item[i] : pool_printf("%s=%s", path, value));
 	}
 	return 0;
 }
@@ -263,13 +236,14 @@ static const char *variable_of_axis(const char *axis)
 	return name;
 }
 
-static void resolve_hooks(const struct matrix *matrix, struct planned_cell *cell)
+static void resolve_hooks(const struct plan *plan, struct planned_cell *cell)
 {
+	const struct matrix *matrix = plan->matrix;
 	struct target *target = &cell->target;
 
 	target->setup = hook_of(cell, "setup");
 	target->teardown = hook_of(cell, "teardown");
-	words_add(&target->environment, pool_printf(HOME_VARIABLE "=%s", matrix->folder));
+	words_add(&target->environment, pool_printf(HOME_VARIABLE "=%s", cell_home(plan, cell)));
 	words_add(&target->environment, pool_printf("FIOTREE_CELL=%s", cell->id));
 	words_add(&target->environment,
 		  pool_printf("FIOTREE_TYPE=%s", target->type ? target->type : ""));
@@ -307,12 +281,13 @@ int cell_resolve(const struct plan *plan, struct planned_cell *cell, struct faul
 	cell->target.label = cell->label;
 	cell->target.mkfs = settings_words(settings, "mkfs");
 	cell->wrap = wrap_of(cell);
-	resolve_guest(cell);
-	if (environment_add(plan, settings, &cell->target.user_environment, fault) ||
+	guest_resolve(plan, cell);
+	if (environment_add(cell_home(plan, cell), settings, &cell->target.user_environment,
+			    fault) ||
 	    description_resolve(cell, fault) || resolve_target(plan, cell, fault) ||
 	    drive_resolve(plan, cell, fault))
 		return -1;
-	resolve_hooks(plan->matrix, cell);
+	resolve_hooks(plan, cell);
 	for (size_t i = 0; i < settings->count; i++)
 		if (is_one_of(settings->item[i].key->name, "sysctl sysfs") &&
 		    add_tunables(cell, &settings->item[i], fault))

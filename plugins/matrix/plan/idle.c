@@ -43,10 +43,10 @@ static void note_cell(const struct plan *plan, const struct planned_cell *cell, 
 			note(notes, settings_find(&step->phase->settings, "rotate")->where,
 			     "rotate does nothing without two hosts");
 	}
-	for (size_t i = 0; i < cell->settings.count && !cell->guest.settings.kernel; i++)
+	for (size_t i = 0; i < cell->settings.count && !guest_source(&cell->guest); i++)
 		if (cell->settings.item[i].key->flags & NEEDS_KERNEL)
 			note(notes, cell->settings.item[i].where,
-			     pool_printf("%s does nothing in a cell without a kernel",
+			     pool_printf("%s does nothing in a cell without a kernel or a guest",
 					 cell->settings.item[i].key->name));
 	if (source && !takes_source)
 		note(notes, source->where,

@@ -140,6 +140,7 @@ static const struct key keys[] = {
 	{ "image_dir", IN_CELL, TEXT },
 	{ "drive", IN_CELL | ADDS_UP, TEXT },
 	{ "kernel", IN_CELL | NEEDS_MOUNT, TEXT },
+	{ "guest", IN_CELL | NEEDS_MKFS, TEXT },
 	{ "modules", IN_CELL | NEEDS_KERNEL, TEXT },
 	{ "cpus", IN_CELL | NEEDS_KERNEL, is_whole, "a whole number from 1 to 255", 1, 255 },
 	{ "memory", IN_CELL | NEEDS_KERNEL, is_size, "a size of 64M or more, such as 2G", 64 << 20,

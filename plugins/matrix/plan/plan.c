@@ -24,7 +24,8 @@ int plan_make(struct plan *plan, struct fault *fault)
 		    cell_resolve(plan, &plan->cells[i], fault))
 			return -1;
 	for (size_t i = 0; i < plan->cell_count; i++)
-		if (steps_resolve(plan, &plan->cells[i], fault))
+		if (steps_resolve(plan, &plan->cells[i], fault) ||
+		    guest_check_cell(plan, &plan->cells[i], fault))
 			return -1;
 	return layout_check_metric(plan, fault);
 }

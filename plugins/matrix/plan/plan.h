@@ -73,12 +73,12 @@ struct planned_cell {
 	struct settings settings;      /* of [matrix] and the values, joined */
 	struct target target;
 	struct drive_parameters drive; /* what target.drive says */
-	struct guest guest;	       /* without a kernel, the samples run on this machine */
+	struct guest guest;	       /* without a source, the samples run on this machine */
 	struct words wrap;	       /* the words that stand before fio */
 	struct words hosts;	       /* as fio --client takes them */
-	struct words tunables;	       /* PATH=VALUE; {dev} stands for each device's name */
-	unsigned int age;	       /* a fullness, in percent */
-	const char *age_command;       /* or NULL */
+	struct words tunables;	 /* PATH=VALUE, with {dev} for each device; or for sysctl(8) */
+	unsigned int age;	 /* a fullness, in percent */
+	const char *age_command; /* or NULL */
 	unsigned int cuts;
 	bool is_control;
 	enum trace_level trace;
@@ -141,13 +141,19 @@ int drive_resolve(const struct plan *plan, struct planned_cell *cell, struct fau
 int steps_resolve(struct plan *plan, struct planned_cell *cell, struct fault *fault);
 int layout_check_metric(const struct plan *plan, struct fault *fault);
 int crash_resolve(const struct plan *plan, struct planned_cell *cell, struct fault *fault);
+void guest_resolve(const struct plan *plan, struct planned_cell *cell);
+int guest_check_cell(const struct plan *plan, const struct planned_cell *cell, struct fault *fault);
+/* What every guest from a disk image gets, and where its bundle is looked for. */
+void guest_add_files(struct guest *guest, const struct program_paths *places);
+/* The matrix file's folder, as the cell's commands see it. */
+const char *cell_home(const struct plan *plan, const struct planned_cell *cell);
 struct hook hook_of(const struct planned_cell *cell, const char *key);
 /* Whether a phase's `check` switches the cell's power cuts on. */
 bool cell_runs_checks(const struct plan *plan, const struct planned_cell *cell);
 int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *fault);
 /* Adds the variables of each `env` among the settings. */
-int environment_add(const struct plan *plan, const struct settings *settings,
-		    struct words *environment, struct fault *fault);
+int environment_add(const char *home, const struct settings *settings, struct words *environment,
+		    struct fault *fault);
 /* Whether any of the file's jobs has the command engine. */
 bool runs_commands(const struct job_file *job);
 /* Fills in the step's environment, and the options that give the engine its command. */

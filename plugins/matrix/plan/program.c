@@ -9,7 +9,7 @@
 #include "plugins/matrix/plan/plan.h"
 
 /* No shell reads these values, but they need a way to name a file beside the matrix. */
-static const char *with_home(const struct plan *plan, const char *text)
+static const char *with_home(const char *home, const char *text)
 {
 	static const char *const spellings[] = { "${" HOME_VARIABLE "}", "$" HOME_VARIABLE };
 	struct words pieces = { 0 };
@@ -17,8 +17,7 @@ static const char *with_home(const struct plan *plan, const char *text)
 	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
 		for (const char *found; (found = strstr(text, spellings[i]));
 		     text = found + strlen(spellings[i]))
-			words_add(&pieces, pool_printf("%.*s%s", (int)(found - text), text,
-						       plan->matrix->folder));
+			words_add(&pieces, pool_printf("%.*s%s", (int)(found - text), text, home));
 		words_add(&pieces, text);
 		text = words_join(&pieces, "");
 		pieces = (struct words){ 0 };
@@ -65,8 +64,8 @@ static bool is_ambiguous(const struct setting *setting, const struct words *word
 	return inside.count > 1 && is_assignment(inside.item[1]);
 }
 
-int environment_add(const struct plan *plan, const struct settings *settings,
-		    struct words *environment, struct fault *fault)
+int environment_add(const char *home, const struct settings *settings, struct words *environment,
+		    struct fault *fault)
 {
 	for (size_t i = 0; i < settings->count; i++) {
 		const struct setting *setting = &settings->item[i];
@@ -92,7 +91,7 @@ int environment_add(const struct plan *plan, const struct settings *settings,
 				      HOME_VARIABLE " FIOTREE_DIR FIOTREE_DONE"))
 				return fault_set(fault, EINVAL, "%s: fiotree-run sets %.*s itself",
 						 setting->where, (int)strcspn(word, "="), word);
-			words_add(environment, with_home(plan, word));
+			words_add(environment, with_home(home, word));
 		}
 	}
 	*environment = options_last_of_each(environment);
@@ -114,8 +113,8 @@ int inputs_resolve(const struct plan *plan, struct phase *phase, struct fault *f
 			return fault_set(fault, EINVAL, "%s: input has a quote that is not closed",
 					 setting->where);
 		for (size_t n = 0; n < names.count; n++) {
-			const char *path =
-				path_from(setting->folder, with_home(plan, names.item[n]));
+			const char *path = path_from(
+				setting->folder, with_home(plan->matrix->folder, names.item[n]));
 
 			if (access(path, R_OK))
 				return fault_errno(fault, "%s: cannot read the input %s",
@@ -153,7 +152,8 @@ int program_add_options(const struct plan *plan, const struct planned_cell *cell
 	struct words variables = { 0 };
 
 	words_add_all(&step->environment, &cell->target.user_environment);
-	if (environment_add(plan, &step->phase->settings, &step->environment, fault))
+	if (environment_add(cell_home(plan, cell), &step->phase->settings, &step->environment,
+			    fault))
 		return -1;
 	if (!runs_commands(&step->phase->job))
 		return 0;

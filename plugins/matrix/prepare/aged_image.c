@@ -21,11 +21,12 @@ static struct aged_image {
 } kept[MOST_KEPT];
 static size_t kept_count;
 
-/* A filesystem's own commands may keep keys or data anywhere. */
+/* A filesystem's own commands may keep keys or data anywhere, but a guest keeps nothing. */
 bool aged_image_can_be_copied(const struct target *target)
 {
 	return target->image_count == 1 && !target->setup.command &&
-	       !target->commands.mkfs.command && !target->commands.mount.command;
+	       (target->guest ||
+		(!target->commands.mkfs.command && !target->commands.mount.command));
 }
 
 int aged_image_find(const char *recipe)

@@ -71,10 +71,15 @@ static int wait_at_most(pid_t pid, double seconds, bool may_interrupt)
 	return result;
 }
 
+int child_wait(pid_t child)
+{
+	return wait_at_most(child, KILL_PATIENCE, false);
+}
+
 void warden_stop(pid_t warden, int lifeline)
 {
 	close(lifeline);
-	wait_at_most(warden, KILL_PATIENCE, false);
+	child_wait(warden);
 }
 
 /* The exit status, or -1. */
@@ -161,8 +166,8 @@ static const char *label_of(const struct command *command)
 	return command->label ? command->label : command->argv.item[0];
 }
 
-static int open_outputs(const struct command *command, struct running_program *program,
-			struct fault *fault)
+int command_open_outputs(const struct command *command, struct running_program *program,
+			 struct fault *fault)
 {
 	*program = (struct running_program){ command, new_output(), new_output(), 0 };
 	if (program->out < 0 || program->err < 0)
@@ -191,7 +196,7 @@ int command_run(struct command *command, struct fault *fault)
 	const struct child_task task = { execute, &program, command->descendants,
 					 command->descendants == DESCENDANTS_KILLED };
 
-	command->status = open_outputs(command, &program, fault)
+	command->status = command_open_outputs(command, &program, fault)
 				  ? -1
 				  : supervise(&task, label_of(command), command->timeout,
 					      command->is_clean_up, fault);
@@ -201,7 +206,7 @@ int command_run(struct command *command, struct fault *fault)
 int command_start(const struct command *command, struct running_program *program,
 		  struct fault *fault)
 {
-	if (open_outputs(command, program, fault))
+	if (command_open_outputs(command, program, fault))
 		return -1;
 	program->pid = fork();
 	if (!program->pid)

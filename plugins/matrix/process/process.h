@@ -21,6 +21,8 @@ enum {
 	KILLED = 128
 };
 int exit_status(int wait_status);
+/* The exit status of a child that is ending; negative if it is stuck in the kernel. */
+int child_wait(pid_t child);
 
 enum descendants {
 	DESCENDANTS_KILLED,   /* as soon as the command has ended */
@@ -53,6 +55,9 @@ struct running_program {
 };
 int command_start(const struct command *command, struct running_program *program,
 		  struct fault *fault);
+/* In place of command_start(), where the program runs elsewhere. */
+int command_open_outputs(const struct command *command, struct running_program *program,
+			 struct fault *fault);
 bool command_has_ended(struct command *command, struct running_program *program);
 int command_judge(struct command *command, const struct running_program *program,
 		  struct fault *fault);

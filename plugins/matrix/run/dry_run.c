@@ -9,8 +9,8 @@
 #include "plugins/matrix/run/forecast.h"
 #include "plugins/matrix/target/filesystems.h"
 
-#define SHOWN_AS_WRITTEN                                                           \
-	"kernel modules cpus memory cmdline accel setup teardown age crash trace " \
+#define SHOWN_AS_WRITTEN                                                                 \
+	"kernel guest modules cpus memory cmdline accel setup teardown age crash trace " \
 	"over mkfs_command mount_command unmount_command settle_command fsck_command"
 
 static void print_line(const char *label, const char *text)

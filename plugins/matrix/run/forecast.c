@@ -40,7 +40,7 @@ static double guess_round(const struct plan *plan)
 			continue;
 		for (size_t i = 0; i < plan->phase_count; i++)
 			pass += guess_step(&cell->steps[i]);
-		seconds += pass + (cell->guest.kernel ? SECONDS_PER_BOOT : 0);
+		seconds += pass + (guest_source(&cell->guest) ? SECONDS_PER_BOOT : 0);
 		if (cell->crash_step && plan->best <= 0)
 			seconds +=
 				pass + SECONDS_PER_CUT * (cell->cuts == CUTS_ALL ? 1 : cell->cuts);

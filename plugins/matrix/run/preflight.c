@@ -57,8 +57,7 @@ static const char *missing_tunable(const struct planned_cell *cell)
 	return tunables_check(&tunables, &devices, &cause) ? pool_printf("%s", cause.text) : NULL;
 }
 
-/* NULL, or why this machine cannot make the cell. A guest has its own kernel, and this one's
- * programs. */
+/* NULL, or why this machine cannot make the cell. A `kernel` uses this one's programs. */
 static const char *obstacle(const struct planned_cell *cell, const struct fault *isolation)
 {
 	const bool is_guest = cell->guest.settings.kernel;
@@ -67,34 +66,36 @@ static const char *obstacle(const struct planned_cell *cell, const struct fault 
 
 	if (!is_guest && cell->target.kind->mounts && isolation->code)
 		return isolation->text;
+	if (cell->target.drive && !is_guest && drive_obstacle())
+		return drive_obstacle();
+	if (cell->crash_step && crash_obstacle(&cell->target))
+		return crash_obstacle(&cell->target);
+	if (cell->target.guest)
+		return guest_obstacle(&cell->guest.settings);
 	if (target_runs_mkfs(&cell->target) && !program_find(pool_printf("mkfs.%s", lowest)))
 		return pool_printf("mkfs.%s is not installed%s", lowest,
 				   cell->target.commands.mount.command && !cell->target.over
 					   ? "; a mount_command needs over, mkfs_command or export"
 					   : "");
-	if (!is_guest && !hook_version(&cell->target, &version) && version.code)
+	if (!is_guest && !hook_version(&(struct volume){ .target = &cell->target }, &version) &&
+	    version.code)
 		return pool_printf("%s", version.text);
 	if (cell->wrap.count && !program_find(cell->wrap.item[0]))
 		return pool_printf("%s, the wrap command, is not installed", cell->wrap.item[0]);
-	if (cell->crash_step && crash_obstacle(&cell->target))
-		return crash_obstacle(&cell->target);
-	if (is_guest)
-		return guest_obstacle();
-	if (cell->target.drive && drive_obstacle())
-		return drive_obstacle();
-	return missing_tunable(cell);
+	return is_guest ? guest_obstacle(&cell->guest.settings) : missing_tunable(cell);
 }
 
 static int check_guest(const struct planned_cell *cell, struct fault *fault)
 {
-	const struct setting *kernel = settings_find(&cell->settings, "kernel");
+	const struct setting *kernel =
+		settings_find(&cell->settings, cell->target.guest ? "guest" : "kernel");
 	struct fault cause = { 0 };
 
-	if (!cell->guest.settings.kernel)
+	if (!guest_source(&cell->guest))
 		return 0;
 	if (guest_check(&cell->guest.settings, &cause))
 		return fault_set(fault, cause.code, "%s: %s", kernel->where, cause.text);
-	if (!cell->target.drive &&
+	if ((!cell->target.drive || cell->target.guest) &&
 	    cell->target.image_count + cell->target.devices.count > GUEST_MAX_DISKS)
 		return fault_set(fault, E2BIG, "%s: a guest can have at most %d disks",
 				 kernel->where, GUEST_MAX_DISKS);
@@ -224,11 +225,11 @@ int prepare_guests(struct run *run, struct fault *fault)
 	size_t count = 0;
 
 	for (struct planned_cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++)
-		if (cell->guest.settings.kernel && !*cell->skipped)
+		if (guest_source(&cell->guest) && !*cell->skipped)
 			guests[count++] = &cell->guest;
 	if (!count)
 		return 0;
-	fputs("preparing the guests' kernels\n", stderr);
+	fputs("preparing the guests\n", stderr);
 	if (guests_prepare(guests, count, fault))
 		return -1;
 	for (size_t i = 0; i < count; i++)

@@ -8,6 +8,7 @@
 #include "plugins/matrix/prepare/age.h"
 #include "plugins/matrix/prepare/aged_image.h"
 #include "plugins/matrix/sample/steps.h"
+#include "plugins/matrix/target/in_machine.h"
 
 static int churn_in_child(void *context, struct fault *fault)
 {
@@ -33,7 +34,7 @@ static int run_age_command(struct sample *sample, struct fault *fault)
 	words_add(&command.argv, pool_printf("exec 2>&1; %s", spec->age_command));
 	words_add_all(&command.environment, &spec->target.user_environment);
 	words_add(&command.environment, "FIOTREE_DONE=/dev/null");
-	command_run(&command, &cause);
+	volume_run(&sample->volume, &command, &cause);
 	if (sample_save_output(sample, "age.output", command.out, fault))
 		return -1;
 	if (!cause.code)

@@ -63,7 +63,8 @@ int phase_cool(struct sample *sample, struct attempt *attempt, bool *is_cold, st
 	sample->may_stay_warm = false;
 	/* On a stacked filesystem this still empties the caches of the top layer. */
 	if (step->effects.has_setup && has_new_mount && step->phase->timed &&
-	    !sample->spec->hosts.count && !config->tree.setup_to && !config->tree.setup_from)
+	    !sample->spec->hosts.count && !sample->spec->target.guest && !config->tree.setup_to &&
+	    !config->tree.setup_from)
 		return set_up_apart(sample, attempt, is_cold, fault);
 	*is_cold &= !step->prepares && !step->effects.has_setup;
 	return 0;

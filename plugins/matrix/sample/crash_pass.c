@@ -174,8 +174,8 @@ static int try_check_without_cut(struct sample *sample, struct recording *record
 	if (volume_mount(&sample->volume, sample->spec->target.mount_options, fault))
 		return -1;
 	start_ns = now_ns();
-	if (crash_check(&recording->check, recording->claims, recording->claim_count, &result,
-			fault))
+	if (crash_check(&sample->volume, &recording->check, recording->claims,
+			recording->claim_count, &result, fault))
 		return -1;
 	patience = ceil(CHECK_PATIENCE_SECONDS +
 			CHECK_PATIENCE_FACTOR * (double)(now_ns() - start_ns) / 1e9);
@@ -326,7 +326,7 @@ static int cut_one_run(struct sample *sample, const struct step *step, bool has_
 static int cut_step(struct sample *sample, const struct step *step, struct fault *fault)
 {
 	const struct sample_spec *spec = sample->spec;
-	const bool needs_both = step->phase->check && spec->target.drive;
+	const bool needs_both = step->phase->check && spec->target.drive && !spec->target.guest;
 	int status;
 
 	if (!needs_both || spec->cuts != CUTS_ALL)

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -16,9 +15,7 @@
 #include "plugins/matrix/guest/workspace.h"
 #include "plugins/matrix/target/image.h"
 
-#define CONSOLE_FILE "console.log"
 #define FULL_BELOW_BYTES (4 << 20)
-#define LEAST_SILENCE_SECONDS 20
 #define CLEAN_UP_SECONDS 900
 /* A modelled drive runs inside the guest, and its images lie on a disk that is made for them. */
 #define MODEL_FOLDER "/run/images"
@@ -123,7 +120,6 @@ static int add_command(struct visit *visit, const char *folder, struct fault *fa
 {
 	const char *spec_folder = workspace_folder("spec", fault);
 	struct guest_command *command = &visit->command;
-	const double timeout = visit->spec.target.timeout;
 	char program[PATH_MAX], output[PATH_MAX];
 
 	if (!spec_folder || spec_write(&visit->spec, spec_folder, fault))
@@ -138,8 +134,7 @@ static int add_command(struct visit *visit, const char *folder, struct fault *fa
 	words_add(&command->argv, command->mount_point);
 	words_add_all(&command->argv, &visit->spec.target.devices);
 	command->timeout = time_limit(&visit->spec);
-	if (timeout > 0)
-		command->silence = MIN(MAX(timeout, LEAST_SILENCE_SECONDS), GUEST_SILENCE_SECONDS);
+	command->step_timeout = visit->spec.target.timeout;
 	return 0;
 }
 
@@ -165,7 +160,7 @@ static int complete_record(const struct guest *guest, const struct visit *visit,
 		warn(record,
 		     pool_printf("the guest's kernel complained: %s (more in the sample's %s)",
 				 complaint, CONSOLE_FILE));
-	if (strstr(reason, " timed out after ") && *command->console)
+	if (strstr(reason, " timed out after ") && *command->console && !guest->settings.disk_image)
 		json_put_text(record, "reason",
 			      pool_printf("%s; the console's last lines: %s", reason,
 					  console_last_lines(command->console)));
@@ -205,11 +200,29 @@ static int visit_guest(const struct guest *guest, const struct sample_spec *spec
 	return complete_record(guest, visit, spec->target.place, fault);
 }
 
+/* The runner stays on the host, and the sample's volume boots the guest. */
+static int run_with_image(const struct guest *guest, const struct sample_spec *spec,
+			  struct guard *guard, const char *folder, struct fault *fault)
+{
+	struct visit visit = { .spec = *spec, .command.writable = folder };
+	const char *console;
+
+	visit.spec.fio = "fio";
+	if (sample_run(&visit.spec, guard, folder, fault) ||
+	    kernel_check_unchanged(guest->kernel, fault))
+		return -1;
+	console = file_read(path_from(folder, CONSOLE_FILE), SIZE_MAX / 2, &(struct fault){ 0 });
+	visit.command.console = console ? console : "";
+	return complete_record(guest, &visit, spec->target.place, fault);
+}
+
 int sample_run_in_guest(const struct guest *guest, const struct sample_spec *spec,
 			struct guard *guard, const char *folder, struct fault *fault)
 {
 	struct visit visit = { .spec = *spec };
 
+	if (guest->settings.disk_image)
+		return run_with_image(guest, spec, guard, folder, fault);
 	if (!kernel_check_unchanged(guest->kernel, fault) && !add_disks(&visit, guard, fault) &&
 	    !add_command(&visit, folder, fault))
 		visit_guest(guest, spec, &visit, fault);

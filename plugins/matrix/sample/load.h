@@ -2,6 +2,8 @@
 #ifndef PLUGINS_MATRIX_SAMPLE_LOAD_H
 #define PLUGINS_MATRIX_SAMPLE_LOAD_H
 
+#include <math.h>
+
 #include "base/json.h"
 
 /* Totals so far, or what two of them differ by. NAN where the kernel does not say. */
@@ -11,6 +13,8 @@ struct load {
 	double others_io_bytes;
 	double stolen_ns; /* that the host of this virtual machine gave to others */
 };
+
+#define LOAD_UNKNOWN ((struct load){ NAN, NAN, NAN, NAN })
 
 struct load load_now(void);
 struct load load_since(const struct load *before);

@@ -11,6 +11,7 @@
 #include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/fio.h"
 #include "plugins/matrix/sample/steps.h"
+#include "plugins/matrix/target/in_machine.h"
 #include "plugins/matrix/target/tunables.h"
 
 static struct words options_of(const struct sample *sample, const struct attempt *attempt)
@@ -52,15 +53,16 @@ const char *phase_tree_host(const struct sample *sample, const struct step *step
 	return pool_printf("host%zu", (host + step->phase->rotate) % sample->spec->hosts.count + 1);
 }
 
-static int add_job_file(const struct sample *sample, struct attempt *attempt, const char *name,
-			const struct words *options, struct command *command, struct fault *fault)
+int phase_add_job_file(const struct sample *sample, struct attempt *attempt, const char *name,
+		       const struct words *options, struct command *command, struct fault *fault)
 {
 	const char *text = job_compose(&attempt->step->phase->job, sample->volume.folder, options);
 
 	if (!attempt->job_file)
 		attempt->job_file = name;
 	words_add(&command->argv, name);
-	return file_write(path_from(sample->files, name), text, fault);
+	return file_write(path_from(sample->files, name), volume_translate(&sample->volume, text),
+			  fault);
 }
 
 /* The hosts agree on their start through a file each, which any host's user may write. */
@@ -92,8 +94,8 @@ static int add_job_files(const struct sample *sample, struct attempt *attempt,
 	struct words options = options_of(sample, attempt);
 
 	if (!hosts->count)
-		return add_job_file(sample, attempt, pool_printf("%s.fio", attempt->stem), &options,
-				    command, fault);
+		return phase_add_job_file(sample, attempt, pool_printf("%s.fio", attempt->stem),
+					  &options, command, fault);
 	if (make_start_folder(path_from(sample->volume.folder, start_name), hosts->count, fault))
 		return -1;
 	for (size_t i = 0; i < hosts->count; i++) {
@@ -104,9 +106,9 @@ static int add_job_files(const struct sample *sample, struct attempt *attempt,
 		words_add(&options,
 			  pool_printf("tree_host=%s", phase_tree_host(sample, attempt->step, i)));
 		words_add(&command->argv, pool_printf("--client=%s", hosts->item[i]));
-		if (add_job_file(sample, attempt,
-				 pool_printf("%s.host%zu.fio", attempt->stem, i + 1), &options,
-				 command, fault))
+		if (phase_add_job_file(sample, attempt,
+				       pool_printf("%s.host%zu.fio", attempt->stem, i + 1),
+				       &options, command, fault))
 			return -1;
 	}
 	return 0;
@@ -224,9 +226,12 @@ struct command phase_command(const struct sample *sample, const struct step *ste
 static int run_job(struct sample *sample, struct attempt *attempt, struct fault *fault)
 {
 	struct command command = phase_command(sample, attempt->step, &sample->spec->wrap);
+	struct words options = options_of(sample, attempt);
 	struct fault exit = { 0 };
 
 	words_add(&command.argv, pool_printf("--output=%s.json", attempt->stem));
+	if (sample->spec->target.guest)
+		return guest_job_run(sample, attempt, &command, &options, fault);
 	if (add_job_files(sample, attempt, &command, fault))
 		return -1;
 	if (!attempt->step->config.workload)
@@ -244,13 +249,16 @@ int phase_run(struct sample *sample, struct attempt *attempt, struct fault *faul
 	struct volume *volume = &sample->volume;
 	const struct words earlier_files = folder_list(sample->files, "*");
 	struct words altered = { 0 };
-	int journal;
+	int journal = -1;
 
 	if (volume_mount(volume, sample->spec->target.mount_options, fault))
 		return -1;
 	volume_watch_daemons(volume);
-	drives_before_job(sample, attempt);
-	if (!tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
+	/* A guest sets its own tunables, and says when the drives' clocks are to start. */
+	if (!volume->target->guest)
+		drives_before_job(sample, attempt);
+	if (volume->target->guest ||
+	    !tunables_apply(&sample->spec->tunables, &volume->devices, &journal, &altered, fault))
 		run_job(sample, attempt, fault);
 	drives_after_job(sample);
 	attempt->daemon_cpu_ns = volume_daemon_cpu_ns(volume);

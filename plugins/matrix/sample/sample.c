@@ -12,6 +12,7 @@
 #include "plugins/matrix/sample/drive_time.h"
 #include "plugins/matrix/sample/steps.h"
 #include "plugins/matrix/target/facts.h"
+#include "plugins/matrix/target/in_machine.h"
 
 #define FULL_BELOW_BYTES (4 << 20)
 /* A phase that is skipped has left its tree half changed, so the pass runs again without it. */
@@ -64,14 +65,15 @@ static int inspect(struct sample *sample, struct fault *fault)
 	struct mount_facts facts;
 	struct words warnings;
 
-	if (mount_describe(sample->volume.folder, &facts, fault))
+	if (target->guest ? machine_volume_describe(&sample->volume, &facts, fault)
+			  : mount_describe(sample->volume.folder, &facts, fault))
 		return -1;
 	json_put(sample->record, "volume", volume_describe(&sample->volume, &facts));
 	warnings = volume_warnings(&sample->volume, &facts);
 	for (size_t i = 0; i < warnings.count; i++)
 		sample_warn(sample, warnings.item[i]);
-	if (room_check(sample->spec->need, target, sample->volume.folder,
-		       is_own ? "the new filesystem" : target->place, fault))
+	if (!target->guest && room_check(sample->spec->need, target, sample->volume.folder,
+					 is_own ? "the new filesystem" : target->place, fault))
 		return is_own ? CANNOT_MAKE : -1;
 	return 0;
 }
@@ -233,6 +235,7 @@ int sample_run(const struct sample_spec *spec, struct guard *guard, const char *
 				 .files = folder,
 				 .volume = { .target = &spec->target,
 					     .guard = guard,
+					     .console_file = path_from(folder, CONSOLE_FILE),
 					     .seed = spec->seed + spec->round },
 				 .record = new_record(spec) };
 	struct fault failure = { 0 };

@@ -6,6 +6,7 @@
 #include "plugins/matrix/target/guard.h"
 
 #define SAMPLE_FILE "sample.json"
+#define CONSOLE_FILE "console.log"
 
 /*
  * Fills an empty folder. Returns 0 once SAMPLE_FILE is written, which tells whether the sample

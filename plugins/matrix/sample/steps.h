@@ -76,6 +76,10 @@ int phase_run_fio(struct attempt *attempt, struct command *command, struct fault
 void phase_end(struct sample *sample, struct attempt *attempt);
 int phase_judge(struct sample *sample, struct attempt *attempt, const struct command *command,
 		const struct fault *exit, struct fault *fault);
+int phase_add_job_file(const struct sample *sample, struct attempt *attempt, const char *name,
+		       const struct words *options, struct command *command, struct fault *fault);
+int guest_job_run(struct sample *sample, struct attempt *attempt, struct command *command,
+		  struct words *options, struct fault *fault);
 int foreign_run(struct sample *sample, struct attempt *attempt, struct command *command,
 		struct fault *fault);
 

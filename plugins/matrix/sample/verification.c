@@ -5,6 +5,7 @@
 
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/sample/steps.h"
+#include "plugins/matrix/target/in_machine.h"
 
 enum check_kind {
 	CHECK_EQUAL,
@@ -60,6 +61,9 @@ static void list_checks(const struct sample *sample, const struct step *step,
 	    (step->rechecks_origin || (fate == TREE_ALTERED && !input.is_doubtful)))
 		add_check(checks,
 			  (struct check){ CHECK_EQUAL, report, input_name, input.expected });
+	/* A guest's trees come without their extended attributes. */
+	if (sample->spec->target.guest && strstr(step_option(step, "tree_op", ""), "xattr"))
+		return;
 	own.kind = fate == TREE_REMOVED ? CHECK_GONE : CHECK_BY_WORKLOAD;
 	if (fate == TREE_REMOVED ? !report->stopped_early
 				 : fate != TREE_UNTOUCHED && step->config.workload->verify)
@@ -92,24 +96,35 @@ static int verify_in_child(void *context, struct fault *fault)
 	return 0;
 }
 
+static int run_checks(struct volume *volume, struct checks *checks, double timeout,
+		      struct fault *fault)
+{
+	const struct call call = { verify_in_child, checks, 0, "verification", timeout, false };
+	struct words trees = { 0 };
+
+	for (size_t i = 0; i < checks->count; i++) {
+		words_add(&trees, path_from(checks->folder, checks->item[i].name));
+		if (checks->item[i].expected.origin)
+			words_add(&trees, checks->item[i].expected.origin);
+	}
+	return volume_show_trees(volume, &trees, fault) ? -1 : call_in_child(&call, fault);
+}
+
 int phase_verify(struct sample *sample, const struct attempt *attempt, struct fault *fault)
 {
 	const struct step *step = attempt->step;
 	struct volume *volume = &sample->volume;
 	struct checks checks = { .folder = volume->folder, .config = &step->config };
-	const struct call call = {
-		verify_in_child, &checks, 0, "verification", step->timeout, false
-	};
 
 	for (size_t i = 0; i < attempt->trees.count; i++)
 		list_checks(sample, step, &attempt->reports[i], &checks);
 	if (!checks.count)
 		return 1;
 	if (volume->is_mounted)
-		return call_in_child(&call, fault);
+		return run_checks(volume, &checks, step->timeout, fault);
 	/* Read-only and unmounted again: the next phase starts cold, and finds no atime changed. */
 	if (volume_mount(volume, pool_printf("%s,ro", sample->spec->target.mount_options), fault) ||
-	    call_in_child(&call, fault) ||
+	    run_checks(volume, &checks, step->timeout, fault) ||
 	    (step->effects.fate == TREE_WRITTEN && attempt->reports->entries &&
 	     volume_check_lower_is_used(volume, fault)))
 		return -1;

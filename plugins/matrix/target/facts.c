@@ -23,7 +23,7 @@ void volume_add_device(struct json_object *list, const char *name)
 	json_append(list, entry);
 }
 
-struct json_object *volume_describe(const struct volume *volume, const struct mount_facts *facts)
+struct json_object *volume_describe(struct volume *volume, const struct mount_facts *facts)
 {
 	const char *type = volume->target->type ? volume->target->type : facts->type;
 	const char *device = volume->devices.count ? volume->devices.item[0] : NULL;
@@ -32,8 +32,10 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 	json_put_text(object, "type", type);
 	json_put(object, "mkfs", volume->mkfs.count ? json_from_words(&volume->mkfs) : NULL);
 	json_put_text(object, "mkfs_version",
-		      volume->mkfs.count ? mkfs_version(target_lowest_type(volume->target)) : NULL);
-	json_put_text(object, "version", hook_version(volume->target, &(struct fault){ 0 }));
+		      volume->mkfs.count && !volume->target->guest
+			      ? mkfs_version(target_lowest_type(volume->target))
+			      : NULL);
+	json_put_text(object, "version", hook_version(volume, &(struct fault){ 0 }));
 	json_put_text(object, "images",
 		      !volume->loop_count	? NULL
 		      : volume->has_kept_images ? "written"
@@ -41,7 +43,8 @@ struct json_object *volume_describe(const struct volume *volume, const struct mo
 	json_put(object, "geometry",
 		 volume->target->over
 			 ? filesystem_geometry(volume->target->over, LOWER_POINT, device)
-			 : filesystem_geometry(type, volume->folder, device));
+			 : filesystem_geometry(type, volume->target->guest ? NULL : volume->folder,
+					       device));
 	json_put_nonempty(object, "mount_effective", facts->options);
 	for (size_t i = 0; i < volume->members.count; i++)
 		volume_add_device(devices, volume->members.item[i]);
@@ -55,8 +58,8 @@ struct words volume_warnings(const struct volume *volume, const struct mount_fac
 	struct words warnings = { 0 };
 
 	/* What a command does with the options need not show in the table of mounts. */
-	if (!target->commands.mount.command ||
-	    !strstr(target->commands.mount.command, "FIOTREE_OPTIONS"))
+	if (!target->guest && (!target->commands.mount.command ||
+			       !strstr(target->commands.mount.command, "FIOTREE_OPTIONS")))
 		warnings = mount_option_warnings(facts->type, target->mount_options,
 						 facts->all_options);
 	if (volume->is_shared)

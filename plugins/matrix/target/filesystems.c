@@ -56,16 +56,29 @@ static void read_xfs(const unsigned char *super, struct json_object *geometry)
 	json_put_number(geometry, "inode_size", big_endian(super + 104, 2));
 }
 
+/* The offsets are those of struct fs, in UFS2. */
+static void read_ufs(const unsigned char *super, struct json_object *geometry)
+{
+	if (little_endian(super + 1372, 4) != 0x19540119)
+		return;
+	json_put_number(geometry, "block_size", little_endian(super + 48, 4));
+	json_put_number(geometry, "fragment_size", little_endian(super + 52, 4));
+	json_put_number(geometry, "groups", little_endian(super + 44, 4));
+	json_put_number(geometry, "inodes",
+			little_endian(super + 44, 4) * little_endian(super + 184, 4));
+}
+
 static const struct filesystem filesystems[] = {
 	/*
 	 * Lazy initialization would go on in the background of the first phase. Below 512 MiB
 	 * mke2fs turns to 1 KiB blocks, which scaling must not bring about.
 	 */
 	{ "ext2 ext3 ext4", "-q -F", "nodiscard", "lazy_itable_init=0,lazy_journal_init=0",
-	  512 << 20, false, read_ext },
-	{ "xfs", "-q -f", "-K", NULL, 320 << 20, false, read_xfs },
-	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, true, NULL },
-	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, false, NULL },
+	  512 << 20, false, read_ext, 0 },
+	{ "xfs", "-q -f", "-K", NULL, 320 << 20, false, read_xfs, 0 },
+	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, true, NULL, 0 },
+	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, false, NULL, 0 },
+	{ "ufs", "", NULL, NULL, 64 << 20, false, read_ufs, 65536 },
 };
 
 const struct filesystem *filesystem_find(const char *type)
@@ -155,20 +168,22 @@ struct json_object *filesystem_geometry(const char *type, const char *folder, co
 	const struct filesystem *filesystem = filesystem_find(type);
 	struct json_object *geometry;
 	unsigned char first[2048];
-	struct statvfs space;
+	struct statvfs space = { 0 };
 	int fd;
 
-	if (statvfs(folder, &space) || !space.f_blocks)
+	if (folder ? statvfs(folder, &space) || !space.f_blocks : !filesystem->read_geometry)
 		return NULL;
 	geometry = json_object_new_object();
-	json_put_number(geometry, "block_size", space.f_frsize);
-	json_put_number(geometry, "blocks", space.f_blocks);
+	if (folder) {
+		json_put_number(geometry, "block_size", space.f_frsize);
+		json_put_number(geometry, "blocks", space.f_blocks);
+	}
 	if (space.f_files)
 		json_put_number(geometry, "inodes", space.f_files);
 	fd = device && filesystem->read_geometry ? open(device, O_RDONLY | O_CLOEXEC) : -1;
 	if (fd < 0)
 		return geometry;
-	if (read(fd, first, sizeof(first)) == sizeof(first))
+	if (pread(fd, first, sizeof(first), filesystem->geometry_offset) == sizeof(first))
 		filesystem->read_geometry(first, geometry);
 	close(fd);
 	return geometry;

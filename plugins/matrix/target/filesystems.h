@@ -16,6 +16,7 @@ struct filesystem {
 	uint64_t least_bytes;	/* that scaling leaves of an image */
 	bool spans_devices;
 	void (*read_geometry)(const unsigned char *first_2k, struct json_object *geometry);
+	uint32_t geometry_offset; /* of those bytes */
 };
 
 /* Never NULL: an unknown type is made by a plain mkfs.TYPE. */
@@ -29,7 +30,8 @@ struct words mkfs_command(const char *type, const struct words *arguments, bool 
 struct words mkfs_seeded(const char *type, const struct words *arguments, uint64_t seed);
 /* One line, or NULL when it does not say. */
 const char *mkfs_version(const char *type);
-/* Sizes and counts of a mounted filesystem; `device` may be NULL. NULL when it does not say. */
+/* Sizes and counts of a mounted filesystem; one of the paths may be NULL. NULL when it does not
+ * say. */
 struct json_object *filesystem_geometry(const char *type, const char *folder, const char *device);
 
 #endif

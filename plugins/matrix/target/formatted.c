@@ -7,8 +7,7 @@
 #include "plugins/matrix/process/process.h"
 #include "plugins/matrix/target/filesystems.h"
 #include "plugins/matrix/target/image.h"
-#include "plugins/matrix/target/mounts.h"
-#include "plugins/matrix/target/volume.h"
+#include "plugins/matrix/target/in_machine.h"
 
 #define SECTORS_WRITTEN_FIELD 6 /* of a block device's stat file */
 
@@ -81,10 +80,14 @@ static int run_mkfs(struct volume *volume, struct fault *fault)
 	command.argv = mkfs_command(type, &arguments, target->discard && !volume->has_kept_images,
 				    &volume->devices);
 	command.label = volume->mkfs.item[0];
-	command.argv.item[0] = program_find(command.label);
+	command.argv.item[0] = target->guest ? command.label : program_find(command.label);
 	if (!command.argv.item[0])
 		return fault_set(fault, ENOENT, "%s is not installed", command.label);
-	return erase_partitions(&volume->mkfs, fault) ? -1 : command_run(&command, fault);
+	if (erase_partitions(&volume->mkfs, fault))
+		return -1;
+	if (volume_run(volume, &command, fault))
+		return command.status == NOT_INSTALLED ? CANNOT_MAKE : -1;
+	return 0;
 }
 
 static int count_writes(const struct volume *volume, uint64_t *sum, struct fault *fault)
@@ -126,6 +129,7 @@ static int run_own_mkfs(struct volume *volume, struct fault *fault)
 int volume_format(struct volume *volume, struct fault *fault)
 {
 	struct block_device device;
+	int status;
 
 	for (size_t i = 0; i < volume->devices.count; i++)
 		if (device_resolve(volume->devices.item[i], &device, fault) ||
@@ -133,7 +137,8 @@ int volume_format(struct volume *volume, struct fault *fault)
 			return -1;
 	if (!target_runs_mkfs(volume->target))
 		return run_own_mkfs(volume, fault);
-	return run_mkfs(volume, fault) ? -1 : volume_run_mkfs_command(volume, fault);
+	status = run_mkfs(volume, fault);
+	return status ? status : volume_run_mkfs_command(volume, fault);
 }
 
 int volume_mount_devices(struct volume *volume, const char *options, struct fault *fault)
@@ -141,6 +146,8 @@ int volume_mount_devices(struct volume *volume, const char *options, struct faul
 	for (size_t i = 0; i < volume->devices.count; i++)
 		if (block_device_forget(volume->devices.item[i], fault))
 			return -1;
+	if (volume->target->guest)
+		return machine_volume_mount(volume, options, fault);
 	return volume_mount_at(volume, TARGET_POINT, options, false, fault);
 }
 

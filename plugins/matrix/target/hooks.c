@@ -3,7 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/in_machine.h"
+
+static bool folder_is_given(const struct guest *guest, const char *folder)
+{
+	for (size_t i = 0; i < guest->settings.files.count; i++)
+		if (starts_with(pool_printf("%s/", guest->settings.files.item[i]),
+				pool_printf("%s/", folder)))
+			return true;
+	return false;
+}
 
 static struct command hook_for_target(const struct target *target, const struct hook *hook,
 				      const char *label)
@@ -16,8 +25,14 @@ static struct command hook_for_target(const struct target *target, const struct 
 	const char *path = getenv("PATH");
 
 	words_add(&command.argv, hook->command ? hook->command : "");
-	words_add(&command.environment,
-		  pool_printf("PATH=%s:" SYSTEM_PATH, path ? path : "/usr/bin:/bin"));
+	/* A guest has only the folders of the files that it was given. */
+	if (target->guest)
+		command.folder = hook->folder && folder_is_given(target->guest, hook->folder)
+					 ? pool_printf(GUEST_HOST_FILES "%s", hook->folder)
+					 : NULL;
+	else
+		words_add(&command.environment,
+			  pool_printf("PATH=%s:" SYSTEM_PATH, path ? path : "/usr/bin:/bin"));
 	words_add_all(&command.environment, &target->environment);
 	words_add_all(&command.environment, &target->user_environment);
 	return command;
@@ -49,14 +64,15 @@ struct command hook_command(const struct volume *volume, const struct hook *hook
 	return command;
 }
 
-const char *hook_version(const struct target *target, struct fault *fault)
+const char *hook_version(struct volume *volume, struct fault *fault)
 {
+	const struct target *target = volume->target;
 	struct command command =
 		hook_for_target(target, &target->commands.version, "version_command");
 	struct words lines;
 
 	command.descendants = DESCENDANTS_KILLED;
-	if (!target->commands.version.command || command_run(&command, fault))
+	if (!target->commands.version.command || volume_run(volume, &command, fault))
 		return NULL;
 	lines = words_split(*command.out ? command.out : command.err, "\r\n");
 	return lines.count ? trim(pool_printf("%.200s", lines.item[0])) : NULL;

@@ -12,6 +12,6 @@ int hook_teardown(struct volume *volume, struct fault *fault);
 struct command hook_command(const struct volume *volume, const struct hook *hook, const char *label,
 			    const char *point, const char *options);
 /* The first line that version_command prints. NULL without one, or when it fails. */
-const char *hook_version(const struct target *target, struct fault *fault);
+const char *hook_version(struct volume *volume, struct fault *fault);
 
 #endif

@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "core/side/settle.h"
 #include "plugins/matrix/target/hooks.h"
-#include "plugins/matrix/target/mounts.h"
+#include "plugins/matrix/target/in_machine.h"
 
 #define DAEMON_SECONDS 300.0
 #define BACKGROUND_SECONDS 60.0
@@ -203,9 +203,9 @@ int layers_below(const struct volume *volume, int (*function)(void *context, str
 	return volume->target->over && unmount(LOWER_POINT, fault) ? -1 : status;
 }
 
-static int run_mkfs_command(void *context, struct fault *fault)
+int layers_run_mkfs(void *context, struct fault *fault)
 {
-	const struct volume *volume = context;
+	struct volume *volume = context;
 	const struct target *target = volume->target;
 	struct command command = hook_command(volume, &target->commands.mkfs, "mkfs_command",
 					      TARGET_POINT, target->mount_options);
@@ -213,7 +213,7 @@ static int run_mkfs_command(void *context, struct fault *fault)
 	words_add(&command.argv, command.label);
 	if (!target->over)
 		words_add_all(&command.argv, &target->mkfs);
-	if (command_run(&command, fault))
+	if (volume_run(volume, &command, fault))
 		return command.status == NOT_INSTALLED ? CANNOT_MAKE : -1;
 	/* Some tools, such as zpool, mount what they have made. */
 	return unmount(TARGET_POINT, fault);
@@ -225,5 +225,5 @@ int layers_make(void *context, struct keeper_message *message)
 
 	if (message->request != KEEPER_START)
 		return 0;
-	return layers_below(volume, run_mkfs_command, (void *)volume, &message->fault);
+	return layers_below(volume, layers_run_mkfs, (void *)volume, &message->fault);
 }

@@ -19,5 +19,7 @@ int layers_make(void *context, struct keeper_message *message);
 /* Calls `function` while only the filesystem below, if there is one, is mounted. */
 int layers_below(const struct volume *volume, int (*function)(void *context, struct fault *fault),
 		 void *context, struct fault *fault);
+/* Runs mkfs_command on a volume, in this process. */
+int layers_run_mkfs(void *context, struct fault *fault);
 
 #endif

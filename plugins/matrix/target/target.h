@@ -7,6 +7,7 @@
 #include "base/fault.h"
 #include "base/words.h"
 
+struct guest;
 struct volume;
 
 /* An operation that a kind does not need is NULL. Each returns 0, CANNOT_MAKE or -1. */
@@ -60,6 +61,7 @@ struct target {
 	struct hook setup, teardown;
 	struct filesystem_commands commands;
 	const char *over; /* the type on the devices, which carries a stacked `type`; or NULL */
+	const struct guest *guest;     /* from a disk image, which uses the devices; or NULL */
 	struct words environment;      /* the FIOTREE_ variables of the cell, as NAME=VALUE */
 	struct words user_environment; /* those of its `env` */
 	double timeout;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "plugins/matrix/target/hooks.h"
+#include "plugins/matrix/target/in_machine.h"
 #include "plugins/matrix/target/layers.h"
 #include "plugins/matrix/target/mounts.h"
 
@@ -71,6 +72,8 @@ int volume_run_mkfs_command(struct volume *volume, struct fault *fault)
 {
 	if (!volume->target->commands.mkfs.command)
 		return 0;
+	if (volume->target->guest)
+		return layers_run_mkfs(volume, fault);
 	return start_keeper(volume, &volume->maker, layers_make, &(struct layers){ 0 }, false,
 			    fault);
 }
@@ -112,6 +115,8 @@ int volume_unmount_at(struct volume *volume, const char *point, struct fault *fa
 	const char *const points[] = { point, EXPORT_POINT, LOWER_POINT };
 	int status = end_keeper(volume, fault);
 
+	if (volume->target->guest)
+		return machine_volume_unmount(volume, fault);
 	for (size_t i = 0; i < COUNT_OF(points); i++)
 		status |= unmount_apart(volume, points[i], fault);
 	return status ? -1 : 0;
@@ -229,6 +234,7 @@ double volume_daemon_cpu_ns(const struct volume *volume)
 }
 
 struct fsck_run {
+	struct volume *volume;
 	struct command *command;
 	struct fault *cause;
 };
@@ -237,7 +243,7 @@ static int run_fsck(void *context, __attribute__((unused)) struct fault *fault)
 {
 	const struct fsck_run *run = context;
 
-	command_run(run->command, run->cause);
+	volume_run(run->volume, run->command, run->cause);
 	return 0;
 }
 
@@ -247,7 +253,9 @@ int volume_run_fsck(struct volume *volume, struct command *command, struct fault
 	*command = hook_command(volume, &volume->target->commands.fsck, "fsck_command",
 				TARGET_POINT, volume->target->mount_options);
 	command->descendants = DESCENDANTS_KILLED;
-	return layers_below(volume, run_fsck, &(struct fsck_run){ command, cause }, fault) ? -1 : 0;
+	return layers_below(volume, run_fsck, &(struct fsck_run){ volume, command, cause }, fault)
+		       ? -1
+		       : 0;
 }
 
 int volume_unmount(struct volume *volume, struct fault *fault)
@@ -308,6 +316,7 @@ int volume_drop(struct volume *volume, struct fault *fault)
 	const struct target_kind *kind = volume->target->kind;
 	struct fault cause = { 0 };
 
+	machine_volume_stop(volume, &cause);
 	if (volume->is_mounted && kind->mounts)
 		unmount_target(volume, &cause);
 	end_keeper(volume, &cause);

@@ -17,6 +17,7 @@ struct volume {
 	uint64_t seed;		  /* of what mkfs would draw at random */
 	bool needs_zeroed_images; /* so that no earlier data can pass for what a crash has lost */
 	bool logs_writes;	  /* for power cuts */
+	const char *console_file; /* for a guest's console; may be NULL */
 
 	const char *folder;   /* where the jobs work */
 	struct words devices; /* that the filesystem is on */
@@ -24,6 +25,7 @@ struct volume {
 	struct loop loops[VOLUME_MAX_IMAGES];
 	size_t loop_count;
 	struct modelled_drives *drives; /* of target_modelled */
+	struct machine *machine;	/* while the target's guest runs */
 	bool has_kept_images;
 	bool needs_small_sectors; /* mkfs has refused those that direct I/O takes */
 	struct words members;	  /* the images or devices that `setup` was given */

@@ -1,0 +1,35 @@
+#!/bin/sh
+# The commands of ufs.ini.
+action=$1
+shift
+
+if [ "$(uname -s)" != FreeBSD ]; then
+	echo "ufs needs FreeBSD; add guest = IMAGE" >&2
+	exit 127
+fi
+
+# The newfs of FreeBSD 15 turns soft updates on by itself.
+create() {
+	newfs "$@" "$FIOTREE_DEVICES" || return
+	for option; do
+		case $option in -U* | -j*) return ;; esac
+	done
+	tunefs -n disable "$FIOTREE_DEVICES"
+}
+
+# It is consistent if the machine would boot unattended: preening, which only frees what has leaked
+# and corrects counts, leaves nothing for a full check. Otherwise it gets the repair that a person would start.
+check() {
+	if fsck_ffs -p "$FIOTREE_DEVICES" && found=$(fsck_ffs -fn "$FIOTREE_DEVICES" 2>&1); then
+		case $found in *'? no'*) ;; *) return ;; esac
+	fi
+	echo "${found-}"
+	fsck_ffs -fy "$FIOTREE_DEVICES" || fsck_ffs -fy "$FIOTREE_DEVICES"
+	return 1
+}
+
+case $action in
+create) create "$@" ;;
+check) check ;;
+version) echo "UFS of $(uname -sr)" ;;
+esac

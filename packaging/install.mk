@@ -13,6 +13,7 @@ PROFILE := plugins/phoronix/fiotree
 define layout
 $(call $(1),bin,755,$(PROGRAMS))
 $(call $(1),lib,644,$(ENGINES))
+$(call $(1),share/fiotree/jobs/matrices/ffs,644,$(wildcard jobs/matrices/ffs/*.*))
 $(call $(1),share/fiotree/jobs/matrices,644,$(wildcard jobs/matrices/*.*))
 $(call $(1),share/fiotree/jobs/filesystems,644,$(wildcard jobs/filesystems/*.*))
 $(call $(1),share/fiotree/jobs,644,$(wildcard jobs/*.fio))

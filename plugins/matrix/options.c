@@ -243,15 +243,32 @@ static bool can_be_matrix(const char *path)
 	return !stat(path, &status) && !S_ISDIR(status.st_mode);
 }
 
-static const char *find_matrix(const char *name, const struct program_paths *places,
-			       struct fault *fault)
+static bool sets_guest(const struct runner_options *options)
 {
-	const char *folder = pool_printf("%s/matrices", places->jobs);
-	const char *shipped = pool_printf("%s/%s%s", folder, name, strchr(name, '.') ? "" : ".ini");
+	for (size_t i = 0; i < options->overrides.count; i++) {
+		const struct words parts =
+			words_split(lower_case(options->overrides.item[i]), "= ");
+
+		if (parts.count > 1 && !strcmp(parts.item[0], "guest"))
+			return !setting_is_off(&(struct setting){ .value = parts.item[1] });
+	}
+	return false;
+}
+
+/* With a guest, a study runs on FFS itself. */
+static const char *find_matrix(const struct runner_options *options,
+			       const struct program_paths *places, struct fault *fault)
+{
+	const char *name = options->matrix;
+	const char *file = pool_printf("%s%s", name, strchr(name, '.') ? "" : ".ini");
+	const char *shipped = pool_printf("%s/matrices/%s", places->jobs, file);
+	const char *on_ffs = pool_printf("%s/matrices/ffs/%s", places->jobs, file);
 	const struct words names = shipped_names(places, "matrices", "*.ini");
 
 	if (strchr(name, '/') || can_be_matrix(name))
 		return name;
+	if (sets_guest(options) && can_be_matrix(on_ffs))
+		return on_ffs;
 	if (can_be_matrix(shipped))
 		return shipped;
 	fault_set(fault, ENOENT, "there is no matrix file %s; the shipped ones are: %s", name,
@@ -267,7 +284,7 @@ int options_load_matrix(const struct runner_options *options, const struct progr
 				   .folder = places->current,
 				   .text = text_of_flags(options) };
 	if (options->matrix) {
-		matrix->path = find_matrix(options->matrix, places, fault);
+		matrix->path = find_matrix(options, places, fault);
 		if (!matrix->path)
 			return -1;
 		matrix->name = path_stem(matrix->path);

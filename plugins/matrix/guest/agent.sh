@@ -21,10 +21,12 @@ fi
 reply() {
 	cd "$1" && shift || return
 	for name; do
-		[ ! -e "$name" ] || printf './%s\n' "$name"
-	done >/tmp/names
-	[ -s /tmp/names ] || { cd /tmp && echo ./names >names; }
-	pack -cf "$X" -T /tmp/names && forget "$X"
+		shift
+		[ ! -e "$name" ] || set -- "$@" "./$name"
+	done
+	# An archive cannot be empty.
+	[ $# != 0 ] || set -- -C /tmp ./request
+	pack -cf "$X" "$@" && forget "$X"
 }
 
 answer() {

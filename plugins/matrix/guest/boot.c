@@ -57,7 +57,7 @@ static int type(struct qemu *qemu, const char *keys, struct fault *fault)
 	return 0;
 }
 
-int machine_reach_shell(struct qemu *qemu, bool uses_kvm, struct fault *fault)
+int machine_reach_shell(struct qemu *qemu, struct fault *fault)
 {
 	bool is_answered[COUNT_OF(dialogue)] = { 0 };
 	size_t answered_at = 0;
@@ -71,8 +71,6 @@ int machine_reach_shell(struct qemu *qemu, bool uses_kvm, struct fault *fault)
 			return fault_set(fault, EIO, "the guest stopped before it offered a shell");
 		if (next != QEMU_IDLE && qemu->elapsed < BOOT_SECONDS)
 			qemu->silent = 0;
-		if (uses_kvm && !qemu->size && qemu->elapsed > GUEST_KVM_SECONDS)
-			return fault_set(fault, ETIMEDOUT, "the guest's firmware did not start");
 		if (next == QEMU_IDLE && strstr(qemu->text, "No bootable device"))
 			return fault_set(fault, ENOEXEC, "the image has no boot loader for a BIOS");
 		for (size_t row = 0;

@@ -61,6 +61,7 @@ struct kernel *disk_image_prepare(const char *path, struct fault *fault)
 
 int disk_image_boot(const struct guest *guest, bool is_emulated, struct fault *fault)
 {
+	const bool may_fall_back = !is_emulated && guest->settings.accel == GUEST_AUTO;
 	struct guest probe = { guest->settings, guest->kernel, is_emulated };
 	struct command command = { .argv = words_split("sh -c", " "), .label = "uname" };
 	struct kernel *kernel = guest->kernel;
@@ -69,7 +70,8 @@ int disk_image_boot(const struct guest *guest, bool is_emulated, struct fault *f
 
 	probe.settings.files = (struct words){ 0 };
 	words_add(&command.argv, "echo $X && uname -s && uname -sr && uname -v");
-	if (!machine_boot(&machine, &probe, &(struct words){ 0 }, 0, fault))
+	if (!machine_boot(&machine, &probe, &(struct words){ 0 },
+			  may_fall_back ? GUEST_KVM_SECONDS : 0, fault))
 		machine_run(machine, &(struct errand){ &command, .before = "export X" }, fault);
 	machine_stop(machine, fault);
 	if (fault->code)

@@ -112,7 +112,7 @@ int machine_boot(struct machine **booted, const struct guest *guest, const struc
 		return -1;
 	argv = arguments(machine, disks);
 	if (qemu_start(&machine->qemu, &argv, &cause) ||
-	    machine_reach_shell(&machine->qemu, !guest->is_emulated, &cause))
+	    machine_reach_shell(&machine->qemu, &cause))
 		return console_blame(machine->qemu.text, &cause, fault);
 	return await_answer(machine, &(struct errand){ 0 }, "its start", 0, fault);
 }

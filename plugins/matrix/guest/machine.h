@@ -50,6 +50,6 @@ const char *machine_disk_path(const struct guest *guest, size_t index);
 
 /* From boot.c: answers loaders and login prompts until a shell has the line that starts the agent.
  */
-int machine_reach_shell(struct qemu *qemu, bool uses_kvm, struct fault *fault);
+int machine_reach_shell(struct qemu *qemu, struct fault *fault);
 
 #endif

@@ -109,10 +109,10 @@ struct words qemu_arguments(const struct guest *guest)
 	return argv;
 }
 
-/* In a session of its own, it leaves Ctrl-C to the runner. */
+/* In a process group of its own, it leaves Ctrl-C to the runner. */
 static _Noreturn void be_qemu(const struct words *argv, int console, pid_t runner)
 {
-	if (setsid() >= 0 && dup2(console, 0) >= 0 && dup2(console, 1) >= 0 &&
+	if (!setpgid(0, 0) && dup2(console, 0) >= 0 && dup2(console, 1) >= 0 &&
 	    dup2(console, 2) >= 0 && !prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == runner)
 		execv(argv->item[0], (char *const *)argv->item);
 	_exit(NOT_INSTALLED);

@@ -59,7 +59,7 @@ suites: man
 man-tools:
 	@packaging/setup --check install
 $(MAN)/fiotree-run.1: SUMMARY = time a program or a tree workload across filesystems, and cut the power
-$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/program.md docs/lab.md docs/qualify.md docs/drive.md
+$(MAN)/fiotree-run.1: $(BUILD)/bin/fiotree-run docs/program.md docs/lab.md docs/qualify.md docs/guests.md docs/drive.md
 $(MAN)/fiotree-report.1: SUMMARY = compare results of fio and fiotree-run
 $(MAN)/fiotree-report.1: $(BUILD)/bin/fiotree-report docs/report.md docs/inputs.md docs/statistics.md
 $(MAN)/fiotree-matrix.5: SUMMARY = the matrix files of fiotree-run

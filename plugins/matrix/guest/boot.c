@@ -15,16 +15,19 @@
 	"sh -c 'for X in /dev/vtbd1 /dev/vdb; do " \
 	"[ -e $X ] && eval \"$(dd if=$X bs=64k count=1)\"; done'\r"
 
-/* Each is answered once. FreeBSD goes to single-user mode, where no daemon disturbs the work. */
+/*
+ * Each is answered once. FreeBSD's loader draws only on the screen, so the boot block before it is
+ * stopped at its spinner, and told to use the serial line. In single-user mode no daemon disturbs
+ * the work.
+ */
 static const struct {
 	const char *prompt;
 	bool ends_text; /* or else it may stand anywhere */
 	const char *answer;
 } dialogue[] = {
-	{ "Autoboot in", false, "\033" },
-	{ "any other key for command prompt", false, "\033" },
-	{ "OK", true, "set console=comconsole\r" },
-	{ "OK", true, "boot -s\r" },
+	{ "Hard Disk...\n-\\|", false, " " },
+	{ "FreeBSD/x86 boot\nDefault", false, "-hs\r" },
+	{ "Autoboot in", false, "\r\r\r" }, /* The firmware may take one for itself. */
 	{ "RETURN for /bin/sh:", true, "\r" },
 	{ "login:", true, "root\r" },
 	{ "assword:", true, NULL },

@@ -71,9 +71,10 @@ static int run_in_guest(char **argv)
 	struct guest *const guests[] = { &guest };
 	struct fault fault = { 0 };
 	struct guest_command command = command_for(argv, &fault);
+	const char *obstacle = guest_obstacle(&guest.settings);
 
-	if (guest_obstacle())
-		fault_set(&fault, 0, "%s", guest_obstacle());
+	if (obstacle)
+		fault_set(&fault, 0, "%s", obstacle);
 	if (!fault.code && !guests_prepare(guests, 1, &fault)) {
 		guest_run(&guest, &command, &fault);
 		fputs(command.output, stderr);

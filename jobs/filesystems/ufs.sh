@@ -18,13 +18,15 @@ create() {
 }
 
 # It is consistent if the machine would boot unattended: preening, which only frees what has leaked
-# and corrects counts, leaves nothing for a full check. Otherwise it gets the repair that a person would start.
+# and corrects counts, leaves nothing for a full check. Otherwise it gets the repair that a person
+# would start. The report quotes the last lines, so those name the damage.
 check() {
-	if fsck_ffs -p "$FIOTREE_DEVICES" && found=$(fsck_ffs -fn "$FIOTREE_DEVICES" 2>&1); then
-		case $found in *'? no'*) ;; *) return ;; esac
+	if found=$(fsck_ffs -p "$FIOTREE_DEVICES" 2>&1) &&
+		found=$(fsck_ffs -fn "$FIOTREE_DEVICES" 2>&1); then
+		found=$(echo "$found" | grep -B 3 '? no') || return 0
 	fi
-	echo "${found-}"
-	fsck_ffs -fy "$FIOTREE_DEVICES" || fsck_ffs -fy "$FIOTREE_DEVICES"
+	fsck_ffs -fy "$FIOTREE_DEVICES" >/dev/null || fsck_ffs -fy "$FIOTREE_DEVICES" >/dev/null
+	echo "$found"
 	return 1
 }
 

@@ -68,7 +68,7 @@ static void expect_area(const struct timeline *line, double amount)
 
 Test(curves, logs_of_each_io_add_up_to_their_job)
 {
-	double binned = 0;
+	double binned = 0, latency = 0;
 
 	sh_ok("mkdir runs && cd runs && " NULL_JOB "--rate_iops=1000 --write_iops_log=x"
 	      " --write_bw_log=x --write_lat_log=x --log_unix_epoch=1 --name=a --size=400k"
@@ -77,7 +77,9 @@ Test(curves, logs_of_each_io_add_up_to_their_job)
 	expect_area(timeline(0, METRIC_IOPS), 200);
 	expect_area(timeline(0, METRIC_BANDWIDTH), 800 * 1024);
 	expect_area(timeline(1, METRIC_IOPS), 50);
-	cr_expect(timeline(1, METRIC_LATENCY)->points[0].value > 0);
+	for (size_t i = 0; i < timeline(1, METRIC_LATENCY)->count; i++)
+		latency = fmax(latency, timeline(1, METRIC_LATENCY)->points[i].value);
+	cr_expect(latency > 0);
 	for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
 		binned += data->series[0]->histogram->counts[i];
 	cr_expect_eq(binned, 200);

@@ -9,7 +9,8 @@ stty -echo
 if [ "$(uname -s)" = FreeBSD ]; then
 	# Otherwise every unmount is followed by reads that look for partitions and labels.
 	sysctl kern.geom.notaste=1
-	pack() { tar --format gnutar -b 128 "$@"; }
+	# Its tar formats lose the hard links between device nodes.
+	pack() { tar --format newc -b 128 "$@"; }
 	forget() { :; }
 else
 	pack() { tar "$@"; }

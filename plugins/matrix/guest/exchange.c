@@ -111,11 +111,12 @@ int64_t exchange_send(int exchange, const char *script, const struct words *file
 	return status ? -1 : end / EXCHANGE_BLOCK + 1;
 }
 
-static struct archive *open_tar(const char *path, struct fault *fault)
+static struct archive *open_archive(const char *path, struct fault *fault)
 {
 	struct archive *in = must(archive_read_new());
 
 	if (!archive_read_support_filter_gzip(in) && !archive_read_support_format_tar(in) &&
+	    !archive_read_support_format_cpio(in) &&
 	    !archive_read_open_filename(in, path, EXCHANGE_BLOCK))
 		return in;
 	failed(in, pool_printf("read %s", path), fault);
@@ -157,7 +158,7 @@ static int take_entry(struct archive *in, const char *name, const char *folder,
 int exchange_receive(int exchange, const char *folder, struct command *command,
 		     const struct running_program *outputs, struct fault *fault)
 {
-	struct archive *in = open_tar(path_of_descriptor(exchange), fault);
+	struct archive *in = open_archive(path_of_descriptor(exchange), fault);
 	struct archive_entry *entry;
 	int status = in ? 0 : -1;
 
@@ -185,7 +186,7 @@ static int extract_in_child(void *context, struct fault *fault)
 			  ARCHIVE_EXTRACT_SPARSE | ARCHIVE_EXTRACT_SECURE_SYMLINKS |
 			  ARCHIVE_EXTRACT_SECURE_NODOTDOT | ARCHIVE_EXTRACT_SECURE_NOABSOLUTEPATHS;
 	const struct extraction *order = context;
-	struct archive *in = open_tar(order->archive, fault);
+	struct archive *in = open_archive(order->archive, fault);
 	struct archive_entry *entry;
 	int status = in ? 0 : -1;
 

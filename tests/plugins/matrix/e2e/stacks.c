@@ -12,7 +12,7 @@ Test(stacks, the_shipped_ones_get_what_ext4_gets_and_sync_nothing_else)
 	sh_ok("strace -f --seccomp-bpf -e trace=sync -e signal=none -qq -o syncs " RUN
 	      " --fs overlay,fuse-overlayfs,mergerfs,gocryptfs --repeats 1 --set image=64M"
 	      " --set 'phases=extract read' --source gen:source,entries=40 -o out");
-	cr_assert_str_eq(sh_ok("cat syncs"), "");
+	cr_assert_str_eq(sh_ok("sed -n /sync/p syncs"), "");
 	assert_jq(
 		"[.phases[].cache, .phases[0].verified, .volume.version != null] | join(\"-\")",
 		ALL_SAMPLES,

@@ -88,8 +88,9 @@ Test(html_answer, files_are_shares_at_equal_progress_and_sort_by_them)
 		" {finished: $all, whole: $kept, empty: 0, partial: 0, missing: ($all - $kept)} as $files |"
 		" .crash += {finished: $all, whole: $late, equal_progress: ($files + {cuts: 2, files: $files})}");
 	html_render(0, "run");
-	page = html_ask("", "{ rows: texts('#crash tbody :is(.name, [data-label=whole])'),"
-			    "points: placesOf('#answer .broad .spot path[fill=currentColor]') }");
+	page = html_ask(
+		"", "{ rows: texts('#crash tbody :is(.name, [data-label=whole])'),"
+		    "points: placesOf('#answer .broad .spot [transform]:not([transform] + *)') }");
 	cr_assert_str_eq(html_text(page, "/rows"), "fsA m2|80%|fsA m1|10%");
 	assert_near(page, "/points/0/y", 10);
 	assert_near(page, "/points/1/y", 80);

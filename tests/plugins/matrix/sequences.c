@@ -219,9 +219,12 @@ static void try_sequence(uint64_t seed, const char *source)
 		random_sequence(seed, length, pool_printf("type = ext4\nsource = %s\n", source));
 	const struct step *steps = plan_of(sequence.matrix, NULL)->cells->steps;
 	const char *folder = sh_ok("rm -rf t; mkdir t; realpath t");
-	struct sample sample = { .spec = &(struct sample_spec){ 0 },
-				 .volume = { .folder = folder, .is_mounted = true },
-				 .trees.folder = folder };
+	const struct sample_spec spec = { 0 };
+	struct sample sample = {
+		.spec = &spec,
+		.volume = { .target = &spec.target, .folder = folder, .is_mounted = true },
+		.trees.folder = folder
+	};
 	struct attempt attempt = { 0 };
 	struct fault fault = { 0 };
 

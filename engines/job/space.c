@@ -7,7 +7,7 @@
 /* Metadata blocks and reserves come and go, so the last few percent prove nothing. */
 #define BACK_AT_PERCENT 95
 
-struct reading {
+struct space_reading {
 	int64_t after_ns, used;
 };
 
@@ -46,7 +46,7 @@ int space_watch(struct space *space, int directory, uint64_t expected, unsigned 
 
 	space->expected = (int64_t)expected;
 	for (;;) {
-		struct reading reading;
+		struct space_reading reading;
 
 		if (read_used(directory, &reading.used))
 			return -1;
@@ -70,7 +70,7 @@ int space_watch(struct space *space, int directory, uint64_t expected, unsigned 
 
 int64_t space_reclaim_ns(const struct space *space, struct side_note *note)
 {
-	const struct reading *readings = (const struct reading *)space->readings.bytes;
+	const struct space_reading *readings = (const struct space_reading *)space->readings.bytes;
 	size_t count = space->readings.size / sizeof(*readings);
 	int64_t freed = space->used_before - space->used_after;
 

@@ -11,7 +11,7 @@ enum {
 	COLUMN_GAP = 12,
 };
 
-struct ranking {
+struct ranking_chart {
 	const struct comparison *table; /* whose metric is drawn */
 	const char *title, *figure_title;
 	const struct cell **cells;
@@ -43,7 +43,7 @@ static const char *safety_note(struct page *page, const struct cell *cell)
 	return join(page->arena, note, ": ", damage_name(crash));
 }
 
-static struct ranking_row *add_row(struct page *page, struct ranking *ranking,
+static struct ranking_row *add_row(struct page *page, struct ranking_chart *ranking,
 				   const struct cell *cell, const char *name, const char *base)
 {
 	size_t count = ranking->count;
@@ -63,7 +63,7 @@ static const char *when_dropped(struct page *page, const struct series *series)
 			       : "at the end";
 }
 
-static void list_standings(struct page *page, struct ranking *ranking, bool dropped)
+static void list_standings(struct page *page, struct ranking_chart *ranking, bool dropped)
 {
 	const struct standings *standings = &page->table->standings;
 	bool is_race = standings->race.share > 0;
@@ -108,7 +108,7 @@ static int by_setting(const void *left, const void *right)
 }
 
 /* Between labels the sums are drawn, where phases add up; otherwise every cell is. */
-static void list_cells(struct page *page, struct ranking *ranking, bool sums)
+static void list_cells(struct page *page, struct ranking_chart *ranking, bool sums)
 {
 	const struct comparison *table = page->table;
 	const struct cell **cells = NULL;
@@ -131,7 +131,7 @@ static void list_cells(struct page *page, struct ranking *ranking, bool sums)
 		add_row(page, ranking, cells[i], cell_name(table, cells[i]), "base");
 }
 
-static struct ranking ranking_of(struct page *page)
+static struct ranking_chart ranking_of(struct page *page)
 {
 	const struct comparison *table = page->table;
 	const struct standings *standings = &table->standings;
@@ -139,7 +139,7 @@ static struct ranking ranking_of(struct page *page)
 	bool sums = question == QUESTION_CHOICE ||
 		    (question == QUESTION_CHANGE && standings->overall == OVERALL_SUM &&
 		     standings->count && !standings->items->unranked);
-	struct ranking ranking = { .table = sums ? standings->table : table };
+	struct ranking_chart ranking = { .table = sums ? standings->table : table };
 
 	ranking.figure_title = sums ? overall_title(standings) : figure_title(table);
 	if (sums && standings->overall == OVERALL_SUM && standings->phase_count <= MOST_SHADES)
@@ -164,7 +164,7 @@ static double column_for(double width, const char *text, unsigned int flags)
 	return text && *text ? fmax(width, drawn_width(text, flags) + COLUMN_GAP) : width;
 }
 
-static void lay_out_columns(struct canvas *canvas, struct ranking *ranking)
+static void lay_out_columns(struct canvas *canvas, struct ranking_chart *ranking)
 {
 	double names = 0, figures = 0, changes = 0, notes = 0;
 
@@ -187,12 +187,12 @@ static void lay_out_columns(struct canvas *canvas, struct ranking *ranking)
 	scale_round(&ranking->scale, ranking->plot.width / 16);
 }
 
-static double shade_of(const struct ranking *ranking, size_t phase)
+static double shade_of(const struct ranking_chart *ranking, size_t phase)
 {
 	return ranking->shades ? 0.8 - 0.62 * (double)phase / (double)(ranking->shades - 1) : 0.6;
 }
 
-static void draw_phases(struct canvas *canvas, const struct ranking *ranking,
+static void draw_phases(struct canvas *canvas, const struct ranking_chart *ranking,
 			const struct cell *cell, double y, enum tint tint)
 {
 	double sum = 0;
@@ -209,12 +209,12 @@ static void draw_phases(struct canvas *canvas, const struct ranking *ranking,
 	}
 }
 
-static double height_of(const struct ranking *ranking)
+static double height_of(const struct ranking_chart *ranking)
 {
 	return ranking->is_stacked ? 2 * LINE_HEIGHT : LINE_HEIGHT + (ranking->count < 20 ? 7 : 0);
 }
 
-static void draw_row(struct canvas *canvas, const struct ranking *ranking, size_t place)
+static void draw_row(struct canvas *canvas, const struct ranking_chart *ranking, size_t place)
 {
 	static const enum tint tints[TONE_LEAD + 1] = {
 		[TONE_QUIET] = TINT_SOFT, [TONE_GOOD] = TINT_GOOD, [TONE_BAD] = TINT_BAD
@@ -255,7 +255,7 @@ static void draw_row(struct canvas *canvas, const struct ranking *ranking, size_
 	canvas->y += height_of(ranking);
 }
 
-static void draw_legend(struct canvas *canvas, const struct ranking *ranking)
+static void draw_legend(struct canvas *canvas, const struct ranking_chart *ranking)
 {
 	const struct cell *whole = NULL;
 
@@ -268,7 +268,7 @@ static void draw_legend(struct canvas *canvas, const struct ranking *ranking)
 }
 
 /* The axis is above the bars, where it is in sight however many there are. */
-static void draw_axis(struct canvas *canvas, struct ranking *ranking)
+static void draw_axis(struct canvas *canvas, struct ranking_chart *ranking)
 {
 	canvas->y += 6;
 	if (drawn_width(ranking->figure_title, 0) < canvas->width - ranking->plot.x) {
@@ -289,7 +289,7 @@ static void draw_axis(struct canvas *canvas, struct ranking *ranking)
 void draw_ranking(struct canvas *canvas)
 {
 	struct page *page = canvas->page;
-	struct ranking ranking = ranking_of(page);
+	struct ranking_chart ranking = ranking_of(page);
 
 	if (ranking.scale.low == ranking.scale.high)
 		return;

@@ -19,7 +19,7 @@
 #define COARSE_BINS 0.02
 
 /* What one of fio's jobs wrote in one run: a part of each kind of log. */
-struct writer {
+struct log_writer {
 	const char *host;
 	unsigned long number;
 	size_t place; /* among the parts of a file */
@@ -30,7 +30,7 @@ struct writer {
 
 /* Writers that ran side by side, and so make one repeat. */
 struct writer_group {
-	struct writer *writers;
+	struct log_writer *writers;
 	size_t count;
 	const char *name;
 	struct log_sum *sums[LOG_DIRECTIONS][LOG_KINDS];
@@ -45,7 +45,7 @@ struct lone_job {
 	struct sentences paths;
 	struct fio_log **logs;
 	size_t log_count;
-	struct writer *writers;
+	struct log_writer *writers;
 	size_t writer_count;
 	struct index writer_index;
 };
@@ -55,12 +55,12 @@ static void add_writers(struct lone_job *job, struct fio_log *log)
 	const struct log_name *name = &log->name;
 
 	for (size_t i = 0; i < log->part_count; i++) {
-		struct writer fresh = { arena_copy(job->arena, name->host, name->host_length),
-					name->number, .place = i };
+		struct log_writer fresh = { arena_copy(job->arena, name->host, name->host_length),
+					    name->number, .place = i };
 		const char *key =
 			arena_printf(job->arena, "%lu %zu %s", name->number, i, fresh.host);
 		size_t at = index_add(job->arena, &job->writer_index, key, strlen(key));
-		struct writer *writer;
+		struct log_writer *writer;
 
 		if (at == job->writer_count)
 			ARENA_PUSH(job->arena, job->writers, job->writer_count, fresh);
@@ -78,7 +78,7 @@ static void add_writers(struct lone_job *job, struct fio_log *log)
 
 static int by_writer(const void *left, const void *right)
 {
-	const struct writer *a = left, *b = right;
+	const struct log_writer *a = left, *b = right;
 
 	if (a->number != b->number)
 		return a->number < b->number ? -1 : 1;
@@ -87,7 +87,7 @@ static int by_writer(const void *left, const void *right)
 	return (a->place > b->place) - (a->place < b->place);
 }
 
-static const struct log_part *any_part(const struct writer *writer)
+static const struct log_part *any_part(const struct log_writer *writer)
 {
 	enum log_kind kind = 0;
 
@@ -96,7 +96,7 @@ static const struct log_part *any_part(const struct writer *writer)
 	return writer->parts[kind];
 }
 
-static bool share_clock(const struct writer *one, const struct writer *other)
+static bool share_clock(const struct log_writer *one, const struct log_writer *other)
 {
 	return !strcmp(one->host, other->host) &&
 	       fmin(any_part(one)->origin_ms, any_part(other)->origin_ms) > SHARED_CLOCK_MS;
@@ -129,7 +129,7 @@ static double surely_running_ms(const struct log_part *part)
 	return part->span == SPAN_IO ? part->first_ms : part->origin_ms;
 }
 
-static bool ran_together(const struct writer *one, const struct writer *other)
+static bool ran_together(const struct log_writer *one, const struct log_writer *other)
 {
 	const struct log_part *a = any_part(one), *b = any_part(other);
 	bool has_rates = one->parts[LOG_IOPS] || one->parts[LOG_BANDWIDTH];
@@ -145,7 +145,7 @@ static bool ran_together(const struct writer *one, const struct writer *other)
 	return true;
 }
 
-static const char *writer_name(const struct lone_job *job, const struct writer *writer)
+static const char *writer_name(const struct lone_job *job, const struct log_writer *writer)
 {
 	struct arena *arena = job->arena;
 	bool many_hosts = strcmp(job->writers->host, job->writers[job->writer_count - 1].host) != 0;
@@ -169,7 +169,7 @@ static const char *group_name(const struct lone_job *job, const struct writer_gr
 }
 
 /* Latency comes from the first of these that has single I/Os or bins, or else any lines. */
-static enum log_kind latency_kind(const struct writer *writer)
+static enum log_kind latency_kind(const struct log_writer *writer)
 {
 	static const enum log_kind kinds[] = { LOG_COMPLETION, LOG_HISTOGRAM, LOG_TOTAL };
 
@@ -191,7 +191,8 @@ static void find_unit_by_rate(struct log_part *latency, const struct log_part *i
 		latency->unit_ns = 1;
 }
 
-static void assign_writer(struct lone_job *job, struct writer_group *group, struct writer *writer)
+static void assign_writer(struct lone_job *job, struct writer_group *group,
+			  struct log_writer *writer)
 {
 	const struct log_part *iops = writer->parts[LOG_IOPS];
 	struct log_part *bandwidth = writer->parts[LOG_BANDWIDTH];
@@ -439,7 +440,8 @@ static void read_job(struct lone_job *job)
 	if (!survey_logs(job))
 		return;
 	qsort(job->writers, job->writer_count, sizeof(*job->writers), by_writer);
-	for (struct writer *next = job->writers; next < job->writers + job->writer_count; next++) {
+	for (struct log_writer *next = job->writers; next < job->writers + job->writer_count;
+	     next++) {
 		if (!count || !ran_together(groups[count - 1].writers, next))
 			ARENA_PUSH(job->arena, groups, count,
 				   (struct writer_group){ .writers = next });

@@ -16,7 +16,7 @@ struct clock_reading {
 	uint64_t guest_ns, host_ns;
 };
 
-struct visit {
+struct guest_job {
 	struct sample *sample;
 	const struct attempt *attempt;
 	struct probe *probe;
@@ -26,9 +26,9 @@ struct visit {
 };
 
 /* Some systems never flush a drive, and what its cache holds is work that the job has caused. */
-static int flush_drives(const struct visit *visit, struct fault *fault)
+static int flush_drives(const struct guest_job *job, struct fault *fault)
 {
-	const struct volume *volume = &visit->sample->volume;
+	const struct volume *volume = &job->sample->volume;
 
 	for (size_t i = 0; volume->drives && i < volume->members.count; i++)
 		if (file_sync(volume->members.item[i], fault))
@@ -38,28 +38,28 @@ static int flush_drives(const struct visit *visit, struct fault *fault)
 
 static int on_clock(void *context, uint64_t guest_ns, uint64_t host_ns, struct fault *fault)
 {
-	struct visit *visit = context;
+	struct guest_job *job = context;
 
-	if (visit->reading_count == COUNT_OF(visit->readings))
+	if (job->reading_count == COUNT_OF(job->readings))
 		return fault_set(fault, EIO, "more than one job in the guest started a clock");
-	visit->readings[visit->reading_count++] = (struct clock_reading){ guest_ns, host_ns };
-	if (visit->reading_count == 1) {
-		drives_before_job(visit->sample, visit->attempt);
-		probe_start(visit->probe);
-		visit->start_wall_ns = clock_ns(CLOCK_REALTIME);
+	job->readings[job->reading_count++] = (struct clock_reading){ guest_ns, host_ns };
+	if (job->reading_count == 1) {
+		drives_before_job(job->sample, job->attempt);
+		probe_start(job->probe);
+		job->start_wall_ns = clock_ns(CLOCK_REALTIME);
 		return 0;
 	}
-	probe_stop(visit->probe);
-	if (!visit->attempt->times_file && flush_drives(visit, fault))
+	probe_stop(job->probe);
+	if (!job->attempt->times_file && flush_drives(job, fault))
 		return -1;
-	drives_after_job(visit->sample);
+	drives_after_job(job->sample);
 	return 0;
 }
 
 /* Never earlier than the truth, so a cut claims no entry that was still unfinished. */
-static uint64_t host_time(const struct visit *visit, uint64_t guest_ns)
+static uint64_t host_time(const struct guest_job *job, uint64_t guest_ns)
 {
-	const struct clock_reading *first = visit->readings, *last = first + 1;
+	const struct clock_reading *first = job->readings, *last = first + 1;
 	const double share = ((double)guest_ns - (double)first->guest_ns) /
 			     (double)(last->guest_ns - first->guest_ns);
 
@@ -67,7 +67,7 @@ static uint64_t host_time(const struct visit *visit, uint64_t guest_ns)
 }
 
 /* The first time is the job's start, which no request of the job may precede. */
-static int move_times(const struct visit *visit, const char *path, struct fault *fault)
+static int move_times(const struct guest_job *job, const char *path, struct fault *fault)
 {
 	size_t size;
 	uint64_t *times = (void *)recording_read_file(path, &size, fault);
@@ -75,30 +75,30 @@ static int move_times(const struct visit *visit, const char *path, struct fault 
 	if (!times)
 		return -1;
 	for (size_t i = 0; i < size / sizeof(*times); i++)
-		times[i] = i ? host_time(visit, times[i]) : visit->readings->host_ns;
+		times[i] = i ? host_time(job, times[i]) : job->readings->host_ns;
 	if (unlink(path))
 		return fault_errno(fault, "cannot replace %s", path);
 	return recording_write_file(path, times, size, fault);
 }
 
-static int complete_side(const struct visit *visit, const char *path, struct fault *fault)
+static int complete_side(const struct guest_job *job, const char *path, struct fault *fault)
 {
 	static const char *const keys[] = { "device", "device_note", "device_reason",
 					    "seeks",  "seeks_note",  "seeks_reason" };
 	struct json_object *side = file_read_json(path, fault), *seen = json_new_object();
 	const int64_t index = integer_at(side, "job_index");
-	const char *times = visit->attempt->times_file;
+	const char *times = job->attempt->times_file;
 
-	probe_report(visit->probe, seen);
+	probe_report(job->probe, seen);
 	for (size_t i = 0; side && !index && i < COUNT_OF(keys); i++)
 		json_put(side, keys[i], json_object_get(member(seen, keys[i])));
 	if (side) {
-		json_put_number(side, "start_ns", visit->start_wall_ns);
+		json_put_number(side, "start_ns", job->start_wall_ns);
 		file_write_json(path, side, fault);
 	}
 	if (side && times)
-		move_times(visit,
-			   pool_printf("%s/%s%s", visit->sample->files, times,
+		move_times(job,
+			   pool_printf("%s/%s%s", job->sample->files, times,
 				       index ? pool_printf(".%d", (int)index) : ""),
 			   fault);
 	json_object_put(side);
@@ -106,16 +106,16 @@ static int complete_side(const struct visit *visit, const char *path, struct fau
 	return fault->code ? -1 : 0;
 }
 
-static int complete_sides(const struct visit *visit, struct fault *fault)
+static int complete_sides(const struct guest_job *job, struct fault *fault)
 {
-	const char *folder = visit->sample->files;
+	const char *folder = job->sample->files;
 	const struct words names =
-		folder_list(folder, pool_printf("%s" SIDE_SUFFIX "*", visit->attempt->stem));
+		folder_list(folder, pool_printf("%s" SIDE_SUFFIX "*", job->attempt->stem));
 
-	if (visit->reading_count < COUNT_OF(visit->readings))
+	if (job->reading_count < COUNT_OF(job->readings))
 		return fault_set(fault, EIO, "the guest's fio did not say when its clock ran");
 	for (size_t i = 0; i < names.count; i++)
-		if (complete_side(visit, path_from(folder, names.item[i]), fault))
+		if (complete_side(job, path_from(folder, names.item[i]), fault))
 			return -1;
 	return 0;
 }
@@ -149,10 +149,10 @@ static int apply_tunables(struct sample *sample, struct fault *fault)
 	return sample->spec->tunables.count ? volume_run(&sample->volume, &sysctl, fault) : 0;
 }
 
-static int run_and_judge(struct visit *visit, struct attempt *attempt, struct errand *errand,
+static int run_and_judge(struct guest_job *job, struct attempt *attempt, struct errand *errand,
 			 struct fault *fault)
 {
-	struct sample *sample = visit->sample;
+	struct sample *sample = job->sample;
 	const uint64_t start_ns = now_ns();
 	struct fault exit = { 0 };
 
@@ -167,7 +167,7 @@ static int run_and_judge(struct visit *visit, struct attempt *attempt, struct er
 		return fault_set(fault, exit.code, "%s", exit.text);
 	if (phase_judge(sample, attempt, errand->command, &exit, fault))
 		return -1;
-	return complete_sides(visit, fault);
+	return complete_sides(job, fault);
 }
 
 int guest_job_run(struct sample *sample, struct attempt *attempt, struct command *command,
@@ -175,13 +175,13 @@ int guest_job_run(struct sample *sample, struct attempt *attempt, struct command
 {
 	const struct tree_options *tree = &attempt->step->config.tree;
 	const bool traces_seeks = !strcmp(options_find(options, "tree_trace", ""), "seeks");
-	struct visit visit = { .sample = sample,
-			       .attempt = attempt,
-			       .probe = must(
-				       probe_of_devices(words_join(&sample->volume.members, " "),
-							traces_seeks ? TRACE_SEEKS : TRACE_NONE)) };
+	struct guest_job job = { .sample = sample,
+				 .attempt = attempt,
+				 .probe = must(probe_of_devices(
+					 words_join(&sample->volume.members, " "),
+					 traces_seeks ? TRACE_SEEKS : TRACE_NONE)) };
 	struct errand errand = { command, .work = sample->files, .on_clock = on_clock,
-				 .context = &visit };
+				 .context = &job };
 	int tars[] = { -1, -1 };
 
 	if (!bring_source("tree_source", tree->source, options, &errand, &tars[0], fault) &&
@@ -189,10 +189,10 @@ int guest_job_run(struct sample *sample, struct attempt *attempt, struct command
 	    !phase_add_job_file(sample, attempt, pool_printf("%s.fio", attempt->stem), options,
 				command, fault) &&
 	    !apply_tunables(sample, fault))
-		run_and_judge(&visit, attempt, &errand, fault);
+		run_and_judge(&job, attempt, &errand, fault);
 	for (size_t i = 0; i < COUNT_OF(tars); i++)
 		if (tars[i] >= 0)
 			close(tars[i]);
-	probe_free(visit.probe);
+	probe_free(job.probe);
 	return fault->code ? -1 : 0;
 }

@@ -1,4 +1,5 @@
 /* The mounts of os.h on FreeBSD, whose sync() only starts writes. */
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/param.h>
@@ -6,6 +7,7 @@
 #include <sys/mount.h>
 #include <sys/uio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/arena.h"
 #include "base/words.h"
@@ -100,6 +102,19 @@ static int update(const struct statfs *mount, const char *access, uint64_t flags
 	return nmount(options, COUNT_OF(options), (int)(flags & MNT_UPDATEMASK & INT_MAX));
 }
 
+/*
+ * UFS writes a device node's changed inode only when its vnode goes, and loses the change if the
+ * mount is read-only by then. An unmount drops the vnodes, and an open folder makes it stop there.
+ */
+static int drop_vnodes(const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+	return unmount(path, 0) && errno != EBUSY ? close_and_fail(fd, errno) : close(fd);
+}
+
 /* Making the mount read-only waits for every write, those of soft updates too. */
 int os_flush_for_unmount(const char *path, struct flushed_mount *flushed)
 {
@@ -110,7 +125,7 @@ int os_flush_for_unmount(const char *path, struct flushed_mount *flushed)
 	/* The root cannot be unmounted, and must not become read-only in the attempt. */
 	if (!is_counted_and_writable(&mount) || mount.f_flags & MNT_ROOTFS)
 		return 0;
-	if (update(&mount, "ro", mount.f_flags))
+	if (drop_vnodes(path) || update(&mount, "ro", mount.f_flags))
 		return -1;
 	*flushed = (struct flushed_mount){ .is_changed = true, .flags = mount.f_flags };
 	return 0;

@@ -267,7 +267,7 @@ static const char *cause_by_one_axis(const struct comparison *table,
 		step = cell_against(table, cell, other, 1);
 		cause = step.verdict == cell->verdict ? cause_of(table, &step, SIZE_MAX) : NULL;
 		if (cause)
-			return arena_printf(table->arena, "beside %s, %s",
+			return arena_printf(table->arena, "compared with %s, %s",
 					    configuration_name(table, other), cause);
 	}
 	return NULL;

@@ -71,7 +71,7 @@ Test(findings, a_cause_compares_cells_that_differ_in_one_axis)
 	with_counters(add("r a x copy", 9, 1, 0), 15, 0.1);
 	with_counters(add("r b x copy", 9, 1.1, 0), 70, 0.1);
 	with_counters(add("r b y copy", 9, 4, 0), 3100, 0.1);
-	cr_expect_str_eq(cause_against(NULL, 2), "beside b x, 3,100 flushes against 70");
+	cr_expect_str_eq(cause_against(NULL, 2), "compared with b x, 3,100 flushes against 70");
 }
 
 Test(findings, between_labels_each_phase_has_a_sentence_and_none_names_a_best)

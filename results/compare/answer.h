@@ -60,6 +60,12 @@ void sort_by_urgency(const struct cell **cells, size_t count);
  */
 double cell_figure(const struct comparison *table, const struct cell *cell, enum metric_id metric);
 
+/* Is the best more than a leader that a rival may still overtake? */
+static inline bool is_decided(const struct standings *standings)
+{
+	return standings->sure || standings->race.decided || standings->eligible == 1;
+}
+
 /* Do several phases make a true whole, unlike a mean? */
 static inline bool adds_up(const struct standings *standings)
 {

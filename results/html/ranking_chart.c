@@ -80,7 +80,8 @@ static void list_standings(struct page *page, struct ranking_chart *ranking, boo
 			continue;
 		}
 		row = add_row(page, ranking, &each->against_best,
-			      configuration_name(ranking->table, &each->overall), "the answer");
+			      configuration_name(ranking->table, &each->overall),
+			      is_decided(standings) ? "the answer" : "in the lead");
 		row->is_answer = each == standings->best;
 		/* Whatever is ahead of the answer is ruled out, and the rest is no regression. */
 		row->change.tone = row->is_answer ? TONE_GOOD : TONE_PLAIN;

@@ -344,8 +344,10 @@ static void draw_names(struct canvas *canvas, struct scatter *scatter)
 
 	for (size_t i = 0; i < count; i++) {
 		const struct cell *cell = scatter->cells[i];
+		const char *rank =
+			is_decided(scatter->standings) ? "The answer: " : "In the lead: ";
 		const char *text = arena_printf(
-			canvas->page->arena, "%s%s%s", is_answer(scatter, i) ? "The answer: " : "",
+			canvas->page->arena, "%s%s%s", is_answer(scatter, i) ? rank : "",
 			name_of_point(scatter, i), simulation_mark(canvas->page, cell));
 
 		names[i] = (struct point_name){

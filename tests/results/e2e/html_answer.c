@@ -90,8 +90,11 @@ Test(html_answer, files_are_shares_at_equal_progress_and_sort_by_them)
 	html_render(0, "run");
 	page = html_ask(
 		"", "{ rows: texts('#crash tbody :is(.name, [data-label=whole])'),"
+		    "labels: texts('#answer .broad .label'),"
 		    "points: placesOf('#answer .broad .spot [transform]:not([transform] + *)') }");
 	cr_assert_str_eq(html_text(page, "/rows"), "fsA m2|80%|fsA m1|10%");
+	/* One repeat decides nothing. */
+	assert_contains(html_text(page, "/labels"), "In the lead: fsA m1");
 	assert_near(page, "/points/0/y", 10);
 	assert_near(page, "/points/1/y", 80);
 }

@@ -174,7 +174,9 @@ static const char *operations_in_words(const struct comparison *table)
 
 void add_answers(struct comparison *first)
 {
-	for (struct comparison *table = first; table; table = table->next) {
+	struct comparison *table = first;
+
+	do {
 		struct answer *answer = arena_alloc(table->arena, 1, sizeof(*answer));
 
 		table->answer = answer;
@@ -185,7 +187,7 @@ void add_answers(struct comparison *first)
 			answer_change(table, &answer->sentences);
 		if (!answer->sentences.count)
 			answer_without_rivals(table, &answer->sentences);
-	}
+	} while ((table = table->next));
 	first->answer->operations = operations_in_words(first);
 	describe_cuts(first);
 	list_cautions(first);

@@ -146,9 +146,11 @@ static const char *record_of(const struct standings *standings, const struct sta
 	return join(table->arena, text, "; ", cuts_record(table, &standing->overall));
 }
 
-static bool is_uncut(const struct standing *standing)
+static bool lacks_cuts(const struct standings *standings)
 {
-	return standing->overall.series->is_to_be_cut && !deciding_crash(&standing->overall);
+	const struct cell *best = &standings->best->overall;
+
+	return !deciding_crash(best) && (best->series->is_to_be_cut || any_was_cut(standings));
 }
 
 /* NULL unless the best may be less safe than it looks, or won only for want of rivals. */
@@ -160,7 +162,7 @@ static const char *why_unproven(const struct standings *standings)
 		return arena_printf(arena, "%s is left out (%s)",
 				    name_of(standings, &standings->items[1]),
 				    standings->items[1].unranked);
-	if (is_uncut(standings->best))
+	if (lacks_cuts(standings))
 		return "it was never cut, so its safety is not known";
 	if (is_barely_safe_overall(&standings->best->overall.series->crash))
 		return "too few cuts tested a promise to be sure that it is safe";

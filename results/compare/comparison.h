@@ -239,6 +239,8 @@ const char *cell_name(const struct comparison *table, const struct cell *cell);
 const char *cell_and_metric(const struct comparison *table, const struct cell *cell);
 /* "modelled", "emulated" or "modelled and emulated" if any of the table's times is; else NULL. */
 const char *times_origin(const struct comparison *table);
+/* Were some figures measured on a modelled drive, and others not? */
+bool is_partly_modelled(const struct comparison *table);
 /* For each value of AXIS_LABEL, when its first run started, in seconds since 1970; or NAN. */
 const double *label_dates(const struct comparison *table);
 /* ONE_LOOK unless `until` or `best` chose the rounds while looking at these cells. */

@@ -218,6 +218,16 @@ const char *both_figures(const struct comparison *table, const struct cell *cell
 	return join(table->arena, values, "; 95% interval ", interval_in_words(table, cell));
 }
 
+bool is_partly_modelled(const struct comparison *table)
+{
+	bool seen[2] = { false, false };
+
+	for (size_t i = 0; i < table->data->series_count; i++)
+		if (table->data->series[i]->count)
+			seen[table->data->series[i]->drive != NULL] = true;
+	return seen[false] && seen[true];
+}
+
 const char *figure_title(const struct comparison *table)
 {
 	const char *origin = table->metric == METRIC_DRIVE_TIME ? NULL : times_origin(table);
@@ -225,7 +235,8 @@ const char *figure_title(const struct comparison *table)
 	for (size_t i = 0; origin && i < table->data->series_count; i++) {
 		const struct series *series = table->data->series[i];
 
-		if (series->count && !series->drive && !series->emulated)
+		if (series->count && !series->drive &&
+		    (!series->emulated || is_partly_modelled(table)))
 			return arena_printf(table->arena, "%s, %s in some cells",
 					    metric_title(table, table->metric), origin);
 	}

@@ -126,6 +126,8 @@ const char *table_simulation(const struct comparison *table)
 		    index_is_new(arena, &said, series->drive, strlen(series->drive)))
 			drives = join(arena, drives, " and ", series->drive);
 	}
+	if (drives && is_partly_modelled(table) && !is_partly_simulated(table))
+		drives = join(arena, drives, " ", "(some cells)");
 	return join(arena, simulation(arena, drives, emulated), " ",
 		    is_partly_simulated(table) ? "(some cells)" : NULL);
 }

@@ -281,6 +281,14 @@ Test(answers, a_few_clean_cuts_are_no_recommendation)
 		"4 power cuts in copy had no failure with a x, and 2 of them tested a promise. That proves little");
 }
 
+Test(answers, escaping_the_cuts_is_no_recommendation)
+{
+	add("r a x copy", 8, 1, 0);
+	cut(add("r b x copy", 8, 2, 0), LOSES_COMMITS)->drive = "hdd";
+	assert_contains(answer(), "modelled in some cells: 1.00 s), but it was never cut");
+	cr_expect_null(strstr(answer_text(table), "Choose"));
+}
+
 Test(answers, the_repeats_for_the_sum_and_for_each_phase_are_told_apart)
 {
 	add("r a x copy", 2, 1, 0);

@@ -204,8 +204,9 @@ static char *value_of(const struct key *key, char *text)
 	plain = without_quotes(plain);
 	if (!(flags & IS_COMMAND) || (key == key_find("age") && !is_age_command(plain)))
 		return plain;
-	/* The shell needs the quotes round a lone word, such as "$FIOTREE_HOME/run.sh". */
-	return strpbrk(text, " \t") ? without_quotes(text) : text;
+	/* The shell needs the quotes round a lone word, such as "$FIOTREE_HOME/my run.sh". */
+	return strpbrk(text, " \t") && !starts_with(text, "\"$FIOTREE_HOME/") ? without_quotes(text)
+									      : text;
 }
 
 static int add_setting(struct matrix_parser *reader, const char *name, char *text)

@@ -19,6 +19,7 @@ Test(program, a_line_reaches_the_shell_as_it_was_written)
 	static const char *const cases[][2] = {
 		{ "a; b # c", "a; b # c" },
 		{ "\"$FIOTREE_HOME/run.sh\"", "\"$FIOTREE_HOME/run.sh\"" },
+		{ "\"$FIOTREE_HOME/my run.sh\"", "\"$FIOTREE_HOME/my run.sh\"" },
 		{ "\"a b\" c \"d\"", "\"a b\" c \"d\"" },
 		{ "\"make all\"", "make all" },
 		{ "a && \\\r\n  b \\ \n[ c ]", "a &&   b [ c ]" },

@@ -4,7 +4,7 @@ action=$1
 shift
 
 if [ "$(uname -s)" != FreeBSD ]; then
-	echo "ufs needs FreeBSD; add guest = IMAGE" >&2
+	echo "ufs needs FreeBSD; add --set guest=IMAGE" >&2
 	exit 127
 fi
 
@@ -17,11 +17,11 @@ create() {
 	tunefs -n disable "$FIOTREE_DEVICES"
 }
 
-# It is consistent if the machine would boot unattended: preening, which only frees what has leaked
-# and corrects counts, leaves nothing for a full check. Otherwise it gets the repair that a person
-# would start. The report quotes the last lines, so those name the damage.
+# It is consistent if preening, which only frees what has leaked and corrects counts, leaves nothing
+# for a full check. With a journal the first pass only replays it, and leaves some counts wrong.
+# Damage gets the repair that a person would start. The report quotes the last lines.
 check() {
-	if found=$(fsck_ffs -p "$FIOTREE_DEVICES" 2>&1) &&
+	if found=$(fsck_ffs -p "$FIOTREE_DEVICES" 2>&1 && fsck_ffs -pf "$FIOTREE_DEVICES" 2>&1) &&
 		found=$(fsck_ffs -fn "$FIOTREE_DEVICES" 2>&1); then
 		found=$(echo "$found" | grep -B 3 '? no') || return 0
 	fi

@@ -125,9 +125,10 @@ static int make_tar(struct task *task, struct command_run *self)
 	reading.calls = NULL;
 	self->tar = source_to_tar(config_source(task->config), &reading, task->fault);
 	if (self->tar >= 0 && !can_be_reopened(self->tar))
-		return fault_set(task->fault, ENOTSUP,
-				 "$" TAR_VARIABLE " needs a /dev/fd that opens files anew; on "
-				 "FreeBSD: mount -t fdescfs -o nodup fdesc /dev/fd");
+		return fault_set(
+			task->fault, ENOTSUP,
+			"$" TAR_VARIABLE " needs a /dev/fd that opens files anew. On "
+			"FreeBSD, that takes fdescfs with nodup, and a TMPDIR that is no tmpfs");
 	return self->tar < 0 ? -1 : 0;
 }
 

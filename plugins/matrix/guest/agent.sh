@@ -9,8 +9,6 @@ stty -echo
 if [ "$(uname -s)" = FreeBSD ]; then
 	# Otherwise every unmount is followed by reads that look for partitions and labels.
 	sysctl kern.geom.notaste=1
-	# $FIOTREE_TAR is a path there.
-	mount -t fdescfs -o nodup fdesc /dev/fd
 	# Its tar formats lose the hard links between device nodes.
 	pack() { tar --format newc -b 128 "$@"; }
 	forget() { :; }

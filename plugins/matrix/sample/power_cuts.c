@@ -120,8 +120,8 @@ static int fail_for_losses(const struct cutting *cutting, struct json_object *ex
 {
 	const struct sample_spec *spec = cutting->sample->spec;
 	const struct cut_tally *tally = &cutting->tally;
-	const char *loss =
-		pool_printf("%" PRIu64 " fsynced entries were lost", tally->fsynced_lost);
+	const char *loss = pool_printf("%" PRIu64 " fsynced %s lost", tally->fsynced_lost,
+				       tally->fsynced_lost == 1 ? "entry was" : "entries were");
 	const char *first = string_at(example, "text");
 
 	if (!cutting->recording->log_count)

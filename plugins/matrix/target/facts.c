@@ -48,6 +48,9 @@ struct json_object *volume_describe(struct volume *volume, const struct mount_fa
 	json_put_nonempty(object, "mount_effective", facts->options);
 	for (size_t i = 0; i < volume->members.count; i++)
 		volume_add_device(devices, volume->members.item[i]);
+	/* The loop device over a modelled drive has a cache, whether or not the drive has one. */
+	for (size_t i = 0; volume->drives && i < json_length(devices); i++)
+		json_put(item_at(devices, i), "write_cache", NULL);
 	json_put(object, "devices", devices);
 	return object;
 }

@@ -74,11 +74,11 @@ static const struct filesystem filesystems[] = {
 	 * mke2fs turns to 1 KiB blocks, which scaling must not bring about.
 	 */
 	{ "ext2 ext3 ext4", "-q -F", "nodiscard", "lazy_itable_init=0,lazy_journal_init=0",
-	  512 << 20, false, read_ext, 0 },
-	{ "xfs", "-q -f", "-K", NULL, 320 << 20, false, read_xfs, 0 },
-	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, true, NULL, 0 },
-	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, false, NULL, 0 },
-	{ "ufs", "", NULL, NULL, 64 << 20, false, read_ufs, 65536 },
+	  512 << 20, read_ext, 0, false },
+	{ "xfs", "-q -f", "-K", NULL, 320 << 20, read_xfs, 0, false },
+	{ "btrfs", "-q -f", "-K", NULL, 512 << 20, NULL, 0, true },
+	{ "f2fs", "-q -f", "-t0", NULL, 256 << 20, NULL, 0, false },
+	{ "ufs", "", NULL, NULL, 64 << 20, read_ufs, 65536, false },
 };
 
 const struct filesystem *filesystem_find(const char *type)

@@ -14,9 +14,9 @@ struct filesystem {
 	const char *no_discard; /* NULL when fiotree knows no such flag */
 	const char *extended;	/* mke2fs's -E, of which only the last counts */
 	uint64_t least_bytes;	/* that scaling leaves of an image */
-	bool spans_devices;
 	void (*read_geometry)(const unsigned char *first_2k, struct json_object *geometry);
 	uint32_t geometry_offset; /* of those bytes */
+	bool spans_devices;
 };
 
 /* Never NULL: an unknown type is made by a plain mkfs.TYPE. */

@@ -62,7 +62,9 @@ int machine_volume_stop(struct volume *volume, struct fault *fault)
 /* The next command then gets a new boot. */
 static int stop_if_broken(struct volume *volume, int status, struct fault *fault)
 {
-	return volume->machine->is_broken && machine_volume_stop(volume, fault) ? -1 : status;
+	const bool is_broken = volume->machine && volume->machine->is_broken;
+
+	return is_broken && machine_volume_stop(volume, fault) ? -1 : status;
 }
 
 /* A failed boot says nothing of the filesystem, so its code is never that of a failed command. */

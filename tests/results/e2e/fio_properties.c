@@ -24,8 +24,8 @@ enum {
 struct trial {
 	struct arena *arena;
 	unsigned short random[3];
-	const char *folder, *options;
 	bool windows;
+	const char *folder, *options;
 };
 
 static const char *pick(struct trial *trial, const char *const *choices, size_t count)
@@ -205,15 +205,16 @@ static const char *check_trial(const struct trial *trial)
 	return fault;
 }
 
-static void run_batch(struct arena *arena, unsigned short seed, unsigned short batch)
+static void run_batch(struct arena *arena, unsigned short seed, int batch)
 {
 	struct trial trials[JOBS_AT_ONCE];
 	const char *commands = "";
 
-	for (unsigned short i = 0; i < JOBS_AT_ONCE; i++) {
-		trials[i] = (struct trial){ arena,
-					    { seed, batch * JOBS_AT_ONCE + i, seed },
-					    .folder = arena_printf(arena, "%d", i) };
+	for (int i = 0; i < JOBS_AT_ONCE; i++) {
+		trials[i] =
+			(struct trial){ arena,
+					{ seed, (unsigned short)(batch * JOBS_AT_ONCE + i), seed },
+					.folder = arena_printf(arena, "%d", i) };
 		erand48(trials[i].random);
 		choose_options(&trials[i]);
 		commands = arena_printf(arena, "%s%s & ", commands, fio_command(&trials[i]));
@@ -236,7 +237,7 @@ Test(fio_properties, logs_give_the_figures_of_fio_or_say_why_not)
 	const char *seed = getenv("FIOTREE_SEED");
 	struct arena arena = { 0 };
 
-	for (unsigned short batch = 0; batch < BATCHES; batch++)
+	for (int batch = 0; batch < BATCHES; batch++)
 		run_batch(&arena, seed ? (unsigned short)strtoul(seed, NULL, 10) : 1, batch);
 	arena_free(&arena);
 }

@@ -134,9 +134,8 @@ Test(drives, an_upgraded_file_is_wholly_old_or_wholly_new)
 	assert_jq(".crash | [.fsynced / (.cuts // 1), .whole == .fsynced]",
 		  "out/samples/c00[12]*/sample.json", "[120,true] [120,true]");
 	assert_jq(".status", ALL_SAMPLES, "ok ok failed");
-	assert_jq(
-		"[.safety, .crash.fsynced_lost > 0, (.reason | test(\"fsynced entries were lost\"))]",
-		"out/samples/c003*/sample.json", "[\"unsafe\",true,true]");
+	assert_jq("[.safety, .crash.fsynced_lost > 0, (.reason | test(\"fsynced entr.* lost\"))]",
+		  "out/samples/c003*/sample.json", "[\"unsafe\",true,true]");
 }
 
 Test(drives, without_a_cache_no_flush_is_needed)

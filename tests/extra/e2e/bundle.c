@@ -7,7 +7,9 @@ SCRATCH_SUITE(bundle);
 #define BUNDLE "'/any where/fiotree'"
 #define IN_ROOT "env -i PATH=/bin $(command -v chroot) --userspec=65534:65534 root "
 #define MAIN_JOB "--repeats 1 --source gen:source,entries=200"
-#define COUNTS "jq -c '[.engine, .entries, .bytes, [.calls[].count]]' %s/samples/*/*.stats.json"
+/* Only root sets owners, so the calls for attributes depend on the user. */
+#define COUNTS \
+	"jq -c '[.engine, .entries, .bytes, [.calls | del(.attributes)[].count]]' %s/samples/*/*.stats.json"
 
 /* The root names a module for users, which a static program must not load. */
 static void make_busybox_root(void)
@@ -79,7 +81,7 @@ Test(bundle, freebsd_has_the_engines_and_needs_only_the_base_system)
 {
 	sh_ok("tar -xf " TEST_BUILD "/fiotree-" FIOTREE_VERSION "-freebsd-x86_64.tar.gz");
 	cr_assert_str_eq(sh_ok("ls fiotree/bin | xargs"), "fio fiotree-report");
-	cr_assert_eq(sh_number("readelf -h fiotree/bin/* | grep -c 'OS/ABI.*FreeBSD'"), 2);
+	cr_assert_eq(sh_number("readelf -n fiotree/bin/* | grep -c '^ *FreeBSD'"), 2);
 	cr_assert_str_eq(
 		sh_ok("readelf -d fiotree/bin/* | sed -n 's/.*NEEDED.*\\[\\(.*\\)]/\\1/p' |"
 		      " sort -u | xargs"),

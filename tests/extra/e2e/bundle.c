@@ -81,7 +81,7 @@ Test(bundle, freebsd_has_the_engines_and_needs_only_the_base_system)
 {
 	sh_ok("tar -xf " TEST_BUILD "/fiotree-" FIOTREE_VERSION "-freebsd-x86_64.tar.gz");
 	cr_assert_str_eq(sh_ok("ls fiotree/bin | xargs"), "fio fiotree-report");
-	cr_assert_eq(sh_number("readelf -n fiotree/bin/* | grep -c '^ *FreeBSD'"), 2);
+	cr_assert_eq(sh_number("readelf -n fiotree/bin/* | grep -c 'FreeBSD.*NT_VERSION'"), 2);
 	cr_assert_str_eq(
 		sh_ok("readelf -d fiotree/bin/* | sed -n 's/.*NEEDED.*\\[\\(.*\\)]/\\1/p' |"
 		      " sort -u | xargs"),

@@ -93,7 +93,7 @@ Test(bundle, freebsd_has_the_engines_and_needs_only_the_base_system)
 	      " grep -qaF ${engine##*/} fiotree/bin/fio || exit; done");
 	/* A configure script that takes the target for another system leaves these out. */
 	sh_ok("for call in nmount extattr_set_fd cpuset_setaffinity; do"
-	      " readelf -W --dyn-syms fiotree/bin/fio | grep -qw $call || exit; done");
+	      " readelf -W --dyn-syms fiotree/bin/fio | grep -w $call || exit; done");
 	sh_ok("cd fiotree && diff -r $TOP/jobs share/fiotree/jobs && test -s licenses/freebsd &&"
 	      " for name in fio libarchive json-c zlib xz-utils libzstd bzip2 lz4; do"
 	      " grep -q \" $name=\" SOURCES && test -s licenses/$name || exit; done");

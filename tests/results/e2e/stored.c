@@ -1,4 +1,4 @@
-/* What the report takes from a manifest and from side files. The fixture is never to be changed. */
+/* What the report takes from a manifest and from side files. The fixtures must never change. */
 #include <string.h>
 
 #include "tests/results/e2e/inputs.h"
@@ -39,6 +39,24 @@ Test(stored, the_second_release_opens_whole)
 	/* Only the job file says that these two ran one after the other. */
 	cr_expect_str_eq(query(0, "r", ".cells[2].work_ns"),
 			 sh_ok("jq '[.jobs[].write.runtime] | add * 1e6' " SAMPLE "3-pair.json"));
+}
+
+/* FreeBSD counted its sync and async writes, and the host all the writes that reached the drive. */
+Test(stored, a_run_on_ffs_keeps_its_counts_and_its_cuts)
+{
+	static const char *const counts[][2] = {
+		{ "sync-writes", "[141,126,2,2,30,5]" },
+		{ "async-writes", "[58,6,68,7,59,14]" },
+		{ "writes", "[199,132,70,9,89,19]" },
+	};
+
+	sh_ok("cp -r \"$TOP\"/tests/results/fixtures/ffs .");
+	for (size_t i = 0; i < sizeof(counts) / sizeof(*counts); i++)
+		cr_expect_str_eq(
+			query(0, sh_ok("echo --metric %s ffs", counts[i][0]), "[.cells[].median]"),
+			counts[i][1]);
+	cr_expect_str_eq(query(0, "ffs", "[.answer.best, .cells[2].row, .cells[2].safety]"),
+			 "[\"soft-updates\",\"async\",\"unsafe\"]");
 }
 
 Test(stored, the_manifest_says_how_the_jobs_were_grouped)

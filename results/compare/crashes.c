@@ -197,7 +197,8 @@ static const char *proof_of(const struct comparison *table, const struct cell *c
 	else
 		text = arena_printf(arena, "%s. So fewer than %.2g%% would fail (95%% sure).", text,
 				    100 * failure_bound(crash));
-	if (crash->flush_gaps > 1)
+	/* A recording without a flush is one gap. */
+	if (crash->flush_gaps > crash->checks)
 		text = arena_printf(arena, "%s The cuts fell in %s of %s gaps between flushes.",
 				    text, format_count(crash->gaps_cut).text,
 				    format_count(crash->flush_gaps).text);
